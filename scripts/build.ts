@@ -1,0 +1,41 @@
+import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { build } from "esbuild";
+import { buildKernels } from "./build-kernels.js";
+
+/** Maps each file under `folder` that is named `NAME.${kind}.ts` or `.css` to the output `${kind}s/NAME`. */
+function entryPoints(folder: string, kind: string): { in: string; out: string }[] {
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((path) => basename(path).split(".")[1] === kind && !path.endsWith(".test.ts"))
+    .map((path) => ({ in: join(folder, path), out: `${kind}s/${basename(path).split(".")[0]}` }));
+}
+
+rmSync("dist/chunks", { recursive: true, force: true });
+await Promise.all([
+  buildKernels(),
+  // Splitting keeps each lazy import in a file of its own, so that a command loads only what it runs.
+  build({
+    entryPoints: [
+      { in: "src/cli/main.ts", out: "cli" },
+      { in: "src/index.ts", out: "index" },
+      ...entryPoints("src", "worker"),
+    ],
+    outdir: "dist",
+    chunkNames: "chunks/[name]-[hash]",
+    bundle: true,
+    splitting: true,
+    packages: "external",
+    format: "esm",
+    platform: "node",
+    target: "node20",
+  }),
+  build({
+    entryPoints: [...entryPoints("src", "page"), ...entryPoints("web", "page")],
+    outdir: "dist",
+    bundle: true,
+    minify: true,
+    target: "es2022",
+  }),
+]);
+chmodSync("dist/cli.js", 0o755);

@@ -1,0 +1,20 @@
+/** 0, 1, … up to but not including `count`. */
+export function range(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index);
+}
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function batches<Item>(items: readonly Item[], size: number): Item[][] {
+  return range(Math.ceil(items.length / size)).map((index) => items.slice(index * size, (index + 1) * size));
+}

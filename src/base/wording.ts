@@ -1,0 +1,33 @@
+/** 12345.678 as "12,346" and 0.012345 as "0.01235": four significant digits, or all of the whole part. */
+export function formatNumber(value: number): string {
+  if (Math.abs(value) < 1000) return String(Number(value.toPrecision(4)));
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** "1 layer", "1,200 layers". */
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${formatNumber(amount)} ${amount === 1 ? singular : plural}`;
+}
+
+/** 0.976 as "97.6 %". */
+export function percent(share: number, digits = 1): string {
+  return `${(100 * share).toFixed(digits)} %`;
+}
+
+export function hertz(rate: number): string {
+  const [scale, unit] = rate >= 1e6 ? [1e6, "MHz"] : rate >= 1e3 ? [1e3, "kHz"] : [1, "Hz"];
+  return `${Number((rate / scale).toPrecision(7))} ${unit}`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 1) return `${Number((seconds * 1000).toPrecision(3))} ms`;
+  if (seconds < 100) return `${Number(seconds.toPrecision(seconds < 10 ? 2 : 3))} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** "a, b and c", cut short past `most` items. */
+export function listOf(items: readonly (string | number)[], most = 12): string {
+  const shown = items.length > most ? [...items.slice(0, most), `${formatNumber(items.length - most)} more`] : items;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}

@@ -1,0 +1,65 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { asInputError } from "../base/errors.js";
+import { VERSION } from "../base/package.js";
+import { demoCommand } from "./commands/demo.js";
+import { evaluateCommand } from "./commands/evaluate.js";
+import { exportCommand } from "./commands/export.js";
+import { inspectCommand } from "./commands/inspect.js";
+import { monitorCommand } from "./commands/monitor.js";
+import { predictCommand } from "./commands/predict.js";
+import { prepareCommand } from "./commands/prepare.js";
+import { qualifyCommand } from "./commands/qualify.js";
+import { reportCommand } from "./commands/report.js";
+import { simulateCommand } from "./commands/simulate.js";
+import { studyCommand } from "./commands/study.js";
+import { trainCommand } from "./commands/train.js";
+import { EXIT, say } from "./terminal.js";
+
+const COMMANDS = [
+  demoCommand,
+  simulateCommand,
+  inspectCommand,
+  prepareCommand,
+  trainCommand,
+  evaluateCommand,
+  studyCommand,
+  predictCommand,
+  qualifyCommand,
+  monitorCommand,
+  reportCommand,
+  exportCommand,
+];
+
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  if (error instanceof Error && error.name === "AbortError") {
+    say("Stopped.");
+    return EXIT.interrupted;
+  }
+  const inputError = asInputError(error);
+  say(
+    inputError?.message ?? `alloyscope failed by a fault of its own:\n${error instanceof Error ? error.stack : error}`,
+  );
+  return inputError ? EXIT.badInput : EXIT.ourFault;
+}
+
+// A reader such as `head` may leave early. The job still ends whole, with the exit code that it has earned.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") process.exit(stream === process.stdout ? explain(error) : EXIT.ourFault);
+  });
+}
+
+const program = new Command("alloyscope")
+  .description("Checks, layer by layer, that a multi-material metal printer is melting the planned composition.")
+  .version(VERSION)
+  .addHelpText("after", "\nStart with:\n  alloyscope demo")
+  .exitOverride();
+for (const subcommand of COMMANDS) program.addCommand(subcommand.exitOverride());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = explain(error);
+}

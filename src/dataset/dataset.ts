@@ -1,0 +1,63 @@
+import type { Rig } from "../signal/rig.js";
+
+/** A class of a data set or model. Either all grades have a value or none has, and those that have are sorted by it. */
+export interface Grade {
+  label: string;
+  value: number | null;
+}
+
+/** A file that a data set was cut from. */
+export interface Source {
+  file: string;
+  sha256: string;
+}
+
+/** An unbroken stretch of stored samples with one grade. Tracks are stored in the order in which they were recorded. */
+export interface Track {
+  /** Index into `grades`. */
+  grade: number;
+  /** Index into `sources`. */
+  source: number;
+  build: string | null;
+  layer: number | null;
+  group: string | null;
+  /** Samples from the start of its recording. */
+  start: number;
+  /** Its first row in `samples.npy`. */
+  offset: number;
+  length: number;
+}
+
+/** A stretch of one track. */
+export interface Span {
+  /** Index into `tracks`. */
+  track: number;
+  /** Its first row in `samples.npy`. */
+  offset: number;
+  length: number;
+}
+
+/** Where the samples lie: little-endian float32, [rows, sensors], from `firstByte` of `path`. Plain data, for workers. */
+export interface SampleFile {
+  path: string;
+  firstByte: number;
+  sensors: number;
+}
+
+/** A prepared data set. Its samples stay on disk. */
+export interface Dataset {
+  path: string;
+  rig: Rig;
+  grades: Grade[];
+  sources: Source[];
+  tracks: Track[];
+  samples: SampleFile;
+  /** Changes whenever the samples, labels or rig do. */
+  fingerprint: string;
+  /** "paper" for the paper's published files: ready-cut windows, with no trigger and no layers. */
+  layout: "recordings" | "paper";
+  /** Whether `simulate` made its recordings, so that every result from it can say so. */
+  simulated: boolean;
+  /** For each sensor, the highest `pinned` share that is usual in its windows (the 99th percentile). */
+  pinned: number[];
+}

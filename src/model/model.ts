@@ -1,0 +1,75 @@
+import type { Grade } from "../dataset/dataset.js";
+import type { Rig } from "../signal/rig.js";
+
+/** Results on windows that nothing fitted had seen, one entry a window, in recorded order within each group. */
+export interface HeldOutWindows {
+  /** The true grade, as an index into `grades`. */
+  grade: Int32Array;
+  /** Windows with one number here come from one layer, or one block of a recording, and are not independent. */
+  group: Int32Array;
+  /** Numbers the builds from 0. */
+  build: Int32Array;
+  /** Samples scored. */
+  length: Int32Array;
+  /** [windows, grades] */
+  probabilities: Float32Array;
+  /** NaN where grades have no numbers. */
+  value: Float32Array;
+  /** 1 where the window was taken for unfamiliar. */
+  unfamiliar: Int32Array;
+}
+
+export interface HeldOutScore {
+  accuracy: number;
+  /** 95 %, taken over groups. */
+  interval: [number, number];
+  windows: number;
+  /** What was held out. */
+  split: "builds" | "layers" | "groups" | "recordings" | "blocks" | "random";
+  /** The same in a sentence, with what such a score cannot tell. */
+  method: string;
+}
+
+export interface Epoch {
+  loss: number;
+  /** On the training batches; null where the loss gives no class. */
+  accuracy: number | null;
+  /** On windows that are not trained on; null where there are none, or in epochs that skip the check. */
+  validationLoss: number | null;
+  validationAccuracy: number | null;
+}
+
+/** What a model file says about itself. */
+export interface ModelCard {
+  recipe: string;
+  seed: number;
+  rig: Rig;
+  grades: Grade[];
+  /** The user's `--meta`, such as machine, power and speed. */
+  meta: Record<string, string>;
+  data: {
+    fingerprint: string;
+    /** SHA-256 of each recording of the data set. */
+    sourceHashes: string[];
+    builds: number;
+    simulated: boolean;
+  };
+  trainWindows: number;
+  epochs: number;
+  /** Null after `--split none`. */
+  heldOut: HeldOutScore | null;
+  /** The fewest samples that the model can score. */
+  shortestWindow: number;
+  /** Whether it can tell unfamiliar signals. The paper's recipes notice only flat, clipped and non-finite windows. */
+  knowsUnfamiliar: boolean;
+}
+
+/** A trained model, as loaded from its file. */
+export interface Model extends ModelCard {
+  path: string;
+  /** SHA-256 of the file. */
+  sha256: string;
+  /** What layer verdicts are calibrated on. Empty where nothing was held out. */
+  heldOutWindows: HeldOutWindows;
+  history: Epoch[];
+}

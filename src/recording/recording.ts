@@ -1,0 +1,55 @@
+/** Samples in the file's own units. Readers give float64 only where float32 would lose digits. */
+export type Samples = Float32Array | Float64Array;
+
+/** One array for each channel that was asked for, all of one length. A reader may reuse the arrays for its next chunk. */
+export type Chunk = Samples[];
+
+export interface Channel {
+  /** The name or path inside the file, or else the channel's index as text. */
+  name: string;
+  /** Null where only reading to the end can tell, as in text. */
+  samples: number | null;
+  /** Samples a second, or null where the file does not say. */
+  rate: number | null;
+  unit?: string;
+}
+
+export const SAMPLE_TYPES = [
+  "int8",
+  "uint8",
+  "int16",
+  "uint16",
+  "int24",
+  "int32",
+  "uint32",
+  "int64",
+  "uint64",
+  "float32",
+  "float64",
+] as const;
+export type SampleType = (typeof SAMPLE_TYPES)[number];
+
+/** The layout of headerless binary, in a file or a live stream: samples interleaved by channel. */
+export interface BinaryLayout {
+  type: SampleType;
+  channels: number;
+  /** Little-endian unless true. */
+  bigEndian?: boolean;
+  /** Bytes to skip at the start of a file. */
+  headerBytes?: number;
+}
+
+/** An open file of synchronous channels. It is read in chunks and never whole. */
+export interface Recording {
+  path: string;
+  format: string;
+  /** The signals of the file, in its own order, without time or index columns. */
+  channels: Channel[];
+  /** What the user should know about this file. Reading may add to it. */
+  warnings: string[];
+  /** Whether the file ends before its own structure says that it should. Reading may set it. */
+  cutOff: boolean;
+  /** Reads the channels with these indices from the start. Channels that differ in rate or length are refused. */
+  read(channels: readonly number[]): AsyncIterable<Chunk>;
+  close(): Promise<void>;
+}

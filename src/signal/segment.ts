@@ -1,0 +1,41 @@
+/** A stretch of one track: a full window, or what is left of the track after its last one. */
+export interface Segment {
+  kind: "segment";
+  /** Counts the tracks of the stream from 0. */
+  track: number;
+  /** Samples from the start of the track, so a track shorter than a window has 0 here. */
+  offset: number;
+  /** Samples from the start of the stream. */
+  start: number;
+  /** Samples of each sensor: the rig's window, or fewer at the end of a track. */
+  length: number;
+  /** Scaled and filtered, [length, sensors]. Valid only until the next event. */
+  samples: Float32Array;
+  /** What was seen of each sensor before filtering, which would hide it. */
+  health: SensorHealth[];
+}
+
+export interface SensorHealth {
+  /** False if a sample is NaN or infinite. */
+  finite: boolean;
+  /** True if all samples are equal. */
+  flat: boolean;
+  /** The share of samples that equal the segment's own highest or lowest value, beyond one of each: clipping. */
+  pinned: number;
+}
+
+/** The laser has been off for the rig's `layerPause`, after at least one track. */
+export interface Pause {
+  kind: "pause";
+  /** The sample at which the laser went off. */
+  start: number;
+}
+
+/** The trigger has been high for longer than any track lasts. Said once a track; segments keep coming. */
+export interface StuckTrigger {
+  kind: "stuck-trigger";
+  track: number;
+  start: number;
+}
+
+export type SignalEvent = Segment | Pause | StuckTrigger;
