@@ -45,6 +45,8 @@ export interface Recording {
   format: string;
   /** The signals of the file, in its own order, without time or index columns. */
   channels: Channel[];
+  /** What the writer said of the whole file, such as that it is simulated. */
+  comment?: string;
   /** What the user should know about this file. Reading may add to it. */
   warnings: string[];
   /** Whether the file ends before its own structure says that it should. Reading may set it. */

@@ -1,0 +1,91 @@
+import type { Samples, SampleType } from "./recording.js";
+
+export type StoredType = SampleType | "float16";
+
+/** How one sample is stored. */
+export interface Encoding {
+  type: StoredType;
+  bigEndian?: boolean;
+  /** Integers of up to 32 bits are divided by their range, to ±1, as in audio. */
+  normalised?: boolean;
+}
+
+/** Fills `out` from samples that start at byte `at` and lie `stride` bytes apart. */
+type Loop = (view: DataView, at: number, stride: number, little: boolean, out: Samples, gain: number) => void;
+
+function halfToFloat(bits: number): number {
+  const exponent = (bits >> 10) & 31;
+  const fraction = bits & 1023;
+  const sign = bits >> 15 ? -1 : 1;
+  if (exponent === 31) return fraction ? Number.NaN : sign * Number.POSITIVE_INFINITY;
+  return exponent ? sign * (1024 + fraction) * 2 ** (exponent - 25) : sign * fraction * 2 ** -24;
+}
+
+// A loop for each type, so that each is compiled for one accessor and one kind of array.
+const LOOPS: Record<StoredType, Loop> = {
+  int8(view, at, stride, _, out, gain): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = view.getInt8(at) * gain;
+  },
+  uint8(view, at, stride, _, out, gain): void {
+    const zero = gain === 1 ? 0 : 128;
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = (view.getUint8(at) - zero) * gain;
+  },
+  int16(view, at, stride, little, out, gain): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = view.getInt16(at, little) * gain;
+  },
+  uint16(view, at, stride, little, out): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = view.getUint16(at, little);
+  },
+  int24(view, at, stride, little, out, gain): void {
+    const [high, low] = little ? [2, 0] : [0, 1];
+    for (let i = 0; i < out.length; i++, at += stride) {
+      out[i] = ((view.getInt8(at + high) << 16) | view.getUint16(at + low, little)) * gain;
+    }
+  },
+  int32(view, at, stride, little, out, gain): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = view.getInt32(at, little) * gain;
+  },
+  uint32(view, at, stride, little, out): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = view.getUint32(at, little);
+  },
+  int64(view, at, stride, little, out): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = Number(view.getBigInt64(at, little));
+  },
+  uint64(view, at, stride, little, out): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = Number(view.getBigUint64(at, little));
+  },
+  float16(view, at, stride, little, out): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = halfToFloat(view.getUint16(at, little));
+  },
+  float32(view, at, stride, little, out): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = view.getFloat32(at, little);
+  },
+  float64(view, at, stride, little, out): void {
+    for (let i = 0; i < out.length; i++, at += stride) out[i] = view.getFloat64(at, little);
+  },
+};
+
+export function isStoredType(name: string): name is StoredType {
+  return Object.hasOwn(LOOPS, name);
+}
+
+const WIDTHS = Object.fromEntries(Object.keys(LOOPS).map((type) => [type, Number(type.replace(/\D+/, "")) / 8]));
+
+export function bytesPerSample(type: StoredType): number {
+  return WIDTHS[type];
+}
+
+/** An array that holds samples of this type without loss. */
+export function allocateSamples(type: StoredType, length: number): Samples {
+  return type === "float32" || bytesPerSample(type) < 4 ? new Float32Array(length) : new Float64Array(length);
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** Fills `out` from samples that start at byte `at` and lie `stride` bytes apart. */
+export function decodeSamples(encoding: Encoding, view: DataView, at: number, stride: number, out: Samples): void {
+  const gain = encoding.normalised ? 2 ** (1 - 8 * bytesPerSample(encoding.type)) : 1;
+  LOOPS[encoding.type](view, at, stride, !encoding.bigEndian, out, gain);
+}

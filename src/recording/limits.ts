@@ -1,0 +1,12 @@
+/** What a recording may hold. docs/formats.md states the same figures. */
+export const LIMITS = {
+  channels: 4096,
+  /** One header, metadata block or line of text. */
+  headerBytes: 16 * 2 ** 20,
+  /** Groups or structs inside each other. */
+  nesting: 32,
+  /** Arrays, groups and chunks that are looked at in one file. */
+  entries: 100_000,
+  /** A piece that must be unpacked whole: an HDF5 chunk, or the columns of a Parquet row group. */
+  unpackedBytes: 2 ** 30,
+} as const;

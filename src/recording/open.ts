@@ -1,0 +1,61 @@
+import { basename, extname } from "node:path";
+import { readBinary } from "./binary.js";
+import { type Contents, recordingOf } from "./contents.js";
+import { readNpy } from "./npy.js";
+import type { BinaryLayout, Recording } from "./recording.js";
+import { SourceFile } from "./source-file.js";
+import { readWav } from "./wav.js";
+
+export interface OpenOptions {
+  /** The layout of a file that has no header. Files in any other format ignore it. */
+  binary?: BinaryLayout;
+}
+
+interface Format {
+  extensions: string[];
+  /** Matches the first bytes, as Latin-1. It outranks the extension. */
+  signature?: RegExp;
+  read(file: SourceFile): Contents | Promise<Contents>;
+}
+
+const FORMATS: Format[] = [
+  { extensions: [".wav", ".wave", ".rf64", ".bwf"], signature: /^(RIFF|RIFX|RF64|BW64)....WAVE/s, read: readWav },
+  { extensions: [".npy"], signature: /^\x93NUMPY/, read: readNpy },
+];
+const HEADERLESS_EXTENSIONS = [".bin", ".raw", ".dat", ".pcm", ".f32", ".f64", ".i16"];
+const EXTENSIONS = new Set([...FORMATS.flatMap(({ extensions }) => extensions), ...HEADERLESS_EXTENSIONS]);
+/** Hidden files, the lock files of office programs, and the notes that people keep beside their data. */
+const BYSTANDER = /^(\.|~\$|(readme|notes?|licen[cs]e|log)\.txt$)/i;
+
+/** Whether a file in a folder listing is named like a recording. */
+export function isRecordingName(name: string): boolean {
+  return EXTENSIONS.has(extname(name).toLowerCase()) && !BYSTANDER.test(basename(name));
+}
+
+async function contentsOf(file: SourceFile, { binary }: OpenOptions): Promise<Contents> {
+  const opening = file.bytes(0, 512).toString("latin1");
+  const extension = extname(file.path).toLowerCase();
+  const format =
+    FORMATS.find(({ signature }) => signature?.test(opening)) ??
+    FORMATS.find(({ extensions }) => extensions.includes(extension));
+  if (format) return format.read(file);
+  if (binary) return readBinary(file, binary);
+  throw file.refusal(
+    "has no header that alloyscope knows.\n" +
+      "If it is raw samples, give their layout in a rig, such as `binary: { type: float64, channels: 3 }`, with --rig.",
+  );
+}
+
+/** Opens a recording in any format that alloyscope reads. The caller closes it. */
+export async function openRecording(path: string, options: OpenOptions = {}): Promise<Recording> {
+  const file = new SourceFile(path);
+  let contents: Contents | undefined;
+  try {
+    contents = await contentsOf(file, options);
+    return recordingOf(file, contents);
+  } catch (error) {
+    file.close();
+    await contents?.close?.();
+    throw error;
+  }
+}

@@ -1,0 +1,124 @@
+import type { Contents } from "./contents.js";
+import { Cursor } from "./cursor.js";
+import { bytesPerSample, type Encoding, type StoredType } from "./encoding.js";
+import { LIMITS } from "./limits.js";
+import type { SourceFile } from "./source-file.js";
+import { indexNames, interleavedGroup, samplesFrom } from "./strided.js";
+
+const PCM = 1;
+const FLOAT = 3;
+const EXTENSIBLE = 0xfffe;
+const TYPES: Record<number, Record<number, StoredType>> = {
+  [PCM]: { 1: "uint8", 2: "int16", 3: "int24", 4: "int32" },
+  [FLOAT]: { 4: "float32", 8: "float64" },
+};
+/** A 32-bit size that stands for "see the ds64 chunk", or for "not known when this was written". */
+const UNKNOWN_SIZE = 0xffff_ffff;
+const CHUNK_NAME = /^[\w ]{4}$/;
+
+interface WavFormat extends Encoding {
+  channels: number;
+  rate: number | null;
+}
+
+function parseFormat(file: SourceFile, fields: Cursor): WavFormat {
+  let codec = fields.uint16();
+  const channels = fields.uint16();
+  const rate = fields.uint32();
+  fields.uint32();
+  const frameBytes = fields.uint16();
+  const bits = fields.uint16();
+  if (codec === EXTENSIBLE) {
+    fields.take(8);
+    codec = fields.uint32();
+  }
+  if (!TYPES[codec])
+    throw file.refusal(`is a compressed WAV file (codec ${codec}).\nSave it with integer (PCM) or float samples.`);
+  // Samples of 12 or 20 bits fill their bytes from the top, so the width of the bytes alone gives the scale.
+  const type = TYPES[codec][frameBytes / channels];
+  if (!type || bits > 8 * bytesPerSample(type))
+    throw file.damaged(`its header gives ${channels} channels of ${bits} bits in ${frameBytes} bytes`);
+  return { type, bigEndian: fields.bigEndian, normalised: codec === PCM, channels, rate: rate || null };
+}
+
+function commentIn(list: Cursor): string | undefined {
+  if (list.remaining < 4 || list.text(4) !== "INFO") return undefined;
+  while (list.remaining >= 8) {
+    const name = list.text(4);
+    const size = list.uint32();
+    const text = list.text(Math.min(size + (size % 2), list.remaining));
+    if (name === "ICMT") return text.split("\0")[0];
+  }
+  return undefined;
+}
+
+/** Whether a chunk that fits the file starts at `position`, which tells metadata from samples. */
+function isChunkAt(file: SourceFile, position: number, bigEndian: boolean): boolean {
+  const head = new Cursor(file, file.bytes(position, 8), bigEndian);
+  return head.remaining === 8 && CHUNK_NAME.test(head.text(4)) && position + 8 + head.uint32() <= file.size;
+}
+
+/** Reads RIFF, RIFX, RF64 and BW64. The size of the whole is ignored, as recorders often leave it wrong. */
+export function readWav(file: SourceFile): Contents {
+  const opening = file.header(0, 12).toString("latin1");
+  if (!/^(RIFF|RIFX|RF64|BW64)....WAVE/s.test(opening)) throw file.damaged("it does not start as a WAV file does");
+  const bigEndian = opening.startsWith("RIFX");
+  const fieldsAt = (start: number, length: number): Cursor => new Cursor(file, file.header(start, length), bigEndian);
+  let format: WavFormat | undefined;
+  let data: { start: number; size: number } | undefined;
+  let longSize: number | undefined;
+  let comment: string | undefined;
+
+  for (let position = 12, chunks = 0; position + 8 <= file.size; chunks++) {
+    if (data && !isChunkAt(file, position, bigEndian)) break;
+    if (chunks === LIMITS.entries) throw file.overLimit("chunks", LIMITS.entries);
+    const head = fieldsAt(position, 8);
+    const name = head.text(4);
+    let size = head.uint32();
+    const start = position + 8;
+    if (name === "fmt ") format ??= parseFormat(file, fieldsAt(start, size));
+    else if (name === "ds64") longSize = fieldsAt(start + 8, 8).uint64();
+    else if (name === "LIST") comment ??= commentIn(fieldsAt(start, size));
+    else if (name === "data" && !data) {
+      size = dataSize(file, start, size === UNKNOWN_SIZE ? longSize : size, bigEndian);
+      data = { start, size };
+    }
+    position = start + size;
+    // An odd chunk is followed by a pad byte, which some writers forget.
+    if (size % 2 === 1 && !isChunkAt(file, position, bigEndian)) position++;
+  }
+  if (!format || !data) throw file.damaged(`it has no "${format ? "data" : "fmt"}" chunk`);
+
+  const frames = Math.ceil(data.size / (format.channels * bytesPerSample(format.type)));
+  const stored = samplesFrom(file, data.start);
+  stored.heldBytes = Math.min(stored.heldBytes, data.size);
+  const names = indexNames(file, format.channels);
+  return {
+    format: "wav",
+    groups: [interleavedGroup(file, stored, format, { names, frames, rate: format.rate })],
+    comment,
+  };
+}
+
+/** The bytes of samples. Where the header's figure is missing or stale, they run to the end of the file. */
+function dataSize(file: SourceFile, start: number, claimed: number | undefined, bigEndian: boolean): number {
+  const held = file.size - start;
+  // A writer to a pipe cannot go back to fill in the size, and says so.
+  if (claimed === undefined) return held;
+  // Some writers let the size wrap past 4 GB instead of changing to RF64.
+  const size = held > claimed ? claimed + Math.floor((held - claimed) / 2 ** 32) * 2 ** 32 : claimed;
+  const end = start + size;
+  const isClosed =
+    held - size < (size === 0 ? 1 : 8) ||
+    [end, end + (size % 2)].some((position) => isChunkAt(file, position, bigEndian)) ||
+    /^(ID3|TAG|LIST)/.test(file.bytes(end + (size % 2), 4).toString("latin1"));
+  if (isClosed) return size;
+  // A recorder that crashed leaves the size that it last wrote, most often zero.
+  if (size === 0) {
+    file.markCutOff();
+    return held;
+  }
+  file.cutOff = true;
+  file.warn(`has ${held - size} bytes past the samples that its header counts, as after a crash. They are not read.`);
+  return size;
+}
