@@ -15,6 +15,8 @@ export interface Sensor extends ChannelChoice {
 
 export interface Trigger extends ChannelChoice {
   threshold: number;
+  /** Seconds that a track can last. A trigger that is high for longer is stuck. */
+  longestTrack?: number;
 }
 
 /** How recordings become windows. It is plain JSON, which data sets, models and records carry. */
@@ -31,4 +33,24 @@ export interface Rig {
   binary?: BinaryLayout;
   /** Seconds with the laser off that end a layer in a continuous recording. */
   layerPause?: number;
+}
+
+/** Far longer than a jump between tracks, and shorter than any recoating. */
+export const DEFAULT_LAYER_PAUSE = 1;
+
+/** The paper's acquisition: a trigger photodiode, an optical photodiode and a microphone. */
+export const PAPER_RIG: Rig = {
+  rate: 400_000,
+  window: 5000,
+  trigger: { channel: 0, threshold: 0.5 },
+  sensors: [
+    { name: "optical", channel: 1 },
+    { name: "acoustic", channel: 2, lowpass: 150_000 },
+  ],
+  layerPause: DEFAULT_LAYER_PAUSE,
+};
+
+/** In seconds. The default lets the laser cross a 300 mm plate at 600 mm/s, and grows with the windows of a slow rig. */
+export function longestTrackOf(rig: Rig): number {
+  return rig.trigger?.longestTrack ?? Math.max(0.5, (40 * rig.window) / rig.rate);
 }

@@ -1,0 +1,32 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { asInputError, InputError } from "../base/errors.js";
+import type { SampleFile } from "./dataset.js";
+
+/** Reads a data set's samples straight into the caller's memory. It blocks, for use in worker threads. */
+export class SampleReader {
+  private readonly descriptor: number;
+
+  constructor(private readonly file: SampleFile) {
+    try {
+      this.descriptor = openSync(file.path, "r");
+    } catch (error) {
+      throw asInputError(error, file.path) ?? error;
+    }
+  }
+
+  /** Fills the start of `into` with `length` rows from row `offset` on, as [length, sensors]. */
+  read(offset: number, length: number, into: Float32Array): void {
+    const { path, firstByte, sensors } = this.file;
+    const rowBytes = sensors * Float32Array.BYTES_PER_ELEMENT;
+    const bytes = length * rowBytes;
+    for (let done = 0; done < bytes; ) {
+      const got = readSync(this.descriptor, into, done, bytes - done, firstByte + offset * rowBytes + done);
+      if (got === 0) throw new InputError(`${path} ends before row ${offset + length}.\nPrepare the data set again.`);
+      done += got;
+    }
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+}

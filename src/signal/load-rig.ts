@@ -1,0 +1,44 @@
+import { readFile, stat } from "node:fs/promises";
+import { InputError, namingFile } from "../base/errors.js";
+import { PAPER_RIG, type Rig } from "./rig.js";
+import { completeRig, type RigSettings, readRigSettings } from "./rig-settings.js";
+
+const MOST_BYTES = 2 ** 16;
+
+/** Runs `work`, and puts the file's name before what it has to complain of. */
+export function inFile<Result>(path: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${path}: ${error.message}`) : error;
+  }
+}
+
+async function readYaml(path: string): Promise<unknown> {
+  const { size } = await stat(path);
+  if (size > MOST_BYTES) throw new InputError(`${path} has ${size} bytes, but a rig file has at most ${MOST_BYTES}.`);
+  const text = new TextDecoder().decode(await readFile(path));
+  if (text.includes("\0")) throw new InputError(`${path} is not UTF-8 text.\nSave the rig as UTF-8.`);
+  const { parse } = await import("yaml");
+  try {
+    // YAML forbids indenting with tabs, and knows no no-break space, but editors and web pages supply both.
+    return parse(text.replace(/\t/g, "  ").replace(/\u00a0/g, " "), { mapAsMap: true, logLevel: "error" });
+  } catch (error) {
+    throw new InputError(`${path} is neither YAML nor JSON: ${(error as Error).message}`);
+  }
+}
+
+/** What "paper", a YAML or JSON file, or an object says of a rig. It may leave out the rate and the sensors. */
+export async function loadRigSettings(rig: string | Partial<Rig>): Promise<RigSettings> {
+  if (typeof rig !== "string") return readRigSettings(rig);
+  if (rig.toLowerCase() === "paper") return structuredClone(PAPER_RIG);
+  const content = await namingFile(rig, () => readYaml(rig));
+  if (content === null) throw new InputError(`${rig} is empty, but a rig needs a rate, a window and sensors.`);
+  return inFile(rig, () => readRigSettings(content));
+}
+
+/** The built-in rig "paper", or the one in a YAML or JSON file. */
+export async function loadRig(nameOrPath: string): Promise<Rig> {
+  const settings = await loadRigSettings(nameOrPath);
+  return inFile(nameOrPath, () => completeRig(settings));
+}
