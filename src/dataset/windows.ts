@@ -1,0 +1,106 @@
+import { groupBy, range } from "../base/lists.js";
+import { clamp } from "../base/statistics.js";
+import type { Dataset, Span, Track } from "./dataset.js";
+
+export interface LabelledWindow extends Span {
+  /** Index into `grades`. */
+  grade: number;
+  /** Windows with one number here are not independent: they share a layer, a group or a block of a recording. */
+  group: number;
+  /** Numbers the builds from 0. */
+  build: number;
+}
+
+/** Blocks stand in for layers: about ten a grade, and none longer than a layer of the paper's cube. */
+const BLOCKS_A_GRADE = 10;
+const [SHORTEST_BLOCK, LONGEST_BLOCK] = [4, 55];
+/** A grade with fewer of the manifest's groups gives no interval, so they are cut into blocks too. */
+const ENOUGH_GROUPS = 5;
+
+/** A layer, a manifest's group or a recording, of one grade, and the group numbers that it takes. */
+interface Stretch {
+  windows: number;
+  firstGroup: number;
+  groups: number;
+}
+
+interface Numbering {
+  build: Int32Array;
+  stretch: Stretch[];
+  /** Each track's first window, counted within its stretch. */
+  firstWindow: Int32Array;
+}
+
+const numberings = new WeakMap<Dataset, Numbering>();
+
+export function wholeTracks({ tracks }: Dataset): Span[] {
+  return tracks.map(({ offset, length }, track) => ({ track, offset, length }));
+}
+
+/** Names a track's layer, apart from that of any other build or grade. */
+export function layerKey({ grade, layer, build }: Track): string {
+  return `${grade} layer ${layer} ${build}`;
+}
+
+function stretchKey(track: Track): string {
+  if (track.layer !== null) return layerKey(track);
+  return track.group === null ? `${track.grade} source ${track.source}` : `${track.grade} group ${track.group}`;
+}
+
+function numberTracks({ tracks, rig, grades }: Dataset): Numbering {
+  const builds = new Map([...new Set(tracks.map(({ build }) => build))].map((name, index) => [name, index]));
+  const stretch = new Array<Stretch>(tracks.length);
+  const firstWindow = new Int32Array(tracks.length);
+  const totals = grades.map(() => ({ windows: 0, stretches: 0 }));
+  const members = [...groupBy(range(tracks.length), (index) => stretchKey(tracks[index])).values()];
+  for (const indices of members) {
+    const shared: Stretch = { windows: 0, firstGroup: 0, groups: 1 };
+    for (const index of indices) {
+      stretch[index] = shared;
+      firstWindow[index] = shared.windows;
+      shared.windows += Math.max(1, Math.floor(tracks[index].length / rig.window));
+    }
+    totals[tracks[indices[0]].grade].windows += shared.windows;
+    totals[tracks[indices[0]].grade].stretches++;
+  }
+  let nextGroup = 0;
+  for (const [first] of members) {
+    const { grade, layer, group } = tracks[first];
+    const shared = stretch[first];
+    if (layer === null && (group === null || totals[grade].stretches < ENOUGH_GROUPS)) {
+      const block = clamp(totals[grade].windows / BLOCKS_A_GRADE, SHORTEST_BLOCK, LONGEST_BLOCK);
+      shared.groups = Math.max(1, Math.round(shared.windows / block));
+    }
+    shared.firstGroup = nextGroup;
+    nextGroup += shared.groups;
+  }
+  return { build: Int32Array.from(tracks, ({ build }) => builds.get(build) ?? 0), stretch, firstWindow };
+}
+
+/**
+ * The windows that lie inside `spans`, back to back from the start of each track, as `predict` cuts them.
+ * A whole track that is shorter than a window counts if it has at least `shortest` samples.
+ */
+export function windowsOf(
+  dataset: Dataset,
+  spans: readonly Span[] = wholeTracks(dataset),
+  shortest: number = dataset.rig.window,
+): LabelledWindow[] {
+  const numbering = numberings.get(dataset) ?? numberTracks(dataset);
+  numberings.set(dataset, numbering);
+  const windows: LabelledWindow[] = [];
+  for (const span of spans) {
+    const { track } = span;
+    const { grade, offset: origin, length: trackLength } = dataset.tracks[track];
+    const length = Math.min(trackLength, dataset.rig.window);
+    if (length < Math.min(shortest, dataset.rig.window)) continue;
+    const stretch = numbering.stretch[track];
+    const end = Math.floor((span.offset + span.length - origin) / length);
+    for (let index = Math.ceil((span.offset - origin) / length); index < end; index++) {
+      const block = Math.floor(((numbering.firstWindow[track] + index) * stretch.groups) / stretch.windows);
+      const group = stretch.firstGroup + block;
+      windows.push({ track, offset: origin + index * length, length, grade, group, build: numbering.build[track] });
+    }
+  }
+  return windows;
+}
