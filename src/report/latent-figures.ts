@@ -1,0 +1,141 @@
+import * as Plot from "@observablehq/plot";
+import { groupBy, range } from "../base/lists.js";
+import { Random } from "../base/random.js";
+import { count, formatNumber } from "../base/wording.js";
+import { CLOUD_SCALE, type Cloud, drawCloud, FIRST_VIEW, markerOf } from "./cloud.js";
+import { gradeColours } from "./colours.js";
+import { density } from "./density.js";
+import { type Figure, figure, gradeLegend } from "./figure.js";
+import { markup } from "./markup.js";
+import { type ModelContext, titled } from "./model-figures.js";
+import { extent, FIGURE_WIDTH, formatTick, frame, panel } from "./panel.js";
+import type { Embeddings } from "./results.js";
+import { type Point, tsne } from "./tsne.js";
+
+const PERPLEXITY = 20;
+/** More would hide each other, and slow the page as it turns them. */
+const MOST_POINTS = 1500;
+const FEWEST_POINTS = 4;
+const COLUMNS = 4;
+
+interface Embedded {
+  window: number;
+  grade: number;
+  latent: Float32Array;
+}
+
+function finiteEmbeddings({ values, grade }: Embeddings): Embedded[] {
+  const dimensions = values.length / grade.length;
+  return range(grade.length)
+    .map((window) => ({
+      window,
+      grade: grade[window],
+      latent: values.subarray(window * dimensions, (window + 1) * dimensions),
+    }))
+    .filter(({ latent }) => latent.every(Number.isFinite));
+}
+
+function distributionsFigure(context: ModelContext, windows: Embedded[]): Figure {
+  const { grades } = context;
+  const colours = gradeColours(grades);
+  const byGrade = [...groupBy(windows, ({ grade }) => grade)].sort(([one], [other]) => one - other);
+  const dimensions = range(windows[0].latent.length).map((dimension) => {
+    const values = byGrade.map(([, members]) => members.map(({ latent }) => latent[dimension]));
+    const domain = extent(values, 0.06);
+    return { domain, curves: byGrade.map(([grade], index) => ({ grade, points: density(values[index], domain) })) };
+  });
+  const panels = dimensions.map(({ domain, curves }, dimension) =>
+    panel({
+      width: FIGURE_WIDTH / COLUMNS,
+      height: 128,
+      marginLeft: 24,
+      marginRight: 8,
+      marginBottom: 42,
+      xLabel: `Dimension ${dimension + 1}`,
+      yLabel: dimension % COLUMNS === 0 ? "Density" : undefined,
+      x: { domain, ticks: 3, tickFormat: formatTick },
+      y: { axis: null, insetTop: 5 },
+      marks: [
+        curves.map(({ grade, points }) =>
+          Plot.areaY(points, {
+            x: "x",
+            y2: "density",
+            y1: 0,
+            fill: colours[grade],
+            fillOpacity: 0.16,
+            stroke: colours[grade],
+            strokeWidth: 1.1,
+          }),
+        ),
+        frame(),
+      ],
+    }),
+  );
+  return figure({
+    ...titled(context, "latent", "Latent dimensions by grade"),
+    caption: `The distribution of each of the encoder's ${dimensions.length} outputs, which have no unit, over ${count(windows.length, "window")}. Each panel has its own scales.`,
+    legend: gradeLegend(grades),
+    panels,
+    header: ["dimension", "grade", "value", "density"],
+    rows: dimensions.flatMap(({ curves }, dimension) =>
+      curves.flatMap(({ grade, points }) =>
+        points.map((point) => [dimension + 1, grades[grade].label, point.x, point.density]),
+      ),
+    ),
+  });
+}
+
+/** Takes from each grade in turn, so that a rare grade keeps all its windows. */
+function evenSample(windows: Embedded[]): Embedded[] {
+  const random = new Random(windows.length);
+  return [...groupBy(windows, ({ grade }) => grade).values()]
+    .flatMap((members) => random.shuffle(members).map((member, turn) => ({ member, turn })))
+    .sort((one, other) => one.turn - other.turn)
+    .slice(0, MOST_POINTS)
+    .map(({ member }) => member);
+}
+
+/** Centres the points, and scales all axes alike to fill the box from −1 to 1. */
+function boxed(points: Point[]): Point[] {
+  const extents = range(3).map((axis) => extent([points.map((point) => point[axis])]));
+  const reach = Math.max(...extents.map(([low, high]) => (high - low) / 2));
+  const centres = extents.map(([low, high]) => (low + high) / 2);
+  return points.map((point) => point.map((at, axis) => Number(((at - centres[axis]) / reach).toFixed(3))) as Point);
+}
+
+function tsneFigure(context: ModelContext, windows: Embedded[]): Figure {
+  const { grades } = context;
+  const sample = evenSample(windows);
+  const perplexity = Math.min(PERPLEXITY, Math.floor((sample.length - 1) / 3));
+  const points = tsne(
+    sample.map(({ latent }) => latent),
+    perplexity,
+  );
+  const cloud: Cloud = {
+    points: boxed(points).map((point, index) => [...point, sample[index].grade]),
+    colours: gradeColours(grades),
+  };
+  // However it is turned, the box stays within its diagonal.
+  const height = Math.ceil(2 * Math.sqrt(3) * CLOUD_SCALE);
+  const drawing = markup`<g transform="translate(${FIGURE_WIDTH / 2},${height / 2})" data-cloud="${JSON.stringify(cloud)}">${drawCloud(cloud, FIRST_VIEW)}</g>`;
+  const drawn = sample.length < windows.length ? `, drawn evenly by grade from ${formatNumber(windows.length)}` : "";
+  return {
+    ...figure({
+      ...titled(context, "tsne", "t-SNE of the latent space"),
+      caption: `${count(sample.length, "window")}${drawn}, at perplexity ${perplexity}. t-SNE keeps neighbours together; its axes have no unit, and distances between clusters mean little.`,
+      legend: gradeLegend(grades).map((entry, grade) => ({
+        ...entry,
+        symbol: markup`<path transform="scale(1.8)" d="M0 0${markerOf(grade)}"/>`,
+      })),
+      panels: [{ width: FIGURE_WIDTH, height, drawing }],
+      header: ["window", "grade", "tsne_1", "tsne_2", "tsne_3"],
+      rows: sample.map(({ window, grade }, index) => [window, grades[grade].label, ...points[index]]),
+    }),
+    hint: "Drag it to turn it, or select it and use the arrow keys; Home turns it back.",
+  };
+}
+
+export function latentFigures(context: ModelContext, embeddings: Embeddings): Figure[] {
+  const windows = finiteEmbeddings(embeddings);
+  return windows.length < FEWEST_POINTS ? [] : [distributionsFigure(context, windows), tsneFigure(context, windows)];
+}

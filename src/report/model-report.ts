@@ -1,0 +1,187 @@
+import { join } from "node:path";
+import { writeAtomically } from "../base/output.js";
+import { deviation, mean, sum } from "../base/statistics.js";
+import { count, duration, formatNumber, hertz, listOf, percent } from "../base/wording.js";
+import { bandRelianceFigure, comparisonFigure, reliabilityFigure, sensorsAloneFigure } from "./accuracy-figures.js";
+import { gradeColours } from "./colours.js";
+import { type Figure, figureMarkup, writeFigures } from "./figure.js";
+import { latentFigures } from "./latent-figures.js";
+import { type Content, type Markup, markup } from "./markup.js";
+import { confusionFigure, foldsFigure, importanceFigure, learningFigure } from "./model-figures.js";
+import { facts, notice, page, paragraph, section, table, tiles } from "./page.js";
+import type { DataSummary, Evaluation, ModelResults, Score, Study } from "./results.js";
+import { signalFigures } from "./signal-figures.js";
+
+export interface Report {
+  /** Self-contained: it holds every figure. */
+  html: string;
+  figures: Figure[];
+}
+
+const FIGURES_FOLDER = "figures";
+
+function modelFigures({ grades, simulated }: DataSummary, model: ModelResults): Figure[] {
+  const { name, score, history, embeddings, trees, calibration, sensorsAlone, bandReliance } = model;
+  const context = { model: name, grades, simulated, optimistic: score.optimistic };
+  return [
+    confusionFigure(context, model.confusion),
+    ...(sensorsAlone?.length ? [sensorsAloneFigure(context, sensorsAlone, score.accuracy)] : []),
+    ...(bandReliance?.length ? [bandRelianceFigure(context, bandReliance)] : []),
+    ...(calibration ? [reliabilityFigure(context, calibration)] : []),
+    ...(history.length > 0 ? [learningFigure(context, history)] : []),
+    ...(embeddings ? latentFigures(context, embeddings) : []),
+    ...(trees?.foldAccuracies.length ? [foldsFigure(context, trees)] : []),
+    ...(trees ? [importanceFigure(context, trees)] : []),
+  ];
+}
+
+function linkedFigure(figure: Figure): Markup {
+  const file = `${FIGURES_FOLDER}/${figure.name}`;
+  const links = markup`<a href="${file}.svg">SVG</a> · <a href="${file}.csv">CSV</a>`;
+  return figureMarkup(figure, markup`<span class="screen-only">${figure.hint} ${links}</span>`);
+}
+
+function caveats(data: DataSummary, models: ModelResults[]): Content {
+  return [
+    data.simulated && notice("Simulated data.", "These results say nothing of the accuracy on a real machine."),
+    models.some(({ score }) => score.optimistic) &&
+      notice(
+        "Optimistic.",
+        "Windows that are scored here, or their neighbours, were also trained on. Expect a lower accuracy on a new build.",
+      ),
+  ];
+}
+
+function intervalOf({ interval: [low, high] }: Score): string {
+  return `${(100 * low).toFixed(1)} to ${percent(high)}`;
+}
+
+function summaryTable(models: ModelResults[]): Markup {
+  const optimistic = markup`<small>optimistic</small>`;
+  const seeds = Math.max(...models.map(({ seedAccuracies = [] }) => seedAccuracies.length));
+  return table(models, [
+    {
+      heading: "Model",
+      cell: ({ name, description }) => markup`<a href="#model-${name}"><b>${name}</b></a><small>${description}</small>`,
+    },
+    {
+      heading: models.some(({ score }) => score.optimistic) ? "Accuracy" : "Held-out accuracy",
+      numeric: true,
+      cell: ({ score }) => markup`<b>${percent(score.accuracy)}</b>${score.optimistic && optimistic}`,
+    },
+    { heading: "95 % interval", numeric: true, cell: ({ score }) => intervalOf(score) },
+    seeds > 1 && {
+      heading: markup`Over ${seeds} seeds<small>mean ± SD</small>`,
+      numeric: true,
+      cell: ({ seedAccuracies: all = [] }) =>
+        all.length > 1 ? `${(100 * mean(all)).toFixed(1)} ± ${percent(deviation(all))}` : "–",
+    },
+    { heading: "Windows", numeric: true, cell: ({ score }) => formatNumber(score.windows) },
+    models.some(({ paperAccuracy }) => paperAccuracy !== undefined) && {
+      heading: markup`The paper${optimistic}`,
+      numeric: true,
+      cell: ({ paperAccuracy }) => (paperAccuracy === undefined ? "–" : percent(paperAccuracy)),
+    },
+  ]);
+}
+
+function dataSection({ rig, grades, windows }: DataSummary): Markup {
+  const colours = gradeColours(grades);
+  const rows = grades.map((grade, index) => ({ ...grade, colour: colours[index], windows: windows[index] }));
+  return section(
+    "Data",
+    facts([
+      [
+        "Sensors",
+        listOf(
+          rig.sensors.map(({ name }) => name),
+          Infinity,
+        ),
+      ],
+      ["Sampling rate", hertz(rig.rate)],
+      [
+        "Windows",
+        `${formatNumber(sum(windows))}, each of ${count(rig.window, "sample")} (${duration(rig.window / rig.rate)})`,
+      ],
+    ]),
+    table(rows, [
+      {
+        heading: "Grade",
+        cell: ({ label, colour }) => markup`<span class="swatch" style="background:${colour}"></span>${label}`,
+      },
+      grades.some(({ value }) => value !== null) && { heading: "Value", numeric: true, cell: ({ value }) => value },
+      { heading: "Windows", numeric: true, cell: (row) => formatNumber(row.windows) },
+      { heading: "Share", numeric: true, cell: (row) => percent(row.windows / sum(windows)) },
+    ]),
+  );
+}
+
+function signalsSection(figures: Figure[]): Content {
+  return figures.length > 0 && section("Signals", figures.map(linkedFigure));
+}
+
+/** The comparison of several models on one data set. */
+export function studyReport(study: Study): Report {
+  const { data, models } = study;
+  const comparison = comparisonFigure(study);
+  const signals = signalFigures(data, study.signals);
+  const figures = models.map((model) => modelFigures(data, model));
+  const body = [
+    caveats(data, models),
+    section(
+      "Summary",
+      summaryTable(models),
+      [...new Set(models.map(({ score }) => score.method))].map((method) => paragraph(method)),
+      models.some(({ paperAccuracy }) => paperAccuracy !== undefined) &&
+        paragraph(
+          "The paper split single windows at random, so that neighbours from one layer fell on both sides. Its accuracies compare only with those of a random split.",
+        ),
+      linkedFigure(comparison),
+    ),
+    dataSection(data),
+    signalsSection(signals),
+    models.map(({ name, description, score }, index) => {
+      const result = `${percent(score.accuracy)} (95 % interval ${intervalOf(score)}${score.optimistic ? ", optimistic" : ""})`;
+      const content = section(
+        `Model ${name}`,
+        paragraph(`${description}. Accuracy: ${result}.`),
+        figures[index].map(linkedFigure),
+      );
+      return markup`<div id="model-${name}">${content}</div>`;
+    }),
+  ];
+  return {
+    html: page({ kind: "Study", subject: data.name, body, script: "turn" }),
+    figures: [comparison, ...signals, ...figures.flat()],
+  };
+}
+
+/** One model, scored on one data set. */
+export function evaluationReport({ data, signals, model }: Evaluation): Report {
+  const { score, calibration } = model;
+  const ofModel = modelFigures(data, model);
+  const ofSignals = signals ? signalFigures(data, signals) : [];
+  const body = [
+    caveats(data, [model]),
+    tiles([
+      ["Accuracy", percent(score.accuracy), score.optimistic ? "optimistic" : "on windows not trained on"],
+      ["95 % interval", intervalOf(score)],
+      ["Windows scored", formatNumber(score.windows), `of ${count(data.grades.length, "grade")}`],
+      calibration !== undefined && ["Calibration error", calibration.error.toFixed(3), "0 is perfect"],
+    ]),
+    paragraph(score.method),
+    section(`Model ${model.name}`, paragraph(`${model.description}.`), ofModel.map(linkedFigure)),
+    dataSection(data),
+    signalsSection(ofSignals),
+  ];
+  return {
+    html: page({ kind: "Evaluation", subject: `${model.name} on ${data.name}`, body, script: "turn" }),
+    figures: [...ofModel, ...ofSignals],
+  };
+}
+
+/** Writes `report.html` into `folder`, and each figure as SVG and CSV where the report links to it. */
+export function writeReport(folder: string, { html, figures }: Report): void {
+  writeFigures(join(folder, FIGURES_FOLDER), figures);
+  writeAtomically(join(folder, "report.html"), html);
+}
