@@ -1,0 +1,216 @@
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { distance } from "fastest-levenshtein";
+import Papa from "papaparse";
+import { asInputError, InputError } from "./errors.js";
+import { listOf } from "./wording.js";
+
+const SEPARATORS = [",", ";", "\t", "|"];
+const MOST_BYTES = 64 * 2 ** 20;
+/** The header must lie within so many rows and bytes of the top. */
+const HEAD_ROWS = 50;
+const HEAD_BYTES = 2 ** 16;
+
+/** What two spellings of one name have in common: they may differ in letter case and spaces. */
+export function spellingKey(text: string): string {
+  return text.normalize("NFKC").toLowerCase().replace(/\s+/g, "");
+}
+
+/** The one of `names` that `typed` is probably a slip for. */
+export function likelyMeant<Name extends string>(typed: string, names: readonly Name[]): Name | undefined {
+  const slip = spellingKey(typed);
+  const scored = names.map((name) => {
+    const key = spellingKey(name);
+    const shares = (slip.length > 2 && key.startsWith(slip)) || (key.length > 2 && slip.includes(key));
+    return { name, edits: shares ? 1 : distance(slip, key), allowed: key.length > 3 ? 2 : 1 };
+  });
+  return scored.filter(({ edits, allowed }) => edits <= allowed).sort((a, b) => a.edits - b.edits)[0]?.name;
+}
+
+/** One row under the header. Every cell is trimmed, and a column that is absent reads as empty. */
+export class TableRow<Column extends string> {
+  constructor(
+    private readonly path: string,
+    /** As a spreadsheet numbers it, from 1 at the top of the file. */
+    readonly row: number,
+    private readonly cells: Partial<Record<Column, string>>,
+    private readonly separator: string,
+  ) {}
+
+  /** An error that names the file and this row. */
+  error(message: string): InputError {
+    return new InputError(`${this.path}, row ${this.row}: ${message}`);
+  }
+
+  text(column: Column): string {
+    return this.cells[column] ?? "";
+  }
+
+  /** The cell as a number, such as "2,5", "±5" or "20 wt %", or null where it is empty or holds words. */
+  numberIfAny(column: Column): number | null {
+    const digits = this.text(column)
+      .replace(/^(±|\+\/?-)\s*|\s*((wt|at|vol)\.?[\s-]*)?%$/gi, "")
+      .replace("−", "-")
+      .replace(/(?<=\d)[\s'’](?=\d{3}\b)/g, "");
+    // Three digits after the mark that this file's locale would use for thousands.
+    if (digits.match(/^[+-]?[1-9]\d{0,2}([.,])\d{3}$/)?.[1] === (this.separator === ";" ? "." : ",")) {
+      throw this.error(
+        `${column} is "${this.text(column)}", which may hold a decimal mark or a thousands separator.\n` +
+          "Write it with no thousands separator, and with more or fewer than three decimals.",
+      );
+    }
+    const value = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(digits) ? Number(digits.replace(",", ".")) : NaN;
+    return Number.isFinite(value) ? value : null;
+  }
+
+  /** The cell as a number, or null where it is empty. Words are refused. */
+  number(column: Column): number | null {
+    const value = this.numberIfAny(column);
+    if (value === null && this.text(column) !== "")
+      throw this.error(`${column} is "${this.text(column)}", where a number is needed.`);
+    return value;
+  }
+
+  /** The cell as 0, 1, 2 and so on, or null where it is empty. */
+  wholeNumber(column: Column): number | null {
+    const value = this.number(column);
+    if (value !== null && !(Number.isSafeInteger(value) && value >= 0))
+      throw this.error(`${column} is "${this.text(column)}", where a whole number from 0 up is needed.`);
+    return value;
+  }
+}
+
+export interface TableShape<Column extends string> {
+  /** What the file is, for messages: "plan", "manifest". */
+  kind: string;
+  /** Columns, in lower case, that must be there and filled in every row. */
+  required: readonly Column[];
+  optional?: readonly Column[];
+  /** Hears of columns that are like none of ours, and so are left out. */
+  onWarning?: (message: string) => void;
+}
+
+/** "Tolerance (wt %)" is the column `tolerance`. */
+function columnKey(cell: string): string {
+  return spellingKey(cell).replace(/^#|[([].*[)\]]$|[:*]$/g, "");
+}
+
+function parse(text: string, separator: string, preview = 0): Papa.ParseResult<string[]> {
+  const lines = text.replace(/\r\n?/g, "\n");
+  return Papa.parse<string[]>(lines, { delimiter: separator, newline: "\n", preview });
+}
+
+/** Spaces around quotes hide the quotes from the parser. */
+function tidy(cell: string): string {
+  return cell.replace(/^\s+"(.*)"\s*$/, "$1").trim();
+}
+
+interface Header {
+  separator: string;
+  index: number;
+  cells: string[];
+}
+
+/** The separator and the row that give the most of `columns`. */
+function findHeader(text: string, columns: readonly string[]): Header {
+  let best = { separator: ",", index: 0, cells: [] as string[], score: 0 };
+  for (const separator of SEPARATORS) {
+    for (const [index, row] of parse(text.slice(0, HEAD_BYTES), separator, HEAD_ROWS).data.entries()) {
+      const cells = row.map(tidy);
+      const keys = cells.map(columnKey);
+      const score = columns.filter((column) => keys.includes(column)).length;
+      if (score > best.score) best = { separator, index, cells, score };
+    }
+  }
+  return best;
+}
+
+/** Whether the file opens like a table with all these columns. It reads only the top, so a recording costs nothing. */
+export function hasColumns(path: string, columns: readonly string[]): boolean {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+  const head = Buffer.alloc(HEAD_BYTES);
+  const file = openSync(path, "r");
+  try {
+    const keys = findHeader(head.toString("utf8", 0, readSync(file, head)), columns).cells.map(columnKey);
+    return columns.every((column) => keys.includes(column));
+  } finally {
+    closeSync(file);
+  }
+}
+
+function readText(path: string, kind: string): string {
+  try {
+    if (statSync(path).size > MOST_BYTES)
+      throw new InputError(`${path} is larger than the ${MOST_BYTES / 2 ** 20} MB that a ${kind} may have.`);
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    if (error instanceof TypeError)
+      throw new InputError(`${path} is not UTF-8 text, which a ${kind} must be.\nSave it as "CSV UTF-8".`);
+    throw asInputError(error, path) ?? error;
+  }
+}
+
+function checkHeader(path: string, cells: readonly string[], shape: TableShape<string>): void {
+  const { kind, required, optional = [] } = shape;
+  const known = [...required, ...optional];
+  const keys = cells.map(columnKey);
+  const twice = known.find((column) => keys.indexOf(column) !== keys.lastIndexOf(column));
+  if (twice) throw new InputError(`${path} has the column "${twice}" twice.\nRemove or rename one.`);
+
+  const absent = known.filter((column) => !keys.includes(column));
+  const strangers = cells.filter((_, index) => keys[index] !== "" && !known.includes(keys[index]));
+  for (const stranger of strangers) {
+    const meant = likelyMeant(columnKey(stranger), absent);
+    if (meant)
+      throw new InputError(`${path} has a column "${stranger}". Did you mean "${meant}"?\nRename it, or remove it.`);
+  }
+  const missing = required.filter((column) => absent.includes(column));
+  if (missing.length > 0) {
+    const found = cells.length > 0 ? `has no column ${listOf(missing)}` : "has no header row";
+    const extras = optional.length > 0 ? `, and may have ${listOf(optional)}` : "";
+    throw new InputError(`${path} ${found}.\nA ${kind} is a CSV with the columns ${listOf(required)}${extras}.`);
+  }
+  if (strangers.length > 0)
+    shape.onWarning?.(`${path}: a ${kind} has no use for ${listOf(strangers.map((name) => `"${name}"`))}.`);
+}
+
+/** Reads a CSV as people and spreadsheets save it: any usual separator, any letter case, titles and empty rows. */
+export function readTable<Column extends string>(path: string, shape: TableShape<Column>): TableRow<Column>[] {
+  const text = readText(path, shape.kind);
+  const columns = [...shape.required, ...(shape.optional ?? [])];
+  const header = findHeader(text, columns);
+  checkHeader(path, header.cells, shape);
+  const keys = header.cells.map(columnKey);
+  const width = keys.findLastIndex((key) => key !== "") + 1;
+
+  const { data, errors } = parse(text, header.separator);
+  const unclosed = errors.find(({ code }) => code === "MissingQuotes");
+  if (unclosed) throw new InputError(`${path}, row ${(unclosed.row ?? 0) + 1}: a quotation mark is never closed.`);
+
+  const rows: TableRow<Column>[] = [];
+  for (let index = header.index + 1; index < data.length; index++) {
+    const cells = data[index].map(tidy);
+    const isRemark = cells[0].startsWith("#") && cells.slice(1).every((cell) => cell === "");
+    const repeatsHeader = cells.every((cell, column) => columnKey(cell) === keys[column]);
+    if (isRemark || repeatsHeader || cells.every((cell) => cell === "")) continue;
+
+    const named = Object.fromEntries(columns.map((column) => [column, cells[keys.indexOf(column)]]));
+    const row = new TableRow(path, index + 1, named as Record<Column, string>, header.separator);
+    if (cells.slice(width).some((cell) => cell !== "")) {
+      const cure =
+        header.separator === ","
+          ? "A decimal comma splits a cell in two: write a decimal point, or put the cell in quotes."
+          : "Name the extra column, or remove it.";
+      throw row.error(`it has more cells than the header's ${width}.\n${cure}`);
+    }
+    const empty = shape.required.find((column) => row.text(column) === "");
+    if (empty) throw row.error(`${empty} is empty, and every row of a ${shape.kind} needs one.`);
+    rows.push(row);
+  }
+  if (rows.length === 0) throw new InputError(`${path} has no rows under its header.`);
+  return rows;
+}
+
+/** A path as typed on any system. Forward slashes work on Windows too. */
+export function portablePath(typed: string): string {
+  return typed.replaceAll("\\", "/");
+}
