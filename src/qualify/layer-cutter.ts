@@ -1,0 +1,160 @@
+import { median, sum } from "../base/statistics.js";
+import { count, percent } from "../base/wording.js";
+import type { Doubt } from "./verdict.js";
+
+/** What lies between two pauses of a continuous stream. As a rule it is a layer. */
+export interface Burst {
+  /** The sample at which the laser first came on, and the one at which it last went off. */
+  start: number;
+  end: number;
+  /** Samples with the laser on. */
+  laser: number;
+  tracks: number;
+}
+
+export type Cut<Piece extends Burst> =
+  { kind: "layer"; layer: number; bursts: Piece[]; doubts: Doubt[] } | { kind: "stray"; before: number; burst: Piece };
+
+/** Layers are alike within this share of their laser time, or within more where the build's layers vary. */
+const LEAST_SLACK = 0.08;
+const HISTORY = 9;
+const MOST_PARTS = 4;
+const STRAY = { tracks: 2, share: 0.1 };
+
+/**
+ * Numbers the bursts of a continuous stream. Counting pauses is not enough, as a pause in mid-layer or a stray pulse
+ * would shift every later layer. Neighbouring layers take about the same laser time, so a burst that does not is held
+ * until those after it tell whether the part's shape changed. If they cannot, numbers are uncertain until one is set.
+ */
+export class LayerCutter<Piece extends Burst> {
+  private readonly held: Piece[] = [];
+  /** The laser times of the latest whole layers, and the gaps before them. */
+  private sizes: number[] = [];
+  private gaps: number[] = [];
+  private lastEnd: number | null = null;
+  private afterStray = false;
+  private uncertainty: string | null = null;
+
+  constructor(private next: number) {}
+
+  /** The lowest and highest number that the burst now being printed may get. Null while numbers are uncertain. */
+  get upcoming(): [number, number] | null {
+    return this.uncertainty ? null : [this.next, this.next + this.held.length];
+  }
+
+  /** The likeliest number of the burst now being printed. */
+  get likeliest(): number {
+    return this.next + this.held.length;
+  }
+
+  /** Takes a finished burst, and gives all that is settled by it. */
+  add(burst: Piece): Cut<Piece>[] {
+    this.held.push(burst);
+    return this.settle(false);
+  }
+
+  /** Settles what is held, because no burst will follow. */
+  flush(): Cut<Piece>[] {
+    return this.settle(true);
+  }
+
+  /** Gives the next burst this number, for certain. Flush first. */
+  setLayer(layer: number): void {
+    this.next = layer;
+    this.uncertainty = null;
+    this.lastEnd = null;
+  }
+
+  /** Makes numbers uncertain until one is set. `why` is a clause, such as "samples were lost". */
+  loseCount(why: string): void {
+    this.uncertainty ??= why;
+  }
+
+  private settle(final: boolean): Cut<Piece>[] {
+    const cuts: Cut<Piece>[] = [];
+    while (this.held.length > 0) {
+      const cut = this.decide(final);
+      if (!cut) break;
+      cuts.push(cut);
+    }
+    return cuts;
+  }
+
+  private alike(size: number, other: number): boolean {
+    const steps = this.sizes.slice(1).map((later, index) => Math.abs(Math.log(later / this.sizes[index])));
+    return Math.abs(Math.log(size / other)) <= Math.max(LEAST_SLACK, steps.length > 2 ? 3 * median(steps) : 0);
+  }
+
+  private decide(final: boolean): Cut<Piece> | undefined {
+    const [first, second] = this.held;
+    const usual = this.sizes.at(-1);
+    if (first.tracks <= STRAY.tracks && usual === undefined && !second && !final) return undefined;
+    if (first.tracks <= STRAY.tracks && first.laser < STRAY.share * (usual ?? second?.laser ?? 0)) {
+      this.afterStray = true;
+      return { kind: "stray", before: this.next, burst: this.held.shift() as Piece };
+    }
+    if (usual === undefined || this.alike(first.laser, usual)) return this.take(1);
+    return first.laser < usual ? this.decideShort(usual, final) : this.decideLong(usual, final);
+  }
+
+  /** Parts of one layer add up to a usual layer, and a smaller section of the part goes on being small. */
+  private decideShort(usual: number, final: boolean): Cut<Piece> | undefined {
+    const lasers = this.held.map(({ laser }) => laser);
+    const [size, second] = lasers;
+    const parts = lasers.findIndex((_, last) => this.alike(sum(lasers.slice(0, last + 1)), usual)) + 1;
+    if (parts > 0) {
+      const following: number | undefined = lasers[parts];
+      if (following === undefined && !final) return undefined;
+      if (lasers.every((laser) => this.alike(laser, size)) && following !== undefined) return this.take(1);
+      if (following !== undefined && !this.alike(following, usual))
+        this.loseCount(`layer ${this.next} may be one interrupted layer or ${count(parts, "small one")}`);
+      const reason = `The laser paused in mid-layer: ${parts} bursts were joined, as they add up to one layer.`;
+      return this.take(parts, { cause: "incomplete", reason });
+    }
+    if (!final && lasers.length < MOST_PARTS && sum(lasers) < usual) return undefined;
+
+    const share = size / usual;
+    const isDip = second === undefined || size < 0.75 * second;
+    if (share >= 0.75 || !isDip) return this.take(1);
+    const reason = `It has only ${percent(share, 0)} of the laser time of the layer before, so part of it may be missing.`;
+    const cut = this.take(1, { cause: "incomplete", reason });
+    this.loseCount(`layer ${this.next - 1} was too short to be surely a layer`);
+    return cut;
+  }
+
+  /** Two layers with no pause between them, or a whole layer after two halves, look like a doubled section. */
+  private decideLong(usual: number, final: boolean): Cut<Piece> | undefined {
+    const [{ laser }, second] = this.held;
+    if (this.sizes.length >= 2 && this.sizes.length <= MOST_PARTS && this.alike(laser, sum(this.sizes)))
+      this.loseCount(`the ${this.sizes.length} first bursts add up to one layer`);
+    else if (this.sizes.length === 1 && usual < 0.75 * laser)
+      this.loseCount("the first burst was too short to be surely a layer");
+    else if (laser > 1.75 * usual) {
+      if (!second && !final) return undefined;
+      if (!second || laser > 1.75 * second.laser) {
+        this.loseCount(`layer ${this.next} lasted as long as several, so a pause may have been missed`);
+        return this.take(1, null);
+      }
+    }
+    return this.take(1);
+  }
+
+  /** Makes a layer of the first bursts. One that has a doubt, or null for it, is no measure for those to come. */
+  private take(parts: number, doubt?: Doubt | null): Cut<Piece> {
+    const bursts = this.held.splice(0, parts);
+    if (this.lastEnd !== null) {
+      const gap = bursts[0].start - this.lastEnd;
+      if (this.afterStray && this.gaps.length > 0 && gap > 1.75 * median(this.gaps))
+        this.loseCount(`a short pulse before layer ${this.next} took a recoat of its own, so it may have been a layer`);
+      this.gaps = [...this.gaps, gap].slice(-HISTORY);
+    }
+    this.lastEnd = bursts[parts - 1].end;
+    this.afterStray = false;
+    if (doubt === undefined) this.sizes = [...this.sizes, bursts[0].laser].slice(-HISTORY);
+
+    const doubts: Doubt[] = doubt ? [doubt] : [];
+    if (this.uncertainty)
+      doubts.unshift({ cause: "uncertain-number", reason: `Its number is uncertain, because ${this.uncertainty}.` });
+    return { kind: "layer", layer: this.next++, bursts, doubts };
+  }
+}
