@@ -1,3 +1,4 @@
+import { argmax } from "../base/statistics.js";
 import { type Markup, markup } from "./markup.js";
 import type { Point } from "./tsne.js";
 
@@ -13,7 +14,6 @@ export interface View {
   pitch: number;
 }
 
-export const FIRST_VIEW: View = { yaw: 0.55, pitch: 0.35 };
 /** Pixels from the centre of the box to a face. */
 export const CLOUD_SCALE = 150;
 
@@ -40,6 +40,14 @@ function project([x, y, z]: readonly number[], { yaw, pitch }: View): { x: strin
     y: (-CLOUD_SCALE * up).toFixed(1),
     nearness: z * Math.sin(pitch) - away * Math.cos(pitch),
   };
+}
+
+/** Of some views from above a corner of the box, the one in which the fewest points hide others. */
+export function clearestView({ points }: Cloud): View {
+  const yaws = [0, 1, 2, 3].flatMap((corner) => [0.4, 0.8, 1.2].map((offset) => (corner * Math.PI) / 2 + offset));
+  const views = yaws.flatMap((yaw) => [0.25, 0.55].map((pitch) => ({ yaw, pitch })));
+  const cellOf = ({ x, y }: { x: string; y: string }): string => `${Math.round(+x / 8)} ${Math.round(+y / 8)}`;
+  return views[argmax(views.map((view) => new Set(points.map((point) => cellOf(project(point, view)))).size))];
 }
 
 /** The three walls that face the viewer from behind the points, ruled, and the name of each axis. */

@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { groupBy, range } from "../base/lists.js";
 import { Random } from "../base/random.js";
 import { count, formatNumber } from "../base/wording.js";
-import { CLOUD_SCALE, type Cloud, drawCloud, FIRST_VIEW, markerOf } from "./cloud.js";
+import { CLOUD_SCALE, type Cloud, clearestView, drawCloud, markerOf } from "./cloud.js";
 import { gradeColours } from "./colours.js";
 import { density } from "./density.js";
 import { type Figure, figure, gradeLegend } from "./figure.js";
@@ -17,6 +17,7 @@ const PERPLEXITY = 20;
 const MOST_POINTS = 1500;
 const FEWEST_POINTS = 4;
 const COLUMNS = 4;
+const MOST_OVERLAID = 8;
 
 interface Embedded {
   window: number;
@@ -44,10 +45,28 @@ function distributionsFigure(context: ModelContext, windows: Embedded[]): Figure
     const domain = extent(values, 0.06);
     return { domain, curves: byGrade.map(([grade], index) => ({ grade, points: density(values[index], domain) })) };
   });
-  const panels = dimensions.map(({ domain, curves }, dimension) =>
-    panel({
+  // Many curves on one baseline are a tangle, so each then stands on a baseline of its own.
+  const stacked = grades.length > MOST_OVERLAID;
+  const panels = dimensions.map(({ domain, curves }, dimension) => {
+    const [, peak] = extent(curves.map(({ points }) => points.map((point) => point.density)));
+    const areas = curves.map(({ grade, points }) => {
+      const baseline = stacked ? (-grade * peak) / 4 : 0;
+      return Plot.areaY(
+        points.filter((point) => !stacked || point.density > peak / 500),
+        {
+          x: "x",
+          y1: baseline,
+          y2: (point) => baseline + point.density,
+          fill: colours[grade],
+          fillOpacity: stacked ? 0.85 : 0.16,
+          stroke: stacked ? "white" : colours[grade],
+          strokeWidth: stacked ? 0.4 : 1.1,
+        },
+      );
+    });
+    return panel({
       width: FIGURE_WIDTH / COLUMNS,
-      height: 128,
+      height: stacked ? 170 : 128,
       marginLeft: 24,
       marginRight: 8,
       marginBottom: 42,
@@ -55,22 +74,9 @@ function distributionsFigure(context: ModelContext, windows: Embedded[]): Figure
       yLabel: dimension % COLUMNS === 0 ? "Density" : undefined,
       x: { domain, ticks: 3, tickFormat: formatTick },
       y: { axis: null, insetTop: 5 },
-      marks: [
-        curves.map(({ grade, points }) =>
-          Plot.areaY(points, {
-            x: "x",
-            y2: "density",
-            y1: 0,
-            fill: colours[grade],
-            fillOpacity: 0.16,
-            stroke: colours[grade],
-            strokeWidth: 1.1,
-          }),
-        ),
-        frame(),
-      ],
-    }),
-  );
+      marks: [areas, frame()],
+    });
+  });
   return figure({
     ...titled(context, "latent", "Latent dimensions by grade"),
     caption: `The distribution of each of the encoder's ${dimensions.length} outputs, which have no unit, over ${count(windows.length, "window")}. Each panel has its own scales.`,
@@ -117,7 +123,7 @@ function tsneFigure(context: ModelContext, windows: Embedded[]): Figure {
   };
   // However it is turned, the box stays within its diagonal.
   const height = Math.ceil(2 * Math.sqrt(3) * CLOUD_SCALE);
-  const drawing = markup`<g transform="translate(${FIGURE_WIDTH / 2},${height / 2})" data-cloud="${JSON.stringify(cloud)}">${drawCloud(cloud, FIRST_VIEW)}</g>`;
+  const drawing = markup`<g transform="translate(${FIGURE_WIDTH / 2},${height / 2})" data-cloud="${JSON.stringify(cloud)}">${drawCloud(cloud, clearestView(cloud))}</g>`;
   const drawn = sample.length < windows.length ? `, drawn evenly by grade from ${formatNumber(windows.length)}` : "";
   return {
     ...figure({

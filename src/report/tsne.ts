@@ -1,6 +1,6 @@
 import { range } from "../base/lists.js";
 import { Random } from "../base/random.js";
-import { sum } from "../base/statistics.js";
+import { deviation, mean, sum } from "../base/statistics.js";
 import { Arena, instantiate, kernelModule } from "../base/wasm.js";
 
 export type Point = [x: number, y: number, z: number];
@@ -19,6 +19,7 @@ interface Affinities {
 const STEPS = 500;
 const EARLY_STEPS = 125;
 const EARLY_EXAGGERATION = 12;
+const FIRST_SPREAD = 1e-4;
 const FAR_AWAY = 1e8;
 
 /** A Gaussian over squared distances, whose width is found by bisection so that it has the given perplexity. */
@@ -99,6 +100,13 @@ function attract(
   }
 }
 
+/** Exaggeration can shrink overlapping clusters until float32 rounds them to one point, from which they never part. */
+function keepApart(coordinates: Float32Array): void {
+  const centre = mean(coordinates);
+  const growth = Math.max(FIRST_SPREAD / deviation(coordinates), 1);
+  for (let point = 0; point < coordinates.length; point++) coordinates[point] = growth * (coordinates[point] - centre);
+}
+
 /** Embeds two or more finite rows in three dimensions by t-SNE (van der Maaten and Hinton 2008). Time grows as rows². */
 export function tsne(rows: readonly Float32Array[], perplexity: number): Point[] {
   const count = rows.length;
@@ -113,7 +121,7 @@ export function tsne(rows: readonly Float32Array[], perplexity: number): Point[]
   const gains = new Float32Array(3 * stride).fill(1);
   const coordinates = range(3 * stride).filter((index) => index % stride < count);
   const random = new Random(count);
-  for (const index of coordinates) positions[index] = random.normal(0, 1e-4);
+  for (const index of coordinates) positions[index] = random.normal(0, FIRST_SPREAD);
 
   for (let step = 0; step < STEPS; step++) {
     const [exaggeration, momentum] = step < EARLY_STEPS ? [EARLY_EXAGGERATION, 0.5] : [1, 0.8];
@@ -127,6 +135,7 @@ export function tsne(rows: readonly Float32Array[], perplexity: number): Point[]
       velocity[index] = momentum * velocity[index] - rate * gains[index] * gradient;
       positions[index] += velocity[index];
     }
+    for (const axis of range(3)) keepApart(positions.subarray(axis * stride, axis * stride + count));
   }
   return range(count).map((point) => [positions[point], positions[stride + point], positions[2 * stride + point]]);
 }

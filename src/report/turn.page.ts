@@ -1,5 +1,5 @@
 import { clamp } from "../base/statistics.js";
-import { type Cloud, drawCloud, FIRST_VIEW } from "./cloud.js";
+import { type Cloud, clearestView, drawCloud } from "./cloud.js";
 
 const RADIANS_A_PIXEL = 0.008;
 /** Each key as the drag that it stands for, in pixels. */
@@ -12,7 +12,8 @@ const KEYS: Record<string, [right: number, down: number]> = {
 
 function makeTurnable(drawing: SVGGElement, sheet: SVGSVGElement): void {
   const cloud: Cloud = JSON.parse(drawing.dataset.cloud ?? "");
-  let view = FIRST_VIEW;
+  const firstView = clearestView(cloud);
+  let view = firstView;
   let frame = 0;
   let pointer: PointerEvent | undefined;
 
@@ -42,7 +43,7 @@ function makeTurnable(drawing: SVGGElement, sheet: SVGSVGElement): void {
     pointer = undefined;
   });
   sheet.addEventListener("keydown", (event) => {
-    if (event.key === "Home") view = FIRST_VIEW;
+    if (event.key === "Home") view = firstView;
     else if (!KEYS[event.key]) return;
     event.preventDefault();
     turn(...(KEYS[event.key] ?? [0, 0]));
