@@ -1,8 +1,18 @@
 import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { statSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { namingFile } from "./errors.js";
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
+import { InputError, namingFile } from "./errors.js";
+import { batches } from "./lists.js";
+import { builtFile } from "./package.js";
+import { clamp, sum } from "./statistics.js";
 
-const BLOCK_BYTES = 2 ** 20;
+const BLOCK_BYTES = 2 ** 19;
+/** Hashing this much takes as long as starting a thread. */
+const BYTES_WORTH_A_THREAD = 2 ** 25;
+const MOST_THREADS = 3;
 
 /** The SHA-256 of a file, in hex as `sha256sum` prints it. */
 export function hashFile(path: string, signal?: AbortSignal): Promise<string> {
@@ -21,4 +31,31 @@ export function hashFile(path: string, signal?: AbortSignal): Promise<string> {
       await file.close();
     }
   });
+}
+
+export async function hashInTurn(paths: readonly string[], signal?: AbortSignal): Promise<string[]> {
+  const hashes: string[] = [];
+  for (const path of paths) hashes.push(await hashFile(path, signal));
+  return hashes;
+}
+
+async function hashOnThread(paths: readonly string[], signal?: AbortSignal): Promise<string[]> {
+  const worker = new Worker(builtFile("workers/file-hash.js"), { workerData: paths, execArgv: [] });
+  try {
+    const [hashes] = await once(worker, "message", { signal });
+    return hashes;
+  } catch (error) {
+    throw (error as Error).name === "InputError" ? new InputError((error as Error).message) : error;
+  } finally {
+    await worker.terminate();
+  }
+}
+
+/** The SHA-256 of each file. Large amounts are hashed on other threads, which leaves this one free to read them. */
+export async function hashFiles(paths: readonly string[], signal?: AbortSignal): Promise<string[]> {
+  const bytes = sum(paths.map((path) => statSync(path).size));
+  if (bytes < BYTES_WORTH_A_THREAD) return hashInTurn(paths, signal);
+  const threads = clamp(availableParallelism() - 1, 1, MOST_THREADS);
+  const shares = batches(paths, Math.ceil(paths.length / threads));
+  return (await Promise.all(shares.map((share) => hashOnThread(share, signal)))).flat();
 }

@@ -1,4 +1,56 @@
 import type { Command } from "commander";
-import { command } from "../terminal.js";
+import { count, hertz, listOf } from "../../base/wording.js";
+import type { PreparedDataset, PrepareOptions } from "../../jobs/prepare.js";
+import { asNumber, command, print, printJson, suggestNext, table, terminalJob } from "../terminal.js";
 
-export const prepareCommand: Command = command("prepare", "");
+function summary({ path, rig, grades, tracks, windows, classes, shortTracks, setAside }: PreparedDataset): string {
+  const sensors = `${rig.sensors.length === 1 ? "sensor" : "sensors"} ${listOf(rig.sensors.map(({ name }) => name))}`;
+  const hasValues = grades[0].value !== null;
+  const rows = grades.map(({ label, value }) => [label, ...(value === null ? [] : [value]), classes[label]]);
+  return [
+    `${path}: ${count(windows, "window")} of ${count(rig.window, "sample")} at ${hertz(rig.rate)}, ` +
+      `in ${count(tracks.length, "track")}, from ${sensors}`,
+    "",
+    table([["label", ...(hasValues ? ["value"] : []), "windows"], ...rows]),
+    "",
+    ...(shortTracks > 0 ? [`Kept, though shorter than a window: ${count(shortTracks, "track")}.`] : []),
+    ...setAside.map((each) => `Set aside: ${count(each.count, each.what)} (${each.reason}).`),
+  ]
+    .join("\n")
+    .trimEnd();
+}
+
+export const prepareCommand: Command = command(
+  "prepare",
+  "Cut labelled recordings into a data set",
+  "prepare cube/manifest.csv --rig paper --out cube.dataset",
+  "prepare recordings/ --rate 20000 --window 2500 --out gearbox.dataset",
+  "prepare build-3/ --plan plan.csv --rig rig.yaml --out build-3.dataset",
+)
+  .argument(
+    "<source...>",
+    "a manifest, a folder with one subfolder a label, or the folder of the paper's files; " +
+      "with --plan, a build's layer files or its one long recording",
+  )
+  .requiredOption("--out <dataset>", "the folder to write")
+  .option("--rig <rig>", '"paper", or a YAML or JSON file; without it, every channel is a sensor')
+  .option("--rate <rate>", "samples a second, such as 20000 or 400kHz, where the files do not say")
+  .option("--window <window>", "samples a window, or a time such as 12.5ms")
+  .option("--plan <plan>", "label a build's layers from this plan")
+  .option("--layer-pattern <pattern>", "where the layer is in a file's name, such as scan{layer}_*")
+  .option("--first-layer <layer>", "with --plan, the first layer that was recorded", asNumber)
+  .option("--swap-sensors", "for the paper's files: D1 is optical and D2 acoustic")
+  .option("--one-grade", "accept a single grade, for a data set that is only to evaluate on")
+  .option("--force", "replace an earlier data set")
+  .action(async (sources: string[], { json, ...options }: PrepareOptions & { json?: boolean }) => {
+    const { prepare } = await import("../../jobs/prepare.js");
+    const dataset = await prepare(sources, { ...options, ...terminalJob() });
+    const { path, windows, classes, grades, tracks, shortTracks, setAside, rig, fingerprint, simulated } = dataset;
+    if (json) {
+      const counts = { windows, classes, tracks: tracks.length, shortTracks };
+      return printJson({ ...counts, setAside, grades, rig, simulated, fingerprint, path });
+    }
+    print(summary(dataset) + (simulated ? "\nThe recordings are simulated." : ""));
+    if (grades.length === 1) suggestNext("evaluate", "MODEL", path);
+    else suggestNext("train", path, "--out", `${path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`);
+  });

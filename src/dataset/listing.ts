@@ -1,0 +1,92 @@
+import { InputError } from "../base/errors.js";
+import { groupBy } from "../base/lists.js";
+import { spellingKey } from "../base/read-table.js";
+import { listOf } from "../base/wording.js";
+import type { Grade, Track } from "./dataset.js";
+
+/** What is known of a track before it is read. */
+export type TrackLabel = Pick<Track, "grade" | "build" | "layer" | "group">;
+
+/** A recording with one label, or a continuous one with a label for each layer: null where it is not trained on. */
+export type ListedRecording = { file: string } & ({ label: TrackLabel } | { layers: (TrackLabel | null)[] });
+
+/** Something that did not go into the data set. */
+export interface SetAside {
+  what: "window" | "track" | "layer" | "recording";
+  count: number;
+  reason: string;
+}
+
+/** The recordings to prepare, in the order in which they were made. */
+export interface Listing {
+  grades: Grade[];
+  recordings: ListedRecording[];
+  setAside: SetAside[];
+}
+
+/** A recording as a manifest, a folder or a plan gives it. */
+export interface Entry extends Grade, Omit<TrackLabel, "grade"> {
+  file: string;
+}
+
+export const naturalOrder: (a: string, b: string) => number = (a, b) => {
+  const padded = (text: string): string => text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, "0"));
+  return Number(padded(a) > padded(b)) - Number(padded(a) < padded(b));
+};
+
+/** Gives every spelling of a name, by letter case and spaces, as the first that it was shown. */
+export function oneSpelling(): (typed: string) => string {
+  const spellings = new Map<string, string>();
+  return (typed) => {
+    const key = spellingKey(typed);
+    if (!spellings.has(key)) spellings.set(key, typed.trim().replace(/\s+/g, " "));
+    return spellings.get(key) as string;
+  };
+}
+
+/** 20 for "20", "20,0", "20%" and "20 wt %". */
+function numberIn(label: string): number | null {
+  const digits = /^([+-]?\d+(?:[.,]\d+)?)(?:(?:wt|at|vol)\.?-?%?|%)?$/.exec(spellingKey(label))?.[1];
+  return digits === undefined ? null : Number(digits.replace(",", "."));
+}
+
+function gradeOf(source: string, spellings: readonly Grade[], spell: (typed: string) => string): Grade {
+  const label = spell(spellings[0].label);
+  const values = [...new Set(spellings.flatMap(({ value }) => value ?? []))];
+  if (values.length > 1) {
+    throw new InputError(`${source} gives ${label} the values ${listOf(values)}.\nGive each label one value.`);
+  }
+  return { label, value: values[0] ?? numberIn(label) };
+}
+
+/** The grades among `typed`, in their order, and the index of each one's grade. `source` is named in messages. */
+export function gradesOf(source: string, typed: readonly Grade[]): { grades: Grade[]; indices: number[] } {
+  const keys = typed.map(({ label }) => numberIn(label) ?? spellingKey(label));
+  const spell = oneSpelling();
+  const found = [...groupBy(typed.keys(), (index) => keys[index])].map(([key, members]) => {
+    const spellings = members.map((index) => typed[index]);
+    return { key, grade: gradeOf(source, spellings, spell) };
+  });
+  const unnumbered = found.filter(({ grade }) => grade.value === null).map(({ grade }) => grade.label);
+  if (unnumbered.length > 0) {
+    if (typed.some(({ value }) => value !== null)) {
+      throw new InputError(`${source} gives no value for ${listOf(unnumbered)}.\nGive every label a value, or none.`);
+    }
+    for (const { grade } of found) grade.value = null;
+  }
+  found.sort(({ grade: a }, { grade: b }) => (a.value ?? 0) - (b.value ?? 0) || naturalOrder(a.label, b.label));
+  const places = new Map(found.map(({ key }, place) => [key, place]));
+  return { grades: found.map(({ grade }) => grade), indices: keys.map((key) => places.get(key) as number) };
+}
+
+/** Settles the grades, and puts each build's recordings in the order of their layers. */
+export function listingOf(source: string, entries: readonly Entry[]): Listing {
+  const byLayer = (a: Entry, b: Entry): number => (a.layer ?? -1) - (b.layer ?? -1);
+  const ordered = [...groupBy(entries, ({ build }) => build).values()].flatMap((build) => build.sort(byLayer));
+  const { grades, indices } = gradesOf(source, ordered);
+  const recordings = ordered.map(({ file, build, layer, group }, index) => ({
+    file,
+    label: { grade: indices[index], build, layer, group },
+  }));
+  return { grades, recordings, setAside: [] };
+}

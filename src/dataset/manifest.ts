@@ -1,0 +1,96 @@
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { InputError } from "../base/errors.js";
+import type { JobOptions } from "../base/job.js";
+import { portablePath, readTable } from "../base/read-table.js";
+import { listOf } from "../base/wording.js";
+import { isLayerCandidate, layerInName } from "./layer-files.js";
+import { type Entry, type Listing, listingOf, naturalOrder, oneSpelling } from "./listing.js";
+import { isDataset } from "./store.js";
+
+interface ListingOptions extends Pick<JobOptions, "onWarning"> {
+  layerPattern?: string;
+}
+
+const MOST_NESTING = 8;
+
+/** Where no layer is given and every file's name states one, the names give them. A bare number may count anything. */
+function withNamedLayers(entries: Entry[], { layerPattern }: ListingOptions): Entry[] {
+  if (entries.some(({ layer }) => layer !== null)) return entries;
+  const layers = entries.map(({ file }) =>
+    layerPattern !== undefined || /layer/i.test(basename(file)) ? layerInName(file, layerPattern) : undefined,
+  );
+  const unnamed = entries.find((_, index) => layers[index] === undefined);
+  if (!unnamed) return entries.map((entry, index) => ({ ...entry, layer: layers[index] as number }));
+  if (layerPattern === undefined) return entries;
+  throw new InputError(`--layer-pattern "${layerPattern}" finds no layer in ${unnamed.file}.`);
+}
+
+/** Reads a CSV of `file` and `label`, and perhaps `value`, `build`, `layer` and `group`. */
+export function readManifest(path: string, options: ListingOptions = {}): Listing {
+  const rows = readTable(path, {
+    kind: "manifest",
+    required: ["file", "label"],
+    optional: ["value", "build", "layer", "group"],
+    onWarning: options.onWarning,
+  });
+  const [spellBuild, spellGroup] = [oneSpelling(), oneSpelling()];
+  const namesBuilds = rows.some((row) => row.text("build") !== "");
+  const rowOfFile = new Map<string, number>();
+  const entries = rows.map((row): Entry => {
+    const typed = portablePath(row.text("file"));
+    const file = isAbsolute(typed) ? typed : join(dirname(path), typed);
+    if (!existsSync(file))
+      throw row.error(`${file} does not exist.\nGive each file's path from the manifest's folder.`);
+    const realPath = realpathSync.native(file);
+    const earlier = rowOfFile.get(realPath);
+    if (earlier !== undefined) throw row.error(`${file} is in row ${earlier} too.\nList each recording once.`);
+    rowOfFile.set(realPath, row.row);
+    // Taken for a build of its own, a blank would put one build on both sides of a split.
+    if (namesBuilds && row.text("build") === "") throw row.error("build is empty.\nName it in every row, or in none.");
+    return {
+      file,
+      label: row.text("label"),
+      value: row.number("value"),
+      build: spellBuild(row.text("build")) || null,
+      layer: row.wholeNumber("layer"),
+      group: spellGroup(row.text("group")) || null,
+    };
+  });
+  return listingOf(path, withNamedLayers(entries, options));
+}
+
+/** The paths in a folder, without those that systems hide there. */
+function visibleIn(folder: string): string[] {
+  const names = readdirSync(folder).filter((name) => !/^(\.|__MACOSX$|Thumbs\.db$|desktop\.ini$)/i.test(name));
+  return names.sort(naturalOrder).map((name) => join(folder, name));
+}
+
+const isSubfolder = (path: string): boolean => statSync(path).isDirectory() && !isDataset(path);
+
+function filesUnder(folder: string, depth: number): string[] {
+  if (depth > MOST_NESTING) throw new InputError(`${folder} lies more than ${MOST_NESTING} folders deep.`);
+  return visibleIn(folder).flatMap((path) => (isSubfolder(path) ? filesUnder(path, depth + 1) : path));
+}
+
+/** Lists a folder that has one subfolder a label. */
+export function readLabelledFolders(folder: string, options: ListingOptions = {}): Listing {
+  const leftOut: string[] = [];
+  const entries = visibleIn(folder)
+    .filter(isSubfolder)
+    .flatMap((subfolder): Entry[] => {
+      const files = filesUnder(subfolder, 1);
+      const recordings = new Set(files.filter(isLayerCandidate));
+      leftOut.push(...(recordings.size === 0 ? [subfolder] : files.filter((file) => !recordings.has(file))));
+      const label = basename(subfolder);
+      return [...recordings].map((file) => ({ file, label, value: null, build: null, layer: null, group: null }));
+    });
+  if (entries.length === 0) {
+    throw new InputError(
+      `${folder} has no subfolders with recordings, no manifest.csv, and none of the paper's files.\n` +
+        "Put each label's recordings in a subfolder, give a manifest, or label a build's layers with --plan.",
+    );
+  }
+  if (leftOut.length > 0) options.onWarning?.(`Left out, as there is no recording in it: ${listOf(leftOut, 5)}.`);
+  return listingOf(folder, withNamedLayers(entries, options));
+}

@@ -1,0 +1,106 @@
+import { InputError } from "../base/errors.js";
+import { type JobOptions, reportProgress } from "../base/job.js";
+import { count, duration, listOf } from "../base/wording.js";
+import { openRecording } from "../recording/open.js";
+import type { Recording } from "../recording/recording.js";
+import { longestTrackOf, type Rig } from "../signal/rig.js";
+import { rigChannels } from "../signal/rig-channels.js";
+import type { SignalEvent } from "../signal/segment.js";
+import { SignalPath } from "../signal/signal-path.js";
+import type { Track } from "./dataset.js";
+import type { ListedRecording } from "./listing.js";
+import type { TrackCollector } from "./track-collector.js";
+
+/** What one recording gave. */
+export interface Cut {
+  simulated: boolean;
+  /** Why it gave no full window, if it gave none. */
+  whyNoWindow?: string;
+}
+
+function refuseCutOff({ path, cutOff }: Recording): void {
+  if (cutOff)
+    throw new InputError(`${path} was cut off, as by a crash or an unfinished copy.\nCopy it again, or leave it out.`);
+}
+
+/** One pause too many or too few would give every later layer its neighbour's label. */
+function checkLayerCount(file: string, found: number, planned: number, { trigger, layerPause = 0 }: Rig): void {
+  if (found === planned) return;
+  throw new InputError(
+    trigger
+      ? `${file} has ${count(found, "layer")} between pauses of ${duration(layerPause)}, but the plan has ${planned}.\n` +
+          "Check layerPause in the rig and --first-layer, and let the plan end where the recording does."
+      : `${file} cannot be divided into the plan's ${planned} layers, as the rig has no trigger.\nGive a rig with one.`,
+  );
+}
+
+/** Sends source number `source` of `sources` through the signal path, into the collector. */
+export async function cutRecording(
+  listed: ListedRecording,
+  { source, sources }: { source: number; sources: number },
+  collector: TrackCollector,
+  options: JobOptions,
+): Promise<Cut> {
+  const { rig } = collector;
+  const signalPath = new SignalPath(rig);
+  let [pauses, layers, windows, samples] = [0, 0, 0, 0];
+  const collect = (events: Iterable<SignalEvent>): void => {
+    for (const event of events) {
+      if (event.kind === "pause") pauses++;
+      if (event.kind !== "segment") continue;
+      layers = pauses + 1;
+      if (event.length === rig.window) windows++;
+      const label = "label" in listed ? listed.label : listed.layers[pauses];
+      if (label) collector.add(event, source, label);
+    }
+  };
+
+  const recording = await openRecording(listed.file, { binary: rig.binary });
+  try {
+    refuseCutOff(recording);
+    const channels = rigChannels(rig, recording);
+    const length = recording.channels[channels[0]].samples ?? Number.POSITIVE_INFINITY;
+    for await (const chunk of recording.read(channels)) {
+      samples += chunk[0].length;
+      collect(signalPath.push(chunk));
+      await collector.writer.keepUp();
+      await reportProgress(options, { stage: "Preparing", done: source + samples / length, total: sources });
+    }
+    collect(signalPath.end());
+    refuseCutOff(recording);
+  } finally {
+    await recording.close();
+  }
+  for (const warning of recording.warnings) options.onWarning?.(warning);
+  if (windows > 0 && "layers" in listed) checkLayerCount(listed.file, layers, listed.layers.length, rig);
+  return {
+    simulated: recording.comment?.startsWith("Simulated by alloyscope") ?? false,
+    whyNoWindow: windows === 0 ? signalPath.whyNoWindow() : undefined,
+  };
+}
+
+/**
+ * Sets aside the tracks of a stuck trigger, which hold time with the laser off. Where most tracks are that long, it is
+ * the process that differs, and the rig learns of it so that a later build is not blamed on its trigger.
+ */
+export function settleLongTracks(
+  collector: TrackCollector,
+  files: readonly string[],
+  { onWarning }: JobOptions,
+): { rig: Rig; tracks: Track[] } {
+  const { rig, tracks } = collector;
+  const limit = longestTrackOf(rig);
+  const isLong = ({ length }: Track): boolean => length > limit * rig.rate;
+  const long = tracks.filter(isLong);
+  if (!rig.trigger || long.length === 0) return { rig, tracks };
+  if (rig.trigger.longestTrack === undefined && long.length > tracks.length / 2) {
+    const seconds = long.reduce((longest, { length }) => Math.max(longest, length), 0) / rig.rate;
+    onWarning?.(`Tracks last up to ${duration(seconds)}. If yours are shorter, the trigger's threshold is too low.`);
+    return { rig: { ...rig, trigger: { ...rig.trigger, longestTrack: 2 * seconds } }, tracks };
+  }
+  const reason = `the trigger stayed high for more than ${duration(limit)}`;
+  const stuck = listOf([...new Set(long.map(({ source }) => files[source]))], 5);
+  onWarning?.(`In ${stuck}, ${reason}. If a track can last so long, raise the trigger's longestTrack in the rig.`);
+  collector.setAside("track", reason, long.length);
+  return { rig, tracks: tracks.filter((track) => !isLong(track)) };
+}

@@ -1,0 +1,66 @@
+import { quantile } from "../base/statistics.js";
+import type { Rig } from "../signal/rig.js";
+import type { Segment } from "../signal/segment.js";
+import type { Track } from "./dataset.js";
+import type { SetAside, TrackLabel } from "./listing.js";
+import type { SampleWriter } from "./sample-writer.js";
+
+/** The last few samples of a sound track may be equal by chance. */
+const FEWEST_FLAT_SAMPLES = 32;
+
+/** Stores segments as tracks. A window that is flat or not finite is cut out, which leaves a track on each side. */
+export class TrackCollector {
+  readonly tracks: Track[] = [];
+  private readonly tallies = new Map<string, SetAside>();
+  private readonly pinnedShares: number[][];
+  /** The track that the next segment may continue. */
+  private open: Track | undefined;
+
+  constructor(
+    readonly rig: Rig,
+    readonly writer: SampleWriter,
+  ) {
+    this.pinnedShares = rig.sensors.map(() => []);
+  }
+
+  add(segment: Segment, source: number, { grade, build, layer, group }: TrackLabel): void {
+    const { offset, start, length, health } = segment;
+    const isWindow = length >= this.rig.window;
+    const isTail = !isWindow && offset > 0;
+    if (offset === 0) this.open = undefined;
+    // Stored by itself, a tail would pass for a short track, which `predict` would never cut.
+    if (isTail && !this.open) return;
+
+    const broken = health.findIndex(
+      ({ finite, flat }) => !finite || (flat && !(isTail && length < FEWEST_FLAT_SAMPLES)),
+    );
+    if (broken >= 0) {
+      const fault = health[broken].finite ? "is flat" : "has a sample that is NaN or infinite";
+      if (!isTail) this.setAside(isWindow ? "window" : "track", `sensor ${this.rig.sensors[broken].name} ${fault}`);
+      this.open = undefined;
+      return;
+    }
+    if (!this.open) {
+      this.open = { grade, source, build, layer, group, start, offset: this.writer.rows, length: 0 };
+      this.tracks.push(this.open);
+    }
+    this.open.length += length;
+    this.writer.append(segment.samples);
+    if (isWindow) for (const [sensor, { pinned }] of health.entries()) this.pinnedShares[sensor].push(pinned);
+  }
+
+  setAside(what: SetAside["what"], reason: string, count = 1): void {
+    const tally = this.tallies.get(what + reason) ?? { what, count: 0, reason };
+    tally.count += count;
+    this.tallies.set(what + reason, tally);
+  }
+
+  get allSetAside(): SetAside[] {
+    return [...this.tallies.values()];
+  }
+
+  /** For each sensor, the 99th percentile of its windows' pinned shares. */
+  get pinned(): number[] {
+    return this.pinnedShares.map((shares) => quantile(shares, 0.99));
+  }
+}

@@ -1,0 +1,132 @@
+import { join } from "node:path";
+import { asInputError, InputError } from "../base/errors.js";
+import { hashFiles } from "../base/file-hash.js";
+import type { OutputOptions } from "../base/job.js";
+import { groupBy } from "../base/lists.js";
+import { writeFolder } from "../base/output.js";
+import { sum } from "../base/statistics.js";
+import { count, listOf } from "../base/wording.js";
+import type { Dataset, Source } from "../dataset/dataset.js";
+import type { SetAside } from "../dataset/listing.js";
+import { SampleWriter } from "../dataset/sample-writer.js";
+import { SAMPLES_FILE, saveDataset } from "../dataset/store.js";
+import { TrackCollector } from "../dataset/track-collector.js";
+import type { Rig } from "../signal/rig.js";
+import { type LabelledSource, openSource } from "./prepare-sources.js";
+
+export interface PrepareOptions extends OutputOptions {
+  /** The folder to write the data set to. */
+  out: string;
+  /** "paper", a YAML or JSON file, or the rig itself. Without one, every channel is a sensor. */
+  rig?: string | Partial<Rig>;
+  /** Samples a second, where neither the rig nor the recordings say. It may have a unit: "400 kHz". */
+  rate?: number | string;
+  /** Samples a window, or a time such as "12.5 ms". */
+  window?: number | string;
+  /** A plan, which labels the layers of one build. */
+  plan?: string;
+  /** Finds the layer in a file's name, as in `scan{layer}_*`. */
+  layerPattern?: string;
+  /** With a plan, the layer of the first file, or the first layer of a continuous recording. */
+  firstLayer?: number;
+  /** For the paper's files: D1 is optical and D2 acoustic. */
+  swapSensors?: boolean;
+  /** Accept a single grade. Such a data set serves to evaluate, not to train. */
+  oneGrade?: boolean;
+}
+
+export interface PreparedDataset extends Dataset {
+  windows: number;
+  /** Windows by label. */
+  classes: Record<string, number>;
+  /** Tracks that are shorter than a window. They are stored all the same. */
+  shortTracks: number;
+  setAside: SetAside[];
+}
+
+const MOST_GRADES = 1000;
+const MOST_REMARKS = 5;
+
+function checkGrades(name: string, { grades }: LabelledSource, { oneGrade }: PrepareOptions): void {
+  if (grades.length === 1 && !oneGrade) {
+    throw new InputError(
+      `${name} has only one class, ${grades[0].label}, but a model needs at least two to tell apart.\n` +
+        "Add recordings of another grade, or give --one-grade for a data set that is only to evaluate on.",
+    );
+  }
+  if (grades.length > MOST_GRADES) {
+    throw new InputError(`${name} has ${grades.length} labels, but a data set may have at most ${MOST_GRADES}.`);
+  }
+}
+
+function warnOfCopies(sources: readonly Source[], { onWarning }: PrepareOptions): void {
+  const copies = [...groupBy(sources, ({ sha256 }) => sha256).values()].find(({ length }) => length > 1);
+  const files = copies?.map(({ file }) => file);
+  if (files) onWarning?.(`${listOf(files, MOST_REMARKS)} are copies of one recording.`);
+}
+
+/** Hashes the files beside `work`, and stops when that fails. */
+async function whileHashing<Result>(files: string[], work: () => Promise<Result>): Promise<[Source[], Result]> {
+  const stop = new AbortController();
+  const hashing = Promise.allSettled([hashFiles(files, stop.signal)]);
+  try {
+    const result = await work();
+    const [hashes] = await hashing;
+    if (hashes.status === "rejected") throw hashes.reason;
+    return [files.map((file, index) => ({ file, sha256: hashes.value[index] })), result];
+  } finally {
+    stop.abort();
+    await hashing;
+  }
+}
+
+async function fill(staging: string, source: LabelledSource, options: PrepareOptions): Promise<PreparedDataset> {
+  const { grades, layout } = source;
+  const [sources, { collector, barren, ...collected }] = await whileHashing(source.files, () =>
+    SampleWriter.write(join(staging, SAMPLES_FILE), source.rig.sensors.length, async (writer) => {
+      const collector = new TrackCollector(source.rig, writer);
+      return { collector, ...(await source.collect(collector)) };
+    }),
+  );
+  const { rig, tracks } = collected;
+  const setAside = collector.allSetAside;
+  const windows = grades.map(() => 0);
+  for (const { grade, length } of tracks) windows[grade] += Math.floor(length / rig.window);
+  const empty = windows.indexOf(0);
+  if (empty >= 0) {
+    const causes = setAside.map((each) => `${count(each.count, each.what)} (${each.reason})`);
+    const why =
+      barren.find(({ grade }) => grade === empty)?.remark ??
+      `It is in ${listOf(source.filesOf(empty), MOST_REMARKS)}. Set aside: ${listOf(causes) || "nothing"}.`;
+    throw new InputError(`There is no window of the class ${grades[empty].label}.\n${why}`);
+  }
+  for (const { remark } of barren.slice(0, MOST_REMARKS)) options.onWarning?.(remark);
+  warnOfCopies(sources, options);
+
+  const contents = { ...collected, grades, sources, layout, pinned: collector.pinned };
+  return {
+    ...saveDataset(staging, options.out, contents, collector.writer.rows),
+    windows: sum(windows),
+    classes: Object.fromEntries(grades.map(({ label }, grade) => [label, windows[grade]])),
+    shortTracks: tracks.filter(({ length }) => length < rig.window).length,
+    setAside,
+  };
+}
+
+/**
+ * Cuts labelled recordings into a data set. `source` is a manifest, a folder with one subfolder a label, or the folder
+ * of the paper's files; with `plan`, it is a build's layer files or its one long recording.
+ */
+export async function prepare(source: string | readonly string[], options: PrepareOptions): Promise<PreparedDataset> {
+  const { out, force, plan, rig } = options;
+  if (!out) throw new InputError("There is no folder to write the data set to.\nGive --out.");
+  const sources = [source].flat();
+  try {
+    const labelled = await openSource(sources, options);
+    checkGrades(plan ?? sources[0], labelled, options);
+    const inputs = [...sources, ...labelled.files, plan, rig].filter((input) => typeof input === "string");
+    return await writeFolder(out, { force, inputs }, (staging) => fill(staging, labelled, options));
+  } catch (error) {
+    throw asInputError(error) ?? error;
+  }
+}
