@@ -1,0 +1,107 @@
+import { sum } from "../base/statistics.js";
+import { type Arena, instantiate, kernelModule } from "../base/wasm.js";
+import { type Fft, type FftKernels, planFft, unitFactors } from "./spectrum-fft.js";
+
+/** The signals that one vector holds. */
+export const LANES = 4;
+
+/** See `kernels/spectrum`. */
+export interface SpectrumKernels extends FftKernels {
+  loadSignals(
+    a: number,
+    b: number,
+    c: number,
+    d: number,
+    step: number,
+    partner: number,
+    taper: number,
+    data: number,
+    points: number,
+  ): void;
+  addPower(data: number, bins: number, signals: number, sums: number, stride: number): void;
+  addPackedPower(data: number, points: number, halfRoots: number, signals: number, sums: number, stride: number): void;
+  averageSegments(sums: number, bins: number, sensors: number, weights: number, segments: number, power: number): void;
+  sumBands(sums: number, bins: number, weights: number, edges: number, bands: number, energies: number): void;
+  logarithms(values: number, count: number, floor: number): void;
+}
+
+/**
+ * Periodograms of equally spaced segments of interleaved samples, each with its mean removed, four at a time.
+ * A signal is one sensor of one segment: signal number `segment * sensors + sensor`.
+ */
+export class Periodograms {
+  readonly kernels: SpectrumKernels;
+  readonly bins: number;
+  /** Turns what `add` sums into a one-sided density at a rate of 1. [bins] */
+  readonly weights: Float32Array;
+  /** An even length is packed into half as many complex points. */
+  private readonly packed: boolean;
+  private readonly points: number;
+  private readonly fft: Fft;
+  private readonly taper: number;
+  private readonly halfRoots: number;
+  private room: Float32Array = new Float32Array(0);
+  private samples = 0;
+
+  /** `taper` has the length of a segment, and segments start `hop` samples apart. */
+  constructor(
+    private readonly arena: Arena,
+    taper: Float32Array,
+    private readonly sensors: number,
+    private readonly hop: number,
+  ) {
+    const { length } = taper;
+    this.kernels = instantiate(kernelModule("spectrum"), arena.memory);
+    this.bins = Math.floor(length / 2) + 1;
+    this.packed = length % 2 === 0;
+    this.points = this.packed ? length / 2 : length;
+    this.fft = planFft(this.kernels, arena, this.points, this.packed ? this.points : this.bins);
+    this.halfRoots = unitFactors(arena, this.bins, (bin) => bin / this.points);
+
+    const pairs = arena.floats(2 * this.points);
+    for (let index = 0; index < length; index++) pairs[this.packed ? index : 2 * index] = taper[index];
+    this.taper = pairs.byteOffset;
+
+    const scale = (this.packed ? 1 / 4 : 1) / sum(taper.map((value) => value * value));
+    this.weights = arena.floats(this.bins).fill(2 * scale);
+    this.weights[0] = scale;
+    if (this.packed) this.weights[this.bins - 1] = scale;
+  }
+
+  /** Takes the samples that `add` reads, [length, sensors]. */
+  load(samples: Float32Array): void {
+    if (samples.length >= this.room.length) {
+      this.room = this.arena.floats(Math.max(samples.length + 1, 2 * this.room.length));
+    }
+    // V8 copies shared memory byte by byte unless both sides are aligned alike.
+    const shift = (samples.byteOffset / 4) % 2;
+    this.room.set(samples, shift);
+    this.samples = this.room.byteOffset + 4 * shift;
+  }
+
+  /** Adds the power of up to four signals, from `first` and below `end`, to one vector a bin, `stride` bytes apart. */
+  add(first: number, end: number, sums: number, stride: number): void {
+    const { kernels, points, fft } = this;
+    const signals = Math.min(LANES, end - first);
+    const last = end - 1;
+    const frame = 4 * this.sensors;
+    kernels.loadSignals(
+      this.addressOf(first),
+      this.addressOf(Math.min(first + 1, last)),
+      this.addressOf(Math.min(first + 2, last)),
+      this.addressOf(Math.min(first + 3, last)),
+      this.packed ? 2 * frame : frame,
+      this.packed ? frame : 0,
+      this.taper,
+      fft.input,
+      points,
+    );
+    if (this.packed) kernels.addPackedPower(fft.run(), points, this.halfRoots, signals, sums, stride);
+    else kernels.addPower(fft.run(), this.bins, signals, sums, stride);
+  }
+
+  private addressOf(signal: number): number {
+    const sensor = signal % this.sensors;
+    return this.samples + 4 * ((signal - sensor) * this.hop + sensor);
+  }
+}

@@ -1,0 +1,59 @@
+import { Arena } from "../base/wasm.js";
+import { LANES, Periodograms } from "./spectrum-periodogram.js";
+
+/**
+ * Welch's power spectrum, as `scipy.signal.welch(x, nperseg=segment)` gives it: Hann, half overlap, each segment's
+ * mean removed, a one-sided density at a rate of 1. A sample that is not finite spoils its own sensor only.
+ */
+export class Welch {
+  /** Frequencies of a spectrum: segment / 2 + 1. */
+  readonly bins: number;
+  private readonly periodograms: Periodograms;
+  private readonly hop: number;
+  /** [bins, 4, sensors] */
+  private readonly sums: number;
+  private readonly spectrum: Float32Array;
+
+  /** Objects of one thread may share an `arena`. */
+  constructor(
+    readonly segment: number,
+    readonly sensors: number,
+    arena: Arena = new Arena(),
+  ) {
+    if (!Number.isInteger(segment) || segment < 2 || !Number.isInteger(sensors) || sensors < 1) {
+      throw new RangeError(`A spectrum needs segments of 2 samples or more and a sensor, not ${segment} × ${sensors}.`);
+    }
+    const hann = new Float32Array(segment).map((_, index) => Math.sin((Math.PI * index) / segment) ** 2);
+    this.hop = Math.ceil(segment / 2);
+    this.periodograms = new Periodograms(arena, hann, sensors, this.hop);
+    this.bins = this.periodograms.bins;
+    this.sums = arena.floats(this.bins * LANES * sensors).byteOffset;
+    this.spectrum = arena.floats(sensors * this.bins);
+  }
+
+  /** From `samples` [length, sensors], at least a segment long, to [sensors, bins]. The next call overwrites the result. */
+  power(samples: Float32Array): Float32Array {
+    const { periodograms, segment, sensors, sums, spectrum } = this;
+    const length = samples.length / sensors;
+    if (!Number.isInteger(length) || length < segment) {
+      throw new RangeError(`A spectrum needs a whole number of samples a sensor, ${segment} or more, not ${length}.`);
+    }
+    const segments = Math.floor((length - segment) / this.hop) + 1;
+    const signals = segments * sensors;
+    const row = LANES * sensors;
+    periodograms.load(samples);
+    for (let first = 0; first < signals; first += LANES) {
+      periodograms.add(first, signals, sums + 4 * (first % row), 4 * row);
+    }
+    const { kernels, weights } = periodograms;
+    kernels.averageSegments(sums, this.bins, sensors, weights.byteOffset, segments, spectrum.byteOffset);
+    return spectrum;
+  }
+
+  /** ln(max(power, floor)), for a floor of 1e-37 or more. The next call overwrites the result. */
+  logPower(samples: Float32Array, floor = 1e-30): Float32Array {
+    const spectrum = this.power(samples);
+    this.periodograms.kernels.logarithms(spectrum.byteOffset, spectrum.length, floor);
+    return spectrum;
+  }
+}
