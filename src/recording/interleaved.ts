@@ -1,25 +1,30 @@
 import { range } from "../base/lists.js";
 import { allocateSamples, bytesPerSample, decodeSamples, type Encoding, viewOf } from "./encoding.js";
-import type { Chunk } from "./recording.js";
+import type { BinaryLayout, Chunk } from "./recording.js";
 
-export interface InterleavedLayout extends Encoding {
-  channels: number;
+/** Where a channel's sample lies within a frame, which is one sample of each channel. */
+export interface Field extends Encoding {
+  offset: number;
 }
 
-/** Turns a stream of bytes, cut anywhere, into samples. A frame is one sample of each channel. */
-export class InterleavedDecoder {
+export function interleavedFields(encoding: Encoding, channels: number): Field[] {
+  const { type, bigEndian, normalised } = encoding;
+  return range(channels).map((channel) => ({ type, bigEndian, normalised, offset: channel * bytesPerSample(type) }));
+}
+
+/** Turns a stream of bytes, cut anywhere, into the samples of `fields`. */
+export class FrameDecoder {
   /** Bytes of a frame that is not whole yet. Any that are left at the end mean that the stream was cut off. */
   pendingBytes = 0;
   private readonly pending: Uint8Array;
   private buffers: Chunk = [];
   private capacity = 0;
 
-  /** `wanted` lists the channels to decode, in the order in which a chunk gives them. */
   constructor(
-    private readonly layout: InterleavedLayout,
-    private readonly wanted: readonly number[] = range(layout.channels),
+    frameBytes: number,
+    private readonly fields: readonly Field[],
   ) {
-    this.pending = new Uint8Array(layout.channels * bytesPerSample(layout.type));
+    this.pending = new Uint8Array(frameBytes);
   }
 
   /** The frames that `bytes` completes, valid until the next call, or undefined if there are none. */
@@ -33,7 +38,7 @@ export class InterleavedDecoder {
     }
     if (frames > this.capacity) {
       this.capacity = frames + 1;
-      this.buffers = this.wanted.map(() => allocateSamples(this.layout.type, this.capacity));
+      this.buffers = this.fields.map(({ type }) => allocateSamples(type, this.capacity));
     }
     const joined = this.pendingBytes > 0 ? 1 : 0;
     const start = joined * (frameBytes - this.pendingBytes);
@@ -50,10 +55,20 @@ export class InterleavedDecoder {
 
   private decode(bytes: Uint8Array, start: number, firstFrame: number, endFrame: number): void {
     const view = viewOf(bytes);
-    const width = bytesPerSample(this.layout.type);
-    this.wanted.forEach((channel, index) => {
+    for (const [index, field] of this.fields.entries()) {
       const out = this.buffers[index].subarray(firstFrame, endFrame);
-      decodeSamples(this.layout, view, start + channel * width, this.pending.length, out);
-    });
+      decodeSamples(field, view, start + field.offset, this.pending.length, out);
+    }
+  }
+}
+
+/** Decodes a live stream of interleaved samples. `wanted` lists the channels that a chunk gives, in order. */
+export class InterleavedDecoder extends FrameDecoder {
+  constructor(layout: BinaryLayout, wanted: readonly number[] = range(layout.channels)) {
+    const fields = interleavedFields(layout, layout.channels);
+    super(
+      layout.channels * bytesPerSample(layout.type),
+      wanted.map((channel) => fields[channel]),
+    );
   }
 }

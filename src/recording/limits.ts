@@ -7,6 +7,9 @@ export const LIMITS = {
   nesting: 32,
   /** Arrays, groups and chunks that are looked at in one file. */
   entries: 100_000,
-  /** A piece that must be unpacked whole: an HDF5 chunk, or the columns of a Parquet row group. */
+  tdmsSegments: 5_000_000,
+  /** A piece that must be unpacked whole: an HDF5 chunk, or a column of a Parquet row group. */
   unpackedBytes: 2 ** 30,
+  /** Past `unpackedBytes`, how many times its packed size an array may take. Signals pack to a half or a tenth. */
+  packingRatio: 200,
 } as const;

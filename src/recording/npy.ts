@@ -1,9 +1,11 @@
 import type { Contents } from "./contents.js";
 import { allocateSamples, bytesPerSample, decodeSamples, type Encoding, isStoredType, viewOf } from "./encoding.js";
+import type { Field } from "./interleaved.js";
 import { LIMITS } from "./limits.js";
+import { NamedArrays } from "./named-arrays.js";
 import type { Samples } from "./recording.js";
 import { SourceFile } from "./source-file.js";
-import { arrayAxes, arrayGroups, samplesFrom } from "./strided.js";
+import { framedGroup, type StoredSamples, samplesFrom } from "./strided.js";
 
 const MAGIC = "\x93NUMPY";
 /** The magic, the version and the length of the header, with room for the longer length of version 2. */
@@ -42,39 +44,70 @@ export function npyHeaderLength(file: SourceFile, prefix: Buffer): number {
   return length;
 }
 
-/** Parses a whole header. For an array of anything but real numbers, it gives what the array holds. */
-export function parseNpyHeader(file: SourceFile, bytes: Buffer): NpyHeader | string {
-  const text = bytes.toString("latin1");
-  if (/['"]descr['"]: ?\[/.test(text)) return "records with named fields";
-  const type = /['"]descr['"]: ?['"]([<>|=]?)(\w)(\d*)/.exec(text);
-  const order = /['"]fortran_order['"]: ?(True|False)/.exec(text);
-  const axes = /['"]shape['"]: ?\(([\d, L]*)\)/.exec(text);
-  if (!type || !order || !axes) throw file.damaged("its NumPy header lacks the type, the order or the shape");
-  const [, byteOrder, kind, width] = type;
+/** The encoding that a type such as "<f4" stands for, or else what it holds. */
+function encodingOf(type: string): Encoding | string {
+  const [, byteOrder, kind, width] = /^([<>|=]?)(\w?)(\d*)/.exec(type) as string[];
   const name = `${KINDS[kind]}${8 * Number(width)}`;
-  if (!isStoredType(name)) return OTHER_KINDS[kind] ?? `values of the type ${kind}${width}`;
+  if (isStoredType(name)) return { type: name, bigEndian: byteOrder === ">" };
+  return OTHER_KINDS[kind] ?? `values of the type ${type}`;
+}
+
+/** A whole header, with the type still as Python spells it. */
+function parseHeader(file: SourceFile, bytes: Buffer): Omit<NpyHeader, keyof Encoding> & { descr: string } {
+  const text = bytes.toString("utf8");
+  const descr = /['"]descr['"]: ?(?:['"]([^'"]*)|(\[.*\]))/.exec(text);
+  const order = /['"]fortran_order['"]: ?(True|False)/.exec(text);
+  const axes = /['"]shape['"]: ?\(([\d, L]{0,1000})\)/.exec(text);
+  if (!descr || !order || !axes) throw file.damaged("its NumPy header lacks the type, the order or the shape");
   const shape = (axes[1].match(/\d+/g) ?? []).map(Number);
   if (!shape.every(Number.isSafeInteger)) throw file.damaged("its NumPy header gives an impossible shape");
-  return {
-    type: name,
-    bigEndian: byteOrder === ">",
-    shape,
-    fortranOrder: order[1] === "True",
-    firstByte: bytes.length,
-  };
+  return { descr: descr[1] ?? descr[2], shape, fortranOrder: order[1] === "True", firstByte: bytes.length };
 }
 
-function headerOf(file: SourceFile): NpyHeader | string {
-  return parseNpyHeader(file, file.header(0, npyHeaderLength(file, file.bytes(0, NPY_PREFIX_BYTES))));
+/** The numeric fields of a record array, such as "[('mic', '<f4'), ('tag', '|S8')]", unless it has nested fields. */
+function recordFields(descr: string): { fields: Field[]; names: string[]; frameBytes: number } | undefined {
+  const member = /\('([^']*)', '([<>|=]?([^O\W])(\d+)[^']*)'\)/g;
+  if (!/^\[[, ]*\]$/.test(descr.replace(member, ""))) return undefined;
+  const record = { fields: [] as Field[], names: [] as string[], frameBytes: 0 };
+  for (const [, name, type, kind, width] of descr.matchAll(member)) {
+    const encoding = encodingOf(type);
+    if (typeof encoding !== "string") {
+      record.fields.push({ ...encoding, offset: record.frameBytes });
+      record.names.push(name);
+    }
+    record.frameBytes += Number(width) * (kind === "U" ? 4 : 1);
+  }
+  return record.fields.length > 0 ? record : undefined;
 }
 
-export function readNpy(file: SourceFile): Contents {
-  const header = headerOf(file);
-  if (typeof header === "string") return { format: "npy", groups: [], others: [header] };
-  const axes = arrayAxes("", header.shape);
-  if (typeof axes === "string") return { format: "npy", groups: [], others: [axes] };
-  const groups = arrayGroups(file, samplesFrom(file, header.firstByte), header, axes, header.fortranOrder);
-  return { format: "npy", groups };
+/** Adds the array that starts with `headerBytes` to `arrays`. `name` is empty for a file of one array. */
+export async function addNpyArray(
+  arrays: NamedArrays,
+  name: string,
+  headerBytes: Buffer,
+  stored: StoredSamples,
+): Promise<void> {
+  const { descr, shape, fortranOrder } = parseHeader(arrays.file, headerBytes);
+  if (descr.startsWith("[")) {
+    const record = recordFields(descr);
+    if (!record || shape.length !== 1) return arrays.addOther(name, "nested records");
+    const names = record.names.map((field) => (name ? `${name}/${field}` : field));
+    return arrays.addGroup(framedGroup(arrays.file, stored, record, { names, frames: shape[0] }));
+  }
+  const encoding = encodingOf(descr);
+  if (typeof encoding === "string") arrays.addOther(name, encoding);
+  else await arrays.addArray(name, { ...stored, encoding, shape, columnMajor: fortranOrder });
+}
+
+function headerBytesOf(file: SourceFile): Buffer {
+  return file.header(0, npyHeaderLength(file, file.bytes(0, NPY_PREFIX_BYTES)));
+}
+
+export async function readNpy(file: SourceFile): Promise<Contents> {
+  const arrays = new NamedArrays(file);
+  const header = headerBytesOf(file);
+  await addNpyArray(arrays, "", header, samplesFrom(file, header.length));
+  return arrays.contents("npy");
 }
 
 /** An NPY file as a table, whose rows are read a few at a time. A 1-D array has one column. It must be whole. */
@@ -89,8 +122,10 @@ export class NpyRows {
   constructor(path: string) {
     this.file = new SourceFile(path);
     try {
-      const header = headerOf(this.file);
-      if (typeof header === "string") throw this.file.refusal(`holds ${header}, where real numbers are needed.`);
+      const { descr, ...layout } = parseHeader(this.file, headerBytesOf(this.file));
+      const encoding = encodingOf(descr);
+      if (typeof encoding === "string") throw this.file.refusal(`holds ${encoding}, where real numbers are needed.`);
+      const header = { ...layout, ...encoding };
       const [rows = 1, ...rest] = header.shape;
       if (header.fortranOrder && rest.filter((length) => length > 1).length > 1)
         throw this.file.refusal(`holds an array of ${header.shape.join(" × ")}, where rows and columns are needed.`);

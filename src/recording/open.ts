@@ -18,9 +18,42 @@ interface Format {
   read(file: SourceFile): Contents | Promise<Contents>;
 }
 
+async function readText(file: SourceFile): Promise<Contents> {
+  return (await import("./text/csv.js")).readCsv(file);
+}
+
+// All but the simplest readers are loaded on demand, so that no file pays for another format's library.
 const FORMATS: Format[] = [
   { extensions: [".wav", ".wave", ".rf64", ".bwf"], signature: /^(RIFF|RIFX|RF64|BW64)....WAVE/s, read: readWav },
   { extensions: [".npy"], signature: /^\x93NUMPY/, read: readNpy },
+  { extensions: [".npz"], read: async (file) => (await import("./npz.js")).readNpz(file) },
+  { extensions: [".tdms"], signature: /^TDSm/, read: async (file) => (await import("./tdms/tdms.js")).readTdms(file) },
+  {
+    extensions: [],
+    signature: /^MATLAB.{506}\x89HDF/s,
+    read: async (file) => (await import("./hdf5/hdf5.js")).readHdf5(file, "mat"),
+  },
+  {
+    extensions: [".mat"],
+    signature: /^MATLAB 5/,
+    read: async (file) => (await import("./matlab/mat.js")).readMat(file),
+  },
+  {
+    extensions: [".h5", ".hdf5", ".hdf", ".he5"],
+    signature: /^\x89HDF\r\n/,
+    read: async (file) => (await import("./hdf5/hdf5.js")).readHdf5(file, "hdf5"),
+  },
+  {
+    extensions: [".parquet", ".pq"],
+    signature: /^PAR1/,
+    read: async (file) => (await import("./parquet.js")).readParquet(file),
+  },
+  {
+    extensions: [".lvm"],
+    signature: /^.{0,3}LabVIEW Measurement/,
+    read: async (file) => (await import("./text/lvm.js")).readLvm(file),
+  },
+  { extensions: [".csv", ".tsv", ".txt", ".tab", ".asc"], read: readText },
 ];
 const HEADERLESS_EXTENSIONS = [".bin", ".raw", ".dat", ".pcm", ".f32", ".f64", ".i16"];
 const EXTENSIONS = new Set([...FORMATS.flatMap(({ extensions }) => extensions), ...HEADERLESS_EXTENSIONS]);
@@ -33,13 +66,14 @@ export function isRecordingName(name: string): boolean {
 }
 
 async function contentsOf(file: SourceFile, { binary }: OpenOptions): Promise<Contents> {
-  const opening = file.bytes(0, 512).toString("latin1");
+  const opening = file.bytes(0, 1024).toString("latin1");
   const extension = extname(file.path).toLowerCase();
   const format =
     FORMATS.find(({ signature }) => signature?.test(opening)) ??
     FORMATS.find(({ extensions }) => extensions.includes(extension));
   if (format) return format.read(file);
   if (binary) return readBinary(file, binary);
+  if (/^[\t\n\r -~\x80-\xff]*\d[\t ,;"]*[\r\n][\t\n\r -~\x80-\xff]*$/.test(opening)) return readText(file);
   throw file.refusal(
     "has no header that alloyscope knows.\n" +
       "If it is raw samples, give their layout in a rig, such as `binary: { type: float64, channels: 3 }`, with --rig.",

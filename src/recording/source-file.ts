@@ -62,11 +62,6 @@ export class SourceFile {
     }
   }
 
-  /** The bytes from `origin` on. */
-  from(origin: number): ByteSource {
-    return (start, length) => this.blocks(origin + start, length);
-  }
-
   /** `remark` continues a sentence that opens with the file's path, here and in `refusal`. */
   warn(remark: string): void {
     const warning = `${this.path} ${remark}`;
@@ -90,6 +85,15 @@ export class SourceFile {
     return this.refusal(
       `has more than ${formatNumber(limit)} ${what}, which is the most that alloyscope reads.\n` +
         "Export only the signals, or split the file.",
+    );
+  }
+
+  /** Refuses an array that would take far longer to unpack than its file suggests. */
+  requirePlausibleSize(unpackedBytes: number, packedBytes: number): void {
+    if (unpackedBytes <= Math.max(LIMITS.unpackedBytes, LIMITS.packingRatio * packedBytes)) return;
+    throw this.refusal(
+      `has ${formatNumber(packedBytes)} bytes that unpack to over ${LIMITS.packingRatio} times as many, ` +
+        "which no signal does.\nIf it is a recording after all, save it without compression.",
     );
   }
 

@@ -2,7 +2,7 @@ import { range } from "../base/lists.js";
 import { clamp } from "../base/statistics.js";
 import type { ChannelGroup } from "./contents.js";
 import { bytesPerSample, type Encoding } from "./encoding.js";
-import { InterleavedDecoder, type InterleavedLayout } from "./interleaved.js";
+import { type Field, FrameDecoder, interleavedFields } from "./interleaved.js";
 import { LIMITS } from "./limits.js";
 import type { Chunk } from "./recording.js";
 import type { ByteSource, SourceFile } from "./source-file.js";
@@ -14,27 +14,46 @@ export interface StoredSamples {
   heldBytes: number;
 }
 
-/** The one reader of uncompressed samples: `frames` frames of one sample for each of `names`. */
-export function interleavedGroup(
+interface Frames {
+  names: readonly string[];
+  frames: number;
+  rate?: number | null;
+}
+
+/** The one reader of stored samples: frames of `frameBytes`, with a field for each of `names`. */
+export function framedGroup(
   file: SourceFile,
   { bytes, heldBytes }: StoredSamples,
-  encoding: Encoding,
-  { names, frames, rate = null }: { names: readonly string[]; frames: number; rate?: number | null },
+  { fields, frameBytes }: { fields: readonly Field[]; frameBytes: number },
+  { names, frames, rate = null }: Frames,
 ): ChannelGroup {
-  const layout: InterleavedLayout = { ...encoding, channels: names.length };
-  const frameBytes = names.length * bytesPerSample(encoding.type);
   const samples = clamp(Math.floor(heldBytes / frameBytes), 0, frames);
   if (samples < frames) file.markCutOff();
   return {
     channels: names.map((name) => ({ name, samples, rate, intended: frames })),
     async *read(columns): AsyncGenerator<Chunk> {
-      const decoder = new InterleavedDecoder(layout, columns);
+      if (samples === 0) return;
+      const decoder = new FrameDecoder(
+        frameBytes,
+        columns.map((column) => fields[column]),
+      );
       for await (const block of bytes(0, samples * frameBytes)) {
         const chunk = decoder.push(block);
         if (chunk) yield chunk;
       }
     },
   };
+}
+
+export function interleavedGroup(
+  file: SourceFile,
+  stored: StoredSamples,
+  encoding: Encoding,
+  frames: Frames,
+): ChannelGroup {
+  const channels = frames.names.length;
+  const frameBytes = channels * bytesPerSample(encoding.type);
+  return framedGroup(file, stored, { fields: interleavedFields(encoding, channels), frameBytes }, frames);
 }
 
 /** "0", "1" and so on, for the channels of a file that does not name them. */
@@ -53,7 +72,7 @@ export interface ArrayAxes {
   channelAxis?: number;
 }
 
-/** The axes of an array that can be a signal, or else what it is, such as "a 3-D array". Axes of length 1 do not count. */
+/** The axes of an array that can be a signal, or else what it is, such as "a 3-D array". Axes of 1 do not count. */
 export function arrayAxes(name: string, shape: readonly number[]): ArrayAxes | string {
   if (shape.includes(0)) return "an empty array";
   const long = range(shape.length).filter((axis) => shape[axis] > 1);
@@ -79,13 +98,20 @@ export function arrayGroups(
   if (channelAxis === undefined || channelAxis > timeAxis !== columnMajor)
     return [interleavedGroup(file, stored, encoding, { names, frames })];
   return names.map((name, index) => {
-    const origin = index * frames * bytesPerSample(encoding.type);
-    const bytes: ByteSource = (start, length) => stored.bytes(origin + start, length);
-    return interleavedGroup(file, { bytes, heldBytes: stored.heldBytes - origin }, encoding, { names: [name], frames });
+    const channel = storedFrom(stored, index * frames * bytesPerSample(encoding.type));
+    return interleavedGroup(file, channel, encoding, { names: [name], frames });
   });
 }
 
-/** The rest of a file, from `origin`. */
-export function samplesFrom(file: SourceFile, origin: number): StoredSamples {
-  return { bytes: file.from(origin), heldBytes: file.size - origin };
+/** The rest of stored bytes, from `origin`. */
+export function storedFrom({ bytes, heldBytes }: StoredSamples, origin: number): StoredSamples {
+  return { bytes: (start, length) => bytes(origin + start, length), heldBytes: heldBytes - origin };
+}
+
+/** The bytes of a file from `origin`, up to `length` of them. */
+export function samplesFrom(file: SourceFile, origin: number, length = file.size): StoredSamples {
+  return {
+    bytes: (start, count) => file.blocks(origin + start, count),
+    heldBytes: Math.min(length, file.size - origin),
+  };
 }

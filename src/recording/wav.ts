@@ -90,8 +90,7 @@ export function readWav(file: SourceFile): Contents {
   if (!format || !data) throw file.damaged(`it has no "${format ? "data" : "fmt"}" chunk`);
 
   const frames = Math.ceil(data.size / (format.channels * bytesPerSample(format.type)));
-  const stored = samplesFrom(file, data.start);
-  stored.heldBytes = Math.min(stored.heldBytes, data.size);
+  const stored = samplesFrom(file, data.start, data.size);
   const names = indexNames(file, format.channels);
   return {
     format: "wav",

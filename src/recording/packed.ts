@@ -1,0 +1,107 @@
+import { Readable } from "node:stream";
+import { constants, crc32, createInflate, createInflateRaw } from "node:zlib";
+import { BLOCK_BYTES, type ByteSource, type SourceFile } from "./source-file.js";
+import type { StoredSamples } from "./strided.js";
+
+/** Unpacked bytes that one file may keep in memory. Larger arrays are unpacked again as they are read. */
+const KEPT_BYTES = 64 * 2 ** 20;
+
+/** A deflated part of a file: in a zlib wrapper, or bare with its checksum beside it, as in a zip archive. */
+export interface PackedPart {
+  start: number;
+  length: number;
+  crc?: number;
+}
+
+/** Unpacks the deflated parts of one file. */
+export class Unpacker {
+  private keptBytes = 0;
+
+  constructor(private readonly file: SourceFile) {}
+
+  private async *inflate({ start, length, crc }: PackedPart): AsyncGenerator<Buffer> {
+    const { file } = this;
+    const finishFlush = start + length > file.size ? constants.Z_SYNC_FLUSH : constants.Z_FINISH;
+    const inflater = (crc === undefined ? createInflate : createInflateRaw)({ chunkSize: BLOCK_BYTES, finishFlush });
+    function* copies(): Generator<Buffer> {
+      for (const block of file.blocks(start, length)) yield Buffer.from(block);
+    }
+    const packed = Readable.from(copies(), { objectMode: false }).on("error", (error) => inflater.destroy(error));
+    try {
+      yield* packed.pipe(inflater);
+    } catch (error) {
+      throw file.blame(error);
+    } finally {
+      packed.destroy();
+    }
+  }
+
+  private streamed(part: PackedPart): ByteSource {
+    const inflate = (): AsyncGenerator<Buffer> => this.inflate(part);
+    return async function* (start, length): AsyncGenerator<Buffer> {
+      let position = 0;
+      for await (const block of inflate()) {
+        const from = start - position;
+        position += block.length;
+        if (position > start) yield block.subarray(Math.max(from, 0), from + length);
+        if (position >= start + length) return;
+      }
+    };
+  }
+
+  /** Unpacks a part once through, which tells its true size and whether its checksum holds. */
+  async unpack(part: PackedPart): Promise<StoredSamples> {
+    let kept: Buffer[] | undefined = [];
+    let heldBytes = 0;
+    let crc = 0;
+    for await (const block of this.inflate(part)) {
+      heldBytes += block.length;
+      this.file.requirePlausibleSize(heldBytes, Math.min(part.length, this.file.size));
+      if (part.crc !== undefined) crc = crc32(block, crc);
+      if (this.keptBytes + heldBytes > KEPT_BYTES) kept = undefined;
+      kept?.push(block);
+    }
+    if (crc !== (part.crc ?? 0)) throw this.file.damaged("an array does not match its checksum");
+    if (!kept) return { bytes: this.streamed(part), heldBytes };
+    this.keptBytes += heldBytes;
+    const whole = Buffer.concat(kept);
+    function* bytes(start: number, length: number): Generator<Buffer> {
+      const wanted = whole.subarray(start, start + length);
+      for (let at = 0; at < wanted.length; at += BLOCK_BYTES) yield wanted.subarray(at, at + BLOCK_BYTES);
+    }
+    return { bytes, heldBytes };
+  }
+}
+
+/** Reads headers from stored bytes, front to back, so that packed bytes are unpacked only once. */
+export class ForwardReader {
+  private blocks?: AsyncIterator<Uint8Array> | Iterator<Uint8Array>;
+  private buffered = Buffer.alloc(0);
+  private start = 0;
+
+  constructor(private readonly stored: StoredSamples) {}
+
+  /** Up to `length` bytes from `position`, which never moves back. */
+  async read(position: number, length: number): Promise<Buffer> {
+    const isFarAhead = position > this.start + this.buffered.length + BLOCK_BYTES;
+    // Bytes that come without waiting lie in a file or in memory, where jumping ahead is free.
+    if (!this.blocks || (isFarAhead && Symbol.iterator in this.blocks)) {
+      const source = this.stored.bytes(position, this.stored.heldBytes - position);
+      this.blocks = Symbol.iterator in source ? source[Symbol.iterator]() : source[Symbol.asyncIterator]();
+      this.buffered = Buffer.alloc(0);
+      this.start = position;
+    }
+    while (this.start + this.buffered.length < position + length) {
+      const next = await this.blocks.next();
+      if (next.done) break;
+      const passed = Math.min(position - this.start, this.buffered.length);
+      this.buffered = Buffer.concat([this.buffered.subarray(passed), next.value]);
+      this.start += passed;
+    }
+    return this.buffered.subarray(position - this.start, position - this.start + length);
+  }
+
+  async close(): Promise<void> {
+    await this.blocks?.return?.();
+  }
+}

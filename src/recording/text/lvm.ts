@@ -1,0 +1,73 @@
+import { range } from "../../base/lists.js";
+import type { Contents } from "../contents.js";
+import { LIMITS } from "../limits.js";
+import type { Chunk } from "../recording.js";
+import type { SourceFile } from "../source-file.js";
+import { tidyRate } from "../timing.js";
+import { cellValue, splitCells } from "./cells.js";
+import { searchHead } from "./head.js";
+import { digitsOf, readColumns, type TextTable } from "./text-table.js";
+
+/** Lines of a later segment's header that must repeat the first's, for its rows to continue the same channels. */
+const FIXED_SETTINGS = ["Channels", "Delta_X", "X_Value"];
+const HEADER_LINE = /^(\*\*\*|[A-Z]\w*([\t,]|$))/;
+
+/** LabVIEW prints Delta_X to seven digits, so 1 / 44,100 stands as 2.267574E-5. */
+function rateOfInterval(cell = ""): number | null {
+  const rate = 1 / Number(cell.replace(",", "."));
+  return tidyRate(rate, Math.abs(Math.round(rate) / rate - 1) < 5e-7 ? 5e-7 : undefined);
+}
+
+/** Reads a LabVIEW measurement file: a header for the file, one for each segment, and rows under "X_Value". */
+export function readLvm(file: SourceFile): Contents {
+  const { head, found } = searchHead(file, ({ lines }) => {
+    const names = lines.findIndex((line) => line.startsWith("X_Value"));
+    return names < 0 ? undefined : { firstRow: names + 1 };
+  });
+  if (!found) throw file.damaged('it has no line of channel names that starts with "X_Value"');
+  const header = head.lines.slice(0, found.firstRow);
+  const separator = header[found.firstRow - 1].includes("\t") ? "\t" : ",";
+  const setting = (key: string): string[] =>
+    splitCells(header.findLast((line) => line.startsWith(key + separator)) ?? "", separator);
+  const names = setting("X_Value");
+  if (names.length > LIMITS.channels) throw file.overLimit("channels", LIMITS.channels);
+  const rows = head.lines.slice(found.firstRow, found.firstRow + 64).filter((line) => /\d/.test(line));
+  const cellsOfRows = rows.filter((line) => !HEADER_LINE.test(line)).map((line) => splitCells(line, separator));
+  // Old writers do not state the decimal mark.
+  const decimal = cellsOfRows.some((cells) => cells.some((cell) => /^-?\d+,\d/.test(cell))) ? "," : ".";
+
+  const [counts, intervals, units] = ["Samples", "Delta_X", "Y_Unit_Label"].map(setting);
+  const signals = range(names.length).filter(
+    (column) => !/^(X_Value|Comment|)$/.test(names[column]) && cellValue(counts[column] ?? "", decimal) !== 0,
+  );
+  if (signals.length === 0) return { format: "lvm", groups: [] };
+  const channels = signals.map((column) => ({
+    name: names[column],
+    samples: cellsOfRows.length === 0 ? 0 : null,
+    rate: rateOfInterval(intervals[column]),
+    unit: units[column] || undefined,
+  }));
+
+  const width = signals[signals.length - 1] + 1;
+  const digits = new Set(cellsOfRows.slice(0, -1).map((cells) => digitsOf(cells[width - 1] ?? "", decimal)));
+  const table: TextTable = {
+    separator,
+    decimal,
+    firstRow: found.firstRow,
+    firstByte: head.startOf(found.firstRow),
+    width,
+    lastCellDigits: digits.size === 1 ? [...digits][0] : undefined,
+    isAside(line: string): boolean {
+      const cells = splitCells(line, separator);
+      if (FIXED_SETTINGS.includes(cells[0]) && cells.join() !== setting(cells[0]).join())
+        throw file.refusal(`has segments that differ in ${cells[0]}.\nSave each measurement in a file of its own.`);
+      return HEADER_LINE.test(line);
+    },
+  };
+
+  async function* read(wanted: readonly number[]): AsyncGenerator<Chunk> {
+    // Reading the first column too is what tells a segment's header from its rows.
+    for (const chunk of readColumns(file, table, [0, ...wanted.map((index) => signals[index])])) yield chunk.slice(1);
+  }
+  return { format: "lvm", groups: [{ channels, read }] };
+}

@@ -1,0 +1,108 @@
+import type { Dialect } from "./cells.js";
+
+const LINE_FEED = 10;
+const RETURN = 13;
+const SPACE = 32;
+const QUOTE = 34;
+const PLUS = 43;
+const MINUS = 45;
+const ZERO = 48;
+const LOWER_E = 101;
+const LOWER_CASE = 32;
+/** Powers of ten are exact up to 1e22, so a number of up to 15 digits is rounded once, as `Number` rounds it. */
+const POWERS = Float64Array.from({ length: 64 }, (_, power) => Number(`1e${power}`));
+
+/** The slot of a column whose cells are passed over. */
+export const SKIPPED = -1;
+
+/**
+ * Parses ordinary rows of numbers straight from their bytes, several times as fast as through strings.
+ * It stops at any other line, which `TextTable` then reads with care.
+ */
+export class RowScanner {
+  /** Rows in `values` so far. */
+  rows = 0;
+  private readonly separator: number;
+  private readonly decimal: number;
+
+  /** `slots` gives each column's place in `values`, which is [slots, capacity]. */
+  constructor(
+    { separator, decimal }: Dialect,
+    private readonly slots: Int32Array,
+    private readonly values: Float64Array,
+    private readonly capacity: number,
+  ) {
+    this.separator = separator.charCodeAt(0);
+    // Decimal commas between commas stand in quotes, and take the careful way.
+    this.decimal = decimal === separator ? -1 : decimal.charCodeAt(0);
+  }
+
+  /** Scans from `start` to `end`, which follows a line end. Gives the start of the first line that it did not take. */
+  scan(bytes: Uint8Array, start: number, end: number): number {
+    const { separator, decimal, slots, values, capacity } = this;
+    const lastColumn = slots.length - 1;
+    const padding = separator === SPACE ? -1 : SPACE;
+    let row = this.rows;
+    let lineStart = start;
+
+    lines: for (; lineStart < end && row < capacity; row++) {
+      let at = lineStart;
+      let byte = bytes[at];
+      for (let column = 0; ; column++) {
+        while (byte === SPACE) byte = bytes[++at];
+        const isQuoted = byte === QUOTE;
+        if (isQuoted) byte = bytes[++at];
+        const slot = slots[column];
+        if (slot === SKIPPED) {
+          const stop = isQuoted ? QUOTE : separator;
+          while (byte !== stop && byte !== LINE_FEED && byte !== RETURN) byte = bytes[++at];
+        } else {
+          // Arithmetic instead of a branch, which a signal's signs would defeat.
+          const negative = Number(byte === MINUS);
+          at += negative | Number(byte === PLUS);
+          const first = at;
+          let value = 0;
+          let exponent = 0;
+          let digit = bytes[at] - ZERO;
+          for (; digit >>> 0 <= 9; digit = bytes[++at] - ZERO) value = value * 10 + digit;
+          if (digit + ZERO === decimal) {
+            const point = ++at;
+            for (digit = bytes[at] - ZERO; digit >>> 0 <= 9; digit = bytes[++at] - ZERO) value = value * 10 + digit;
+            exponent = point - at;
+            if (at === first + 1) break lines;
+          }
+          if (at === first || at - first > 60) break lines;
+          byte = digit + ZERO;
+          if ((byte | LOWER_CASE) === LOWER_E) {
+            byte = bytes[++at];
+            const down = Number(byte === MINUS);
+            at += down | Number(byte === PLUS);
+            const firstOfPower = at;
+            let power = 0;
+            for (digit = bytes[at] - ZERO; digit >>> 0 <= 9; digit = bytes[++at] - ZERO)
+              power = (power * 10 + digit) | 0;
+            exponent += (1 - 2 * down) * power;
+            if (at === firstOfPower || at > firstOfPower + 3 || Math.abs(exponent) >= POWERS.length) break lines;
+            byte = digit + ZERO;
+          }
+          value = exponent < 0 ? value / POWERS[-exponent] : value * POWERS[exponent];
+          values[slot * capacity + row] = (1 - 2 * negative) * value;
+        }
+        if (isQuoted) {
+          if (byte !== QUOTE) break lines;
+          byte = bytes[++at];
+        }
+        while (byte === padding) byte = bytes[++at];
+        if (column === lastColumn) break;
+        if (byte !== separator) break lines;
+        byte = bytes[++at];
+      }
+      while (byte === separator) byte = bytes[++at];
+      if (byte === RETURN) at += Number(at + 1 < end && bytes[at + 1] === LINE_FEED);
+      else if (byte !== LINE_FEED) break;
+      lineStart = at + 1;
+    }
+    this.rows = row;
+    return lineStart;
+  }
+}
