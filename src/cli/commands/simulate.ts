@@ -1,4 +1,65 @@
+import { join } from "node:path";
 import type { Command } from "commander";
-import { command } from "../terminal.js";
+import { count } from "../../base/wording.js";
+import type { SimulateOptions, Simulation } from "../../jobs/simulate.js";
+import type { TypedScenarios } from "../../simulate/notation.js";
+import { asNumber, command, print, printJson, suggestNext, terminalJob } from "../terminal.js";
 
-export const simulateCommand: Command = command("simulate", "");
+type Flags = Omit<SimulateOptions, keyof TypedScenarios> & TypedScenarios & { json?: boolean };
+
+const NOTATION = `
+Each scenario may be given several times. WHERE is all, 7 or 7-9; without it, a scenario holds for all layers.
+--wrong, --fault and --recoater also take a part of those layers in per cent: 7:40-60.
+A composition is wt % of copper, or 316L, IN718 or AlSi10Mg. A fault is swapped, stuck-trigger, or optical- or
+acoustic- before dead, dropout, clipped, noisy or gain; the last three take an amount: optical-gain=1.4.`;
+
+function collect(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+function sourceOf({ out, layout, files }: Simulation): string[] {
+  if (layout === "paper") return [out];
+  if (layout === "layers") return [join(out, "manifest.csv"), "--rig", "paper"];
+  return [join(out, files[0]), "--plan", join(out, "plan.csv"), "--rig", "paper"];
+}
+
+async function run({ json, ...flags }: Flags): Promise<void> {
+  const { parseScenarios } = await import("../../simulate/notation.js");
+  const { simulate } = await import("../../jobs/simulate.js");
+  const simulation = await simulate({ ...parseScenarios(flags), ...terminalJob() });
+  if (json) return printJson(simulation);
+  const { out, files, layers, windows = 0 } = simulation;
+  const made = layers ? count(layers, "simulated layer") : count(windows, "simulated window");
+  print(`Wrote ${made} to ${out}, in ${count(files.length, "file")}.`);
+  suggestNext("prepare", ...sourceOf(simulation), "--out", `${join(out, ".")}.dataset`);
+}
+
+export const simulateCommand: Command = command(
+  "simulate",
+  "Write a simulated build as raw recordings, with its manifest, plan and truth",
+  "simulate --out cube",
+  "simulate --out faulty --build 2 --late 60=2 --fault acoustic-dropout@18 --wrong 316L@23:0-20",
+)
+  .requiredOption("--out <dir>", "the folder to write")
+  .option("--force", "replace an earlier simulation there")
+  .option("--layout <name>", "layers (a file each; the default), continuous (one recording) or paper (as published)")
+  .option("--grades <list>", "the planned compositions, from the plate up (default: 20,40,60,80,100)")
+  .option("--layers <count>", "layers of each grade (default: 5)", asNumber)
+  .option("--tracks <count>", "tracks a layer (default: 50)", asNumber)
+  .option("--remelt <count>", "blended layers after each powder change (default: 1)", asNumber)
+  .option("--windows <count>", "windows in the paper's layout; 28024 were published (default: 1000)", asNumber)
+  .option("--seed <number>", "fixes every sample (default: 1)", asNumber)
+  .option("--build <number>", "which build; each finds the machine a little changed (default: 1)", asNumber)
+  .option("--builds <count>", "how many builds, from that one on (default: 1)", asNumber)
+  .option("--drift <factor>", "scales how much builds differ (default: 1)", asNumber)
+  .optionsGroup("Scenarios:")
+  .option("--wrong <composition@where>", "melt something else than planned", collect)
+  .option("--late <grade=layers>", "change to this grade's powder late", collect)
+  .option("--early <grade=layers>", "change to this grade's powder early", collect)
+  .option("--creep <wt%@where>", "let the blend gain this much copper, layer by layer", collect)
+  .option("--fouling <share@where>", "let the optical window lose this share of light, layer by layer", collect)
+  .option("--short-tracks <share@where>", "cut this share of tracks short, down to 1 ms", collect)
+  .option("--recoater <where>", "add the noise of the recoater", collect)
+  .option("--fault <fault@where>", "spoil a sensor or the wiring", collect)
+  .addHelpText("after", NOTATION)
+  .action(run);

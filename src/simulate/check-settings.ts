@@ -1,0 +1,87 @@
+import { InputError } from "../base/errors.js";
+import { count, listOf } from "../base/wording.js";
+import { whole } from "../signal/typed-values.js";
+import { type BuildSettings, firstLayers, type InLayers } from "./build.js";
+import { type Fault, faultName, type Part, SENSOR_FAULTS, SENSORS, WIRING_FAULTS } from "./faults.js";
+import { ALLOYS, type Composition } from "./process.js";
+
+const MOST_GRADES = 101;
+export const MOST_LAYERS = 100_000;
+const MOST_TRACKS = 2000;
+
+function within(value: number, what: string, lowest: number, highest: number): void {
+  if (!(value >= lowest && value <= highest))
+    throw new InputError(`${what} is ${value}, but it must be a number from ${lowest} to ${highest}.`);
+}
+
+function checkComposition(composition: Composition): void {
+  if (typeof composition === "number") within(composition, "A blend's wt % of copper", 0, 100);
+  else if (!Object.hasOwn(ALLOYS, composition)) {
+    throw new InputError(
+      `The simulator does not know the composition "${composition}".\n` +
+        `Give wt % of copper from 0 to 100, or one of ${listOf(Object.keys(ALLOYS))}.`,
+    );
+  }
+}
+
+function checkFault(fault: Fault): void {
+  const kinds: readonly string[] = "sensor" in fault ? SENSOR_FAULTS : WIRING_FAULTS;
+  if (!kinds.includes(fault.kind) || ("sensor" in fault && !SENSORS.includes(fault.sensor))) {
+    throw new InputError(
+      `The simulator does not know the fault "${faultName(fault)}".\nThe faults are ${listOf(WIRING_FAULTS)}, ` +
+        `and for the ${SENSORS.join(" or ")} sensor ${listOf(SENSOR_FAULTS)}, as in acoustic-dropout.`,
+    );
+  }
+  if (!("amount" in fault) || fault.amount === undefined) return;
+  if (!["gain", "clipped", "noisy"].includes(fault.kind))
+    throw new InputError(`The fault ${fault.kind} takes no amount, but ${fault.amount} was given.`);
+  within(fault.amount, `The amount of the fault ${fault.kind}`, 0, 100);
+}
+
+function checkPlace({ layers, part }: InLayers & { part?: Part }, total: number): void {
+  if (layers) {
+    whole(layers[0], "A scenario's first layer", 1, total);
+    whole(layers[1], "A scenario's last layer", layers[0], total);
+  }
+  if (part && !(part[0] >= 0 && part[0] < part[1] && part[1] <= 1)) {
+    const [from, to] = part.map((share) => Number((100 * share).toPrecision(6)));
+    throw new InputError(`A part of a layer runs from ${from} to ${to} %, but it must run upwards within 0 to 100 %.`);
+  }
+}
+
+function checkChanges(settings: BuildSettings, total: number): void {
+  const later = settings.grades.slice(1);
+  for (const { grade, late } of settings.changes) {
+    whole(late, `The delay of the change to ${grade}`, -total, total);
+    if (!later.includes(grade))
+      throw new InputError(`No powder change leads to ${grade}: the grades are ${listOf(settings.grades)}.`);
+  }
+  const starts = [...firstLayers(settings), total + 1];
+  const lost = settings.grades.find((_, index) => starts[index] >= starts[index + 1]);
+  if (lost !== undefined)
+    throw new InputError(`The powder changes leave no layer of ${lost}.\nShift them less, or use more layers.`);
+}
+
+/** Refuses what the simulator cannot make, and a scenario that would touch no layer. */
+export function checkSettings(settings: BuildSettings): void {
+  const { grades, layers, remelt, wrong, creep, fouling, shortTracks, recoater, faults } = settings;
+  whole(settings.seed, "The seed", 0, Number.MAX_SAFE_INTEGER);
+  whole(grades.length, "The number of grades", 1, MOST_GRADES);
+  whole(layers, "The number of layers a grade", 1, Math.floor(MOST_LAYERS / grades.length));
+  whole(settings.tracks, "The number of tracks a layer", 1, MOST_TRACKS);
+  if (whole(remelt, "The number of remelted layers", 0, MOST_LAYERS) >= layers && grades.length > 1) {
+    throw new InputError(
+      `Remelting takes ${count(remelt, "layer")} of a grade's ${layers}, which leaves none pure.\n` +
+        "Raise --layers, or lower --remelt.",
+    );
+  }
+  within(settings.drift, "The drift", 0, 10);
+  for (const composition of [...grades, ...wrong.map((each) => each.composition)]) checkComposition(composition);
+  for (const { amount } of creep) within(amount, "The creep in wt %", -100, 100);
+  for (const { amount } of fouling) within(amount, "The share of light lost to fouling", 0, 1);
+  for (const { amount } of shortTracks) within(amount, "The share of short tracks", 0, 1);
+  for (const fault of faults) checkFault(fault);
+  const total = grades.length * layers;
+  for (const place of [wrong, creep, fouling, shortTracks, recoater, faults].flat()) checkPlace(place, total);
+  checkChanges(settings, total);
+}

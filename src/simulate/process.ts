@@ -1,0 +1,128 @@
+import type { Random } from "../base/random.js";
+
+/** What a melt pool does, as the sensors see it. Every quantity is positive, so variation multiplies it. */
+export interface Process {
+  /** Volts of steady sound from the vapour jet. */
+  loudness: number;
+  /** How much stronger each acoustic mode is than the one below it. */
+  brightness: number;
+  /** How much stronger the two middle modes are than the outer two. */
+  body: number;
+  /** Scales the frequencies of the modes. */
+  pitch: number;
+  /** The width of a mode, as a share of its frequency. */
+  damping: number;
+  /** Volts of laser light that the pool reflects. */
+  reflection: number;
+  /** The slow drift of the reflection along a track, as a share of it. */
+  wander: number;
+  /** The pool's own oscillation, in Hz. */
+  poolFrequency: number;
+  /** How deeply that oscillation modulates the light and the sound, as shares. */
+  lightRipple: number;
+  soundRipple: number;
+  /** Collapses of the vapour cavity, a second. Each leaves a flat mirror for a moment, and so a spike of light. */
+  collapseRate: number;
+  /** The median spike in volts, the deviation of its logarithm, and its decay in seconds. */
+  spikeHeight: number;
+  spikeSpread: number;
+  spikeDecay: number;
+  /** The odds that a burst of sound comes from the same collapse as a spike, and not from an event of its own. */
+  coupling: number;
+  /** The median burst as a multiple of the steady sound, and its decay in seconds. */
+  burstHeight: number;
+  burstDecay: number;
+}
+type Quantity = keyof Process;
+
+interface Trend {
+  /** The value with no copper. */
+  steel: number;
+  /** The factor that it gains gradually, up to pure copper. */
+  gradual: number;
+  /** A further factor close to pure copper, where no steel is left to absorb the laser and the cavity keeps closing. */
+  late: number;
+  /** The deviation of its logarithm from track to track. */
+  scatter: number;
+}
+
+const TRENDS: Record<Quantity, Trend> = {
+  loudness: { steel: 0.28, gradual: 0.85, late: 0.2, scatter: 0.1 },
+  brightness: { steel: 0.8, gradual: 1.35, late: 0.9, scatter: 0.045 },
+  body: { steel: 1.5, gradual: 0.68, late: 1, scatter: 0.07 },
+  pitch: { steel: 0.97, gradual: 1.06, late: 1, scatter: 0.012 },
+  damping: { steel: 0.2, gradual: 1.25, late: 1, scatter: 0.08 },
+  reflection: { steel: 0.42, gradual: 1.55, late: 1.2, scatter: 0.11 },
+  wander: { steel: 0.08, gradual: 1, late: 1, scatter: 0.2 },
+  poolFrequency: { steel: 2400, gradual: 2.2, late: 1, scatter: 0.07 },
+  lightRipple: { steel: 0.035, gradual: 1, late: 0.6, scatter: 0.2 },
+  soundRipple: { steel: 0.08, gradual: 3.5, late: 1, scatter: 0.15 },
+  collapseRate: { steel: 2400, gradual: 0.5, late: 0.4, scatter: 0.15 },
+  spikeHeight: { steel: 0.06, gradual: 3, late: 2, scatter: 0.13 },
+  spikeSpread: { steel: 0.4, gradual: 1.3, late: 1.7, scatter: 0.1 },
+  spikeDecay: { steel: 70e-6, gradual: 0.5, late: 0.75, scatter: 0.09 },
+  coupling: { steel: 0.25, gradual: 16, late: 3, scatter: 0.2 },
+  burstHeight: { steel: 0.5, gradual: 2.6, late: 3, scatter: 0.15 },
+  burstDecay: { steel: 90e-6, gradual: 1.5, late: 1.5, scatter: 0.12 },
+};
+const QUANTITIES = Object.keys(TRENDS) as Quantity[];
+
+function processOf(value: (quantity: Quantity) => number): Process {
+  const process = {} as Process;
+  for (const quantity of QUANTITIES) process[quantity] = value(quantity);
+  return process;
+}
+
+/** A blend of 316L with `copper` wt % of CuCrZr, melted at 200 W and 600 mm/s. */
+export function blendProcess(copper: number): Process {
+  const share = copper / 100;
+  // Steel rules the pool at first, so the leanest grades are the most alike.
+  const progress = 0.7 * share + 0.3 * share ** 2;
+  return processOf((quantity) => {
+    const { steel, gradual, late } = TRENDS[quantity];
+    return steel * gradual ** progress * late ** (share ** 8);
+  });
+}
+
+/** Alloys that lie off the line of blends, each at its own scan speed in mm/s. */
+export const ALLOYS = {
+  // At 125 W the pool is shallow and calm: little vapour, few collapses, and a small pool that rings fast.
+  "316L": {
+    speed: 750,
+    process: {
+      ...blendProcess(0),
+      ...{ loudness: 0.16, brightness: 0.62, body: 0.9, pitch: 0.88, damping: 0.14 },
+      ...{ reflection: 0.3, poolFrequency: 6500, collapseRate: 700, spikeHeight: 0.03 },
+    },
+  },
+  // A deep, steady keyhole that traps the light. Its levels are those of the lean blends, so only its shape betrays it.
+  IN718: {
+    speed: 600,
+    process: {
+      ...blendProcess(30),
+      ...{ brightness: 1.1, body: 2.1, pitch: 0.9, poolFrequency: 1600, lightRipple: 0.06, collapseRate: 3500 },
+    },
+  },
+  // As reflective as the rich blends, but with a loud, spattering plume.
+  AlSi10Mg: {
+    speed: 700,
+    process: {
+      ...blendProcess(80),
+      ...{ loudness: 0.17, brightness: 0.75, pitch: 1.14, poolFrequency: 7500, collapseRate: 3000, spikeDecay: 90e-6 },
+    },
+  },
+} satisfies Record<string, { speed: number; process: Process }>;
+
+export type Alloy = keyof typeof ALLOYS;
+
+/** Wt % of CuCrZr in 316L, from 0 to 100, or a foreign alloy. */
+export type Composition = number | Alloy;
+
+/** Random factors for a process, with `share` times the scatter between tracks. */
+export function drawVariation(random: Random, share: number): Process {
+  return processOf((quantity) => Math.exp(random.normal(0, share * TRENDS[quantity].scatter)));
+}
+
+export function vary(process: Process, factors: Process): Process {
+  return processOf((quantity) => process[quantity] * factors[quantity]);
+}
