@@ -3,8 +3,10 @@ import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { range } from "../src/base/lists.js";
 import { evaluationReport, studyReport, writeReport } from "../src/report/model-report.js";
+import { qualificationHtml } from "../src/report/qualification-report.js";
 import { chromiumPath, openPage } from "./support/browser.js";
 import { scratchFolder } from "./support/environment.js";
+import { madeUpBuild } from "./support/made-up-build.js";
 import { AWKWARD, madeUpStudy } from "./support/made-up-results.js";
 
 const manyGrades = range(32).map((index) => ({
@@ -14,7 +16,7 @@ const manyGrades = range(32).map((index) => ({
 
 describe.skipIf(!chromiumPath)("reports in a browser", () => {
   const folder = scratchFolder();
-  let browser;
+  let browser: Awaited<ReturnType<typeof openPage>>;
   beforeAll(async () => {
     browser = await openPage("about:blank");
   });
@@ -122,5 +124,24 @@ describe.skipIf(!chromiumPath)("reports in a browser", () => {
       await expect.poll(drawing, { timeout: 10_000 }).toBe(first);
     }
     expect(browser.errors).toEqual([]);
+  });
+
+  test.each([
+    ["one layer", { height: 1 }],
+    ["a faulty build", { wrong: [42, 43], deaf: [70] }],
+    ["a tall build", { height: 10_000, tracks: 10, wrong: [7123] }],
+    ["a running build of awkward grades", { height: 320, recorded: 200, grades: manyGrades, wrong: [15] }],
+  ])("the qualification report of %s opens with its verdict, and prints", async (name, story) => {
+    const build = madeUpBuild(story);
+    build.meta = { part: AWKWARD[0], [AWKWARD[1]]: AWKWARD[1] };
+    build.planFile = build.model.file = build.inputs[0].file = build.summary.reason = AWKWARD[0];
+    const page = await open(name, { html: qualificationHtml(build), figures: [] });
+    expect(await page.locator("main > :first-child h2").textContent()).toBe(story.wrong ? "Fail" : "Pass");
+    expect(await page.locator("#label").count()).toBe(0);
+    const svgs = await page.locator("figure > svg").evaluateAll((all) => all.map((svg) => svg.outerHTML));
+    expect(svgs).toHaveLength(2);
+    expect(await figureFaults(page, svgs)).toEqual([]);
+    const pages = (await page.pdf({ format: "A4" })).toString("latin1").match(/\/Type \/Page\b/g);
+    expect(pages.length).toBeLessThan(story.grades ? 10 : 5);
   });
 });

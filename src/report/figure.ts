@@ -21,6 +21,8 @@ export interface Figure {
   hint?: string;
 }
 
+export type Picture = Omit<Figure, "csv">;
+
 /** What a figure must say about itself wherever it is copied to. */
 export interface Caveats {
   simulated: boolean;
@@ -43,6 +45,9 @@ interface FigureParts {
   legend?: readonly LegendEntry[];
   /** Of equal width. They fill the figure row by row. */
   panels: readonly Panel[];
+}
+
+interface Numbers {
   header: readonly string[];
   rows: readonly (readonly Cell[])[];
 }
@@ -101,7 +106,7 @@ function roundedCell(cell: Cell): Cell {
 }
 
 /** Sets title, legend and panels on one sheet. */
-export function figure({ name, title, caption, caveats, legend = [], panels, header, rows }: FigureParts): Figure {
+export function picture({ name, title, caption, caveats, legend = [], panels }: FigureParts): Picture {
   const lines = [
     [titlePanel(title, caveats)],
     [legendPanel(legend)],
@@ -127,6 +132,12 @@ ${drawings}</svg>`;
     title,
     caption,
     svg: svg.text,
+  };
+}
+
+export function figure({ header, rows, ...parts }: FigureParts & Numbers): Figure {
+  return {
+    ...picture(parts),
     csv: csvTable(
       header,
       rows.map((row) => row.map(roundedCell)),
@@ -135,7 +146,7 @@ ${drawings}</svg>`;
 }
 
 /** The figure in a page. `extras` follow its caption. */
-export function figureMarkup({ name, svg, caption }: Figure, extras?: Content): Markup {
+export function figureMarkup({ name, svg, caption }: Picture, extras?: Content): Markup {
   return markup`<figure id="${name}">${new Markup(svg)}<figcaption>${caption} ${extras}</figcaption></figure>\n`;
 }
 

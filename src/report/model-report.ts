@@ -8,8 +8,8 @@ import { type Figure, figureMarkup, writeFigures } from "./figure.js";
 import { latentFigures } from "./latent-figures.js";
 import { type Content, type Markup, markup } from "./markup.js";
 import { confusionFigure, foldsFigure, importanceFigure, learningFigure } from "./model-figures.js";
-import { facts, notice, page, paragraph, section, table, tiles } from "./page.js";
-import type { DataSummary, Evaluation, ModelResults, Score, Study } from "./results.js";
+import { facts, notice, page, paragraph, percentRange, section, table, tiles } from "./page.js";
+import type { DataSummary, Evaluation, ModelResults, Study } from "./results.js";
 import { signalFigures } from "./signal-figures.js";
 
 export interface Report {
@@ -52,10 +52,6 @@ function caveats(data: DataSummary, models: ModelResults[]): Content {
   ];
 }
 
-function intervalOf({ interval: [low, high] }: Score): string {
-  return `${(100 * low).toFixed(1)} to ${percent(high)}`;
-}
-
 function summaryTable(models: ModelResults[]): Markup {
   const optimistic = markup`<small>optimistic</small>`;
   const seeds = Math.max(...models.map(({ seedAccuracies = [] }) => seedAccuracies.length));
@@ -69,7 +65,7 @@ function summaryTable(models: ModelResults[]): Markup {
       numeric: true,
       cell: ({ score }) => markup`<b>${percent(score.accuracy)}</b>${score.optimistic && optimistic}`,
     },
-    { heading: "95 % interval", numeric: true, cell: ({ score }) => intervalOf(score) },
+    { heading: "95 % interval", numeric: true, cell: ({ score }) => percentRange(score.interval) },
     seeds > 1 && {
       heading: markup`Over ${seeds} seeds<small>mean ± SD</small>`,
       numeric: true,
@@ -141,7 +137,7 @@ export function studyReport(study: Study): Report {
     dataSection(data),
     signalsSection(signals),
     models.map(({ name, description, score }, index) => {
-      const result = `${percent(score.accuracy)} (95 % interval ${intervalOf(score)}${score.optimistic ? ", optimistic" : ""})`;
+      const result = `${percent(score.accuracy)} (95 % interval ${percentRange(score.interval)}${score.optimistic ? ", optimistic" : ""})`;
       const content = section(
         `Model ${name}`,
         paragraph(`${description}. Accuracy: ${result}.`),
@@ -165,7 +161,7 @@ export function evaluationReport({ data, signals, model }: Evaluation): Report {
     caveats(data, [model]),
     tiles([
       ["Accuracy", percent(score.accuracy), score.optimistic ? "optimistic" : "on windows not trained on"],
-      ["95 % interval", intervalOf(score)],
+      ["95 % interval", percentRange(score.interval)],
       ["Windows scored", formatNumber(score.windows), `of ${count(data.grades.length, "grade")}`],
       calibration !== undefined && ["Calibration error", calibration.error.toFixed(3), "0 is perfect"],
     ]),

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { builtFile, VERSION } from "../base/package.js";
+import { percent } from "../base/wording.js";
 import { type Content, Markup, markup } from "./markup.js";
 
 interface Page {
@@ -83,4 +84,9 @@ export function tiles(entries: readonly (readonly [name: string, value: string, 
   return markup`<dl class="tiles">${shown.map(
     ([name, value, detail]) => markup`<div><dt>${name}</dt><dd><b>${value}</b><small>${detail}</small></dd></div>`,
   )}</dl>`;
+}
+
+/** "79.1 to 82.8 %" */
+export function percentRange([low, high]: readonly [number, number]): string {
+  return `${(100 * low).toFixed(1)} to ${percent(high)}`;
 }
