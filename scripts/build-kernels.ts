@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 const COMPILER_FLAGS = [
-  ["-O3", "--noAssert", "--runtime", "stub", "--use", "abort="],
+  ["-O3", "--noAssert", "--runtime", "stub", "--use", "abort=", "--disableWarning", "112"],
   ["--enable", "simd,relaxed-simd,threads"],
   ["--importMemory", "--noExportMemory", "--sharedMemory", "--initialMemory", "1", "--maximumMemory", "65536"],
 ].flat();

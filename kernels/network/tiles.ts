@@ -1,0 +1,85 @@
+// A convolution by overlap-save. A window is cut into tiles of 64 samples, which each give 48 outputs, and the tiles of
+// successive windows are counted straight through. Each kernel takes `rows` of them from number `first` on.
+import { analyse, synthesise, TILE } from "./fourier";
+import { poolTile, unpoolTile } from "./pooling";
+import { binStrideOf } from "./spectral-product";
+import { add } from "./vector";
+
+const HOP = 48;
+/** The outputs of one tile for four channels. */
+const OUTPUT_BYTES: usize = HOP * 16;
+
+/**
+ * Transforms input tiles. Windows are [length, frameBytes], `windowBytes` apart, and zero past their end.
+ * Lanes beyond `channels` pick up whatever follows; no product reads them.
+ */
+export function analyseInputs(inputs: usize, windowBytes: usize, frameBytes: usize, channels: i32, tiles: i32, first: i32, rows: i32, spectra: usize, workspace: usize): void {
+  const binStride = binStrideOf(rows, channels);
+  for (let row = first; row < first + rows; row++) {
+    const samples = inputs + <usize>(row / tiles) * windowBytes + <usize>((row % tiles) * HOP) * frameBytes;
+    for (let channel = 0; channel < channels; channel += 4) {
+      analyse(samples + <usize>channel * 4, frameBytes, spectra, binStride, workspace);
+      spectra += 32;
+    }
+  }
+}
+
+/**
+ * Turns output spectra into `pooled` [windows, length / pool, channels]. In training, `outputs` keeps the convolution
+ * for the backward pass and `totals` gathers its moments; otherwise both are 0.
+ */
+export function synthesiseOutputs(spectra: usize, channels: i32, length: i32, pool: i32, first: i32, rows: i32, gains: usize, pooled: usize, outputs: usize, totals: usize, dropout: f32, seed: u32, workspace: usize): void {
+  const tiles = (length + HOP - 1) / HOP;
+  const binStride = binStrideOf(rows, channels);
+  const frameBytes = <usize>channels * 4;
+  const tile = workspace + TILE;
+  for (let row = first; row < first + rows; row++) {
+    const position = (row % tiles) * HOP;
+    const target = pooled + <usize>((row / tiles) * (length / pool) + position / pool) * frameBytes;
+    for (let at: usize = 0; at < frameBytes; at += 16) {
+      const index = (<usize>row * frameBytes + at) >> 4;
+      const values = outputs ? outputs + index * OUTPUT_BYTES : tile;
+      synthesise(spectra, binStride, values, tile + OUTPUT_BYTES, workspace);
+      poolTile(values, min(length - position, HOP), pool, gains + at, target + at, frameBytes, totals ? totals + at * 4 : 0, dropout, seed + <u32>index);
+      spectra += 32;
+    }
+  }
+}
+
+/** Transforms the gradient of the convolution's outputs, which it makes from the gradient of `pooled`. */
+export function analyseGradients(spectra: usize, channels: i32, length: i32, pool: i32, first: i32, rows: i32, norm: usize, pooled: usize, outputs: usize, gradients: usize, workspace: usize): void {
+  const tiles = (length + HOP - 1) / HOP;
+  const binStride = binStrideOf(rows, channels);
+  const frameBytes = <usize>channels * 4;
+  const tile = workspace + TILE;
+  for (let at = OUTPUT_BYTES; at < 1024; at += 16) v128.store(tile + at, f32x4.splat(0));
+  for (let row = first; row < first + rows; row++) {
+    const position = (row % tiles) * HOP;
+    const source = <usize>((row / tiles) * (length / pool) + position / pool) * frameBytes;
+    for (let at: usize = 0; at < frameBytes; at += 16) {
+      const values = outputs + ((<usize>row * frameBytes + at) >> 4) * OUTPUT_BYTES;
+      unpoolTile(values, min(length - position, HOP), pool, norm + at, pooled + source + at, gradients + source + at, frameBytes, tile);
+      analyse(tile, 16, spectra, binStride, workspace);
+      spectra += 32;
+    }
+  }
+}
+
+/** Overlap-adds input gradients into windows of [tiles × 48 + 16, channels]. Tiles must come in order. */
+export function synthesiseGradients(spectra: usize, channels: i32, tiles: i32, first: i32, rows: i32, gradients: usize, windowBytes: usize, workspace: usize): void {
+  const binStride = binStrideOf(rows, channels);
+  const frameBytes = <usize>channels * 4;
+  const tile = workspace + TILE;
+  for (let row = first; row < first + rows; row++) {
+    const position = (row % tiles) * HOP;
+    const overlapEnd = position > 0 ? tile + 256 : tile;
+    for (let at: usize = 0; at < frameBytes; at += 16) {
+      synthesise(spectra, binStride, tile, tile + OUTPUT_BYTES, workspace);
+      let to = gradients + <usize>(row / tiles) * windowBytes + <usize>position * frameBytes + at;
+      let from = tile;
+      for (; from < overlapEnd; from += 16, to += frameBytes) v128.store(to, add(v128.load(to), v128.load(from)));
+      for (; from < tile + 1024; from += 16, to += frameBytes) v128.store(to, v128.load(from));
+      spectra += 32;
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import { batches } from "../base/lists.js";
+import { ThreadPool } from "../base/thread-pool.js";
+import { Arena } from "../base/wasm.js";
+import type { SampleFile } from "../dataset/dataset.js";
+import type { SampleReader } from "../dataset/sample-reader.js";
+import { type Architecture, layoutOf, outputWidth } from "./architecture.js";
+import { BatchNorm } from "./batch-norm.js";
+import { allocate } from "./buffers.js";
+import { Engine } from "./engine.js";
+import { refreshPieces, type TrainerSetup, type TrainerTask, trainerTasks } from "./trainer-tasks.js";
+
+/** Large enough to hide the cost of a shard's own gradients, and small enough to even out the threads. */
+const LARGEST_SHARD = 32;
+
+/** Windows of one length, by their first row in the sample file. */
+export interface Batch {
+  offsets: readonly number[];
+  length: number;
+  /** [windows, sensors]: factors on the raw samples. */
+  gains?: ArrayLike<number>;
+}
+
+/** A network's forward and backward passes over batches from disk, on several threads. */
+export class Trainer {
+  readonly engine: Engine;
+  /** Of the loss, for each parameter, after `backward`. */
+  readonly gradients: Float32Array;
+  /** Room for an optimiser's state: [2, parameters]. */
+  readonly moments: Float32Array;
+  private readonly setup: TrainerSetup;
+  private readonly pool: ThreadPool<TrainerSetup, TrainerTask>;
+  private readonly norms: BatchNorm[];
+  private readonly refreshItems: number;
+  private reader: SampleReader | undefined;
+
+  /** Takes batches of up to `windows` windows of up to `length` samples. Set `engine.weights` before the first. */
+  constructor(architecture: Architecture, samples: SampleFile, capacity: { windows: number; length: number; threads: number }) {
+    const { windows, threads } = capacity;
+    const arena = new Arena();
+    const shardSize = Math.ceil(windows / (threads * Math.ceil(windows / (threads * LARGEST_SHARD))));
+    const buffers = allocate(arena, architecture, { ...capacity, shards: Math.ceil(windows / shardSize) });
+    const layout = layoutOf(architecture);
+    this.gradients = arena.floats(layout.parameters);
+    this.moments = arena.floats(2 * layout.parameters);
+    this.setup = {
+      architecture, buffers, samples, shardSize,
+      memory: arena.memory,
+      batch: arena.doubles(4),
+      offsets: arena.doubles(windows),
+      gains: arena.floats(windows * architecture.sensors),
+    };
+    this.engine = new Engine(architecture, buffers, arena.memory, 0);
+    this.norms = layout.blocks.map((_, block) => new BatchNorm(this.engine, block));
+    this.refreshItems = refreshPieces(layout).length;
+    const tasks = trainerTasks((reader) => {
+      this.reader = reader;
+    });
+    this.pool = new ThreadPool("trainer", tasks, this.setup, threads);
+  }
+
+  private load({ offsets, length, gains }: Batch, dropout = 0, seed = 0): void {
+    this.setup.batch.set([offsets.length, length, dropout, seed]);
+    this.setup.offsets.set(offsets);
+    if (gains) this.setup.gains.set(gains);
+    else this.setup.gains.fill(1);
+  }
+
+  private get shards(): number {
+    return Math.ceil(this.setup.batch[0] / this.setup.shardSize);
+  }
+
+  /** The positions that a block's statistics cover, and what makes up for dropout. */
+  private normArguments(block: number): [number, number] {
+    const [windows, length, dropout] = this.setup.batch;
+    return [windows * this.engine.shapes(length)[block].outputLength, 1 / (1 - dropout)];
+  }
+
+  /** Runs a batch in training mode. The caller adds the loss's gradient to `gradients`; both are [windows, width]. */
+  async forward(batch: Batch, dropout: number, seed: number): Promise<Record<"outputs" | "gradients", Float32Array>> {
+    this.load(batch, dropout, seed);
+    await this.pool.run("refresh", this.refreshItems);
+    for (const [block, norm] of this.norms.entries()) {
+      await this.pool.run("blockForward", this.shards, block);
+      norm.forward(...this.normArguments(block));
+    }
+    await this.pool.run("headForward", this.shards);
+    const { dense } = this.engine.buffers;
+    const outputs = this.engine.outputs(batch.offsets.length);
+    return { outputs, gradients: this.engine.floats(dense[dense.length - 1].gradients, outputs.length).fill(0) };
+  }
+
+  async backward(): Promise<void> {
+    const { engine, gradients, norms } = this;
+    await this.pool.run("headBackward", this.shards);
+    for (let block = norms.length - 1; block >= 0; block--) {
+      norms[block].backward(...this.normArguments(block));
+      await this.pool.run("blockBackward", this.shards, block);
+    }
+    engine.kernels.sumRows(engine.buffers.shards[0].gradients, this.shards, gradients.length, 1, gradients.byteOffset);
+    for (const [block, norm] of norms.entries()) gradients.set(norm.gradients, engine.layout.blocks[block].gain.offset);
+  }
+
+  /** The outputs for any number of windows, [windows, width], with running statistics and no dropout. */
+  async infer({ offsets, length }: Batch): Promise<Float32Array> {
+    const width = outputWidth(this.engine.architecture);
+    const capacity = this.setup.offsets.length;
+    const outputs = new Float32Array(offsets.length * width);
+    await this.pool.run("refresh", this.refreshItems);
+    for (const norm of this.norms) norm.useRunningStatistics();
+    for (const [index, part] of batches(offsets, capacity).entries()) {
+      this.load({ offsets: part, length });
+      await this.pool.run("infer", this.shards);
+      outputs.set(this.engine.outputs(part.length), index * capacity * width);
+    }
+    return outputs;
+  }
+
+  async close(): Promise<void> {
+    await this.pool.close();
+    this.reader?.close();
+  }
+}
