@@ -4,7 +4,17 @@ import { add, madd } from "./vector";
  * C [rows, columns] = A [rows, inner] × B [inner, columns], plus `bias` [columns] unless that is 0.
  * A is read through its strides, so it may be transposed. `columns` is a multiple of 4.
  */
-export function multiply(a: usize, aRow: usize, aStep: usize, b: usize, bias: usize, c: usize, rows: i32, inner: i32, columns: i32): void {
+export function multiply(
+  a: usize,
+  aRow: usize,
+  aStep: usize,
+  b: usize,
+  bias: usize,
+  c: usize,
+  rows: i32,
+  inner: i32,
+  columns: i32,
+): void {
   const width = <usize>columns * 4;
   for (let row = 0; row < rows; row += 4) {
     // Past the end, the last row is done again.
@@ -36,7 +46,8 @@ export function multiply(a: usize, aRow: usize, aStep: usize, b: usize, bias: us
 
 export function transpose(from: usize, to: usize, rows: i32, columns: i32): void {
   for (let row = 0; row < rows; row++) {
-    for (let column = 0; column < columns; column++, from += 4) store<f32>(to + <usize>(column * rows + row) * 4, load<f32>(from));
+    for (let column = 0; column < columns; column++, from += 4)
+      store<f32>(to + <usize>(column * rows + row) * 4, load<f32>(from));
   }
 }
 

@@ -7,7 +7,15 @@ import { mul } from "./vector";
 const ROUND_TRIP: f32 = 1.0 / 32;
 
 /** Transforms the filters of input channels `first` up to `end`. */
-export function analyseFilters(filters: usize, spectra: usize, inputs: i32, outputs: i32, first: i32, end: i32, workspace: usize): void {
+export function analyseFilters(
+  filters: usize,
+  spectra: usize,
+  inputs: i32,
+  outputs: i32,
+  first: i32,
+  end: i32,
+  workspace: usize,
+): void {
   const tile = workspace + TILE;
   const tapStride = <usize>(inputs * outputs * 4);
   const binStride = binStrideOf((inputs + 3) & ~3, outputs);

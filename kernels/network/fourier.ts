@@ -11,8 +11,6 @@ const HALF_ROOT_TWO: usize = 960;
 const BINS: usize = 1024;
 export const TILE: usize = 2048;
 
-// @ts-expect-error: decorator
-@inline
 function splitInFour(from: usize, fromStride: usize, to: usize, toStride: usize, root: usize): void {
   let re = v128.load(from + 2 * fromStride);
   let im = v128.load(from + 2 * fromStride, 16);
@@ -52,8 +50,6 @@ function splitInFour(from: usize, fromStride: usize, to: usize, toStride: usize,
   v128.store(to + 3 * toStride, sub(evenGapIm, re), 16);
 }
 
-// @ts-expect-error: decorator
-@inline
 function storeTurnedBack(to: usize, re: v128, im: v128, root: usize): void {
   const cos = v128.load(root);
   const sin = v128.load(root, 16);
@@ -61,8 +57,6 @@ function storeTurnedBack(to: usize, re: v128, im: v128, root: usize): void {
   v128.store(to, msub(re, sin, mul(im, cos)), 16);
 }
 
-// @ts-expect-error: decorator
-@inline
 function joinFour(from: usize, fromStride: usize, to: usize, toStride: usize, root: usize): void {
   const re0 = v128.load(from);
   const im0 = v128.load(from, 16);
@@ -82,9 +76,9 @@ function joinFour(from: usize, fromStride: usize, to: usize, toStride: usize, ro
   const oddGapIm = sub(im1, im3);
   v128.store(to, add(evenSumRe, oddSumRe));
   v128.store(to, add(evenSumIm, oddSumIm), 16);
-  storeTurnedBack(to + 2 * toStride, sub(evenSumRe, oddSumRe), sub(evenSumIm, oddSumIm), root + 32);
-  storeTurnedBack(to + toStride, add(evenGapRe, oddGapIm), sub(evenGapIm, oddGapRe), root);
-  storeTurnedBack(to + 3 * toStride, sub(evenGapRe, oddGapIm), add(evenGapIm, oddGapRe), root + 64);
+  inline.always(storeTurnedBack(to + 2 * toStride, sub(evenSumRe, oddSumRe), sub(evenSumIm, oddSumIm), root + 32));
+  inline.always(storeTurnedBack(to + toStride, add(evenGapRe, oddGapIm), sub(evenGapIm, oddGapRe), root));
+  inline.always(storeTurnedBack(to + 3 * toStride, sub(evenGapRe, oddGapIm), add(evenGapIm, oddGapRe), root + 64));
 }
 
 /** 64 samples, `stride` apart, to 32 bins, `binStride` apart. */
@@ -106,12 +100,12 @@ export function analyse(samples: usize, stride: usize, spectrum: usize, binStrid
     samples += stride;
   }
   for (let bin = bins; bin < bins + 128; bin += 32) {
-    splitInFour(bin, 128, bin, 128, workspace);
-    splitInFour(bin + 512, 128, bin + 512, 128, workspace + ROOT_BYTES);
+    inline.always(splitInFour(bin, 128, bin, 128, workspace));
+    inline.always(splitInFour(bin + 512, 128, bin + 512, 128, workspace + ROOT_BYTES));
   }
   let root = workspace + 2 * ROOT_BYTES;
   for (let bin = bins; bin < bins + 1024; bin += 128) {
-    splitInFour(bin, 32, spectrum, binStride, root);
+    inline.always(splitInFour(bin, 32, spectrum, binStride, root));
     spectrum += binStride << 2;
     root += ROOT_BYTES;
   }
@@ -122,13 +116,13 @@ export function synthesise(spectrum: usize, binStride: usize, samples: usize, ta
   const bins = workspace + BINS;
   let root = workspace + 2 * ROOT_BYTES;
   for (let bin = bins; bin < bins + 1024; bin += 128) {
-    joinFour(spectrum, binStride, bin, 32, root);
+    inline.always(joinFour(spectrum, binStride, bin, 32, root));
     spectrum += binStride << 2;
     root += ROOT_BYTES;
   }
   for (let bin = bins; bin < bins + 128; bin += 32) {
-    joinFour(bin, 128, bin, 128, workspace);
-    joinFour(bin + 512, 128, bin + 512, 128, workspace + ROOT_BYTES);
+    inline.always(joinFour(bin, 128, bin, 128, workspace));
+    inline.always(joinFour(bin + 512, 128, bin + 512, 128, workspace + ROOT_BYTES));
   }
   const half = v128.load(workspace + HALF_ROOT_TWO);
   for (let bin = bins; bin < bins + 512; bin += 32) {

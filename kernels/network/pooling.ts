@@ -19,7 +19,17 @@ function seedLanes(seed: u32): v128 {
 }
 
 /** Pools `count` outputs of four channels by 2 or 3. With `totals`, it also drops outputs and gathers their moments. */
-export function poolTile(values: usize, count: i32, pool: i32, gains: usize, pooled: usize, frameBytes: usize, totals: usize, dropout: f32, seed: u32): void {
+export function poolTile(
+  values: usize,
+  count: i32,
+  pool: i32,
+  gains: usize,
+  pooled: usize,
+  frameBytes: usize,
+  totals: usize,
+  dropout: f32,
+  seed: u32,
+): void {
   const sign = v128.and(v128.load(gains), f32x4.splat(-0));
   const step = <usize>pool * 16;
   const end = values + <usize>count * 16;
@@ -50,7 +60,10 @@ export function poolTile(values: usize, count: i32, pool: i32, gains: usize, poo
       const third = v128.load(values, 32);
       groupSum = add(groupSum, third);
       groupSquares = madd(third, third, groupSquares);
-      best = f32x4.pmax(best, i32x4.relaxed_laneselect(dropped, v128.xor(third, sign), i32x4.gt_s(dropBelow, i32x4.mul(next, multiplier))));
+      best = f32x4.pmax(
+        best,
+        i32x4.relaxed_laneselect(dropped, v128.xor(third, sign), i32x4.gt_s(dropBelow, i32x4.mul(next, multiplier))),
+      );
     }
     v128.store(pooled, v128.xor(best, sign));
     random = i32x4.mul(random, i32x4.splat(MULTIPLIER * MULTIPLIER * MULTIPLIER));
@@ -67,7 +80,16 @@ export function poolTile(values: usize, count: i32, pool: i32, gains: usize, poo
 }
 
 /** Writes the gradient of 48 outputs to `tile`. The output that was chosen is the first that equals the pooled value. */
-export function unpoolTile(values: usize, count: i32, pool: i32, norm: usize, pooled: usize, gradients: usize, frameBytes: usize, tile: usize): void {
+export function unpoolTile(
+  values: usize,
+  count: i32,
+  pool: i32,
+  norm: usize,
+  pooled: usize,
+  gradients: usize,
+  frameBytes: usize,
+  tile: usize,
+): void {
   const scale = v128.load(norm);
   const slope = v128.load(norm + 2 * frameBytes);
   const intercept = v128.load(norm + 3 * frameBytes);
@@ -84,14 +106,22 @@ export function unpoolTile(values: usize, count: i32, pool: i32, norm: usize, po
     const second = v128.load(values, 16);
     match = f32x4.eq(second, chosen);
     v128.store(tile, add(madd(second, slope, intercept), v128.and(gradient, match)), 16);
-    if (pool === 3) v128.store(tile, add(madd(v128.load(values, 32), slope, intercept), v128.andnot(gradient, match)), 32);
+    if (pool === 3)
+      v128.store(tile, add(madd(v128.load(values, 32), slope, intercept), v128.andnot(gradient, match)), 32);
   }
   for (; values < end; values += 16, tile += 16) v128.store(tile, madd(v128.load(values), slope, intercept));
   for (; tile < tileEnd; tile += 16) v128.store(tile, f32x4.splat(0));
 }
 
 /** Norm and ReLU of one window, [length, channels], followed by zeros up to `bytes`. */
-export function activate(pooled: usize, length: i32, channels: i32, norm: usize, activations: usize, bytes: usize): void {
+export function activate(
+  pooled: usize,
+  length: i32,
+  channels: i32,
+  norm: usize,
+  activations: usize,
+  bytes: usize,
+): void {
   const frameBytes = <usize>channels * 4;
   const end = <usize>length * frameBytes;
   const zero = f32x4.splat(0);
@@ -106,7 +136,15 @@ export function activate(pooled: usize, length: i32, channels: i32, norm: usize,
 }
 
 /** Back through the ReLU of one window. `totals` gathers the gradient, and its product with `pooled`, for the norm. */
-export function gate(incoming: usize, activations: usize, pooled: usize, length: i32, channels: i32, gradients: usize, totals: usize): void {
+export function gate(
+  incoming: usize,
+  activations: usize,
+  pooled: usize,
+  length: i32,
+  channels: i32,
+  gradients: usize,
+  totals: usize,
+): void {
   const frameBytes = <usize>channels * 4;
   const end = <usize>length * frameBytes;
   const zero = f32x4.splat(0);

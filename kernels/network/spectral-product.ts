@@ -12,9 +12,17 @@ export function binStrideOf(rows: i32, channels: i32): usize {
 }
 
 /** Four rows by four columns of C. The sum runs over `runs` runs of `steps` terms, with a gap in A between runs. */
-// @ts-expect-error: decorator
-@inline
-function fourRows(a: usize, aRow: usize, aStep: usize, steps: i32, runs: i32, b: usize, c: usize, width: usize, adding: bool): void {
+function fourRows(
+  a: usize,
+  aRow: usize,
+  aStep: usize,
+  steps: i32,
+  runs: i32,
+  b: usize,
+  c: usize,
+  width: usize,
+  adding: bool,
+): void {
   let re0 = f32x4.splat(0);
   let im0 = re0;
   let re1 = re0;
@@ -70,8 +78,6 @@ function fourRows(a: usize, aRow: usize, aStep: usize, steps: i32, runs: i32, b:
 }
 
 /** One row, in the same order of operations, so that a result does not depend on its place in a batch. */
-// @ts-expect-error: decorator
-@inline
 function oneRow(a: usize, steps: i32, runs: i32, b: usize, c: usize, width: usize): void {
   let re = f32x4.splat(0);
   let im = re;
@@ -103,12 +109,14 @@ export function mixChannels(a: usize, b: usize, c: usize, rows: i32, inner: i32,
     let row: usize = 0;
     for (; row + 4 <= <usize>rows; row += 4) {
       for (let column: usize = 0; column < width; column += 32) {
-        fourRows(a + row * aRow, aRow, 4, steps, runs, b + column, c + row * width + column, width, false);
+        inline.always(
+          fourRows(a + row * aRow, aRow, 4, steps, runs, b + column, c + row * width + column, width, false),
+        );
       }
     }
     for (; row < <usize>rows; row++) {
       for (let column: usize = 0; column < width; column += 32) {
-        oneRow(a + row * aRow, steps, runs, b + column, c + row * width + column, width);
+        inline.always(oneRow(a + row * aRow, steps, runs, b + column, c + row * width + column, width));
       }
     }
     a += binStrideOf(rows, inner);
@@ -124,7 +132,9 @@ export function correlateChannels(a: usize, b: usize, c: usize, rows: i32, input
   for (let bin = 0; bin < 32; bin++) {
     for (let quad: usize = 0; quad < quads; quad++) {
       for (let column: usize = 0; column < width; column += 32) {
-        fourRows(a + quad * 32, 4, quads * 32, rows, 1, b + column, c + quad * 4 * width + column, width, true);
+        inline.always(
+          fourRows(a + quad * 32, 4, quads * 32, rows, 1, b + column, c + quad * 4 * width + column, width, true),
+        );
       }
     }
     a += binStrideOf(rows, inputs);

@@ -13,7 +13,17 @@ const OUTPUT_BYTES: usize = HOP * 16;
  * Transforms input tiles. Windows are [length, frameBytes], `windowBytes` apart, and zero past their end.
  * Lanes beyond `channels` pick up whatever follows; no product reads them.
  */
-export function analyseInputs(inputs: usize, windowBytes: usize, frameBytes: usize, channels: i32, tiles: i32, first: i32, rows: i32, spectra: usize, workspace: usize): void {
+export function analyseInputs(
+  inputs: usize,
+  windowBytes: usize,
+  frameBytes: usize,
+  channels: i32,
+  tiles: i32,
+  first: i32,
+  rows: i32,
+  spectra: usize,
+  workspace: usize,
+): void {
   const binStride = binStrideOf(rows, channels);
   for (let row = first; row < first + rows; row++) {
     const samples = inputs + <usize>(row / tiles) * windowBytes + <usize>((row % tiles) * HOP) * frameBytes;
@@ -28,7 +38,21 @@ export function analyseInputs(inputs: usize, windowBytes: usize, frameBytes: usi
  * Turns output spectra into `pooled` [windows, length / pool, channels]. In training, `outputs` keeps the convolution
  * for the backward pass and `totals` gathers its moments; otherwise both are 0.
  */
-export function synthesiseOutputs(spectra: usize, channels: i32, length: i32, pool: i32, first: i32, rows: i32, gains: usize, pooled: usize, outputs: usize, totals: usize, dropout: f32, seed: u32, workspace: usize): void {
+export function synthesiseOutputs(
+  spectra: usize,
+  channels: i32,
+  length: i32,
+  pool: i32,
+  first: i32,
+  rows: i32,
+  gains: usize,
+  pooled: usize,
+  outputs: usize,
+  totals: usize,
+  dropout: f32,
+  seed: u32,
+  workspace: usize,
+): void {
   const tiles = (length + HOP - 1) / HOP;
   const binStride = binStrideOf(rows, channels);
   const frameBytes = <usize>channels * 4;
@@ -40,14 +64,36 @@ export function synthesiseOutputs(spectra: usize, channels: i32, length: i32, po
       const index = (<usize>row * frameBytes + at) >> 4;
       const values = outputs ? outputs + index * OUTPUT_BYTES : tile;
       synthesise(spectra, binStride, values, tile + OUTPUT_BYTES, workspace);
-      poolTile(values, min(length - position, HOP), pool, gains + at, target + at, frameBytes, totals ? totals + at * 4 : 0, dropout, seed + <u32>index);
+      poolTile(
+        values,
+        min(length - position, HOP),
+        pool,
+        gains + at,
+        target + at,
+        frameBytes,
+        totals ? totals + at * 4 : 0,
+        dropout,
+        seed + <u32>index,
+      );
       spectra += 32;
     }
   }
 }
 
 /** Transforms the gradient of the convolution's outputs, which it makes from the gradient of `pooled`. */
-export function analyseGradients(spectra: usize, channels: i32, length: i32, pool: i32, first: i32, rows: i32, norm: usize, pooled: usize, outputs: usize, gradients: usize, workspace: usize): void {
+export function analyseGradients(
+  spectra: usize,
+  channels: i32,
+  length: i32,
+  pool: i32,
+  first: i32,
+  rows: i32,
+  norm: usize,
+  pooled: usize,
+  outputs: usize,
+  gradients: usize,
+  workspace: usize,
+): void {
   const tiles = (length + HOP - 1) / HOP;
   const binStride = binStrideOf(rows, channels);
   const frameBytes = <usize>channels * 4;
@@ -58,7 +104,16 @@ export function analyseGradients(spectra: usize, channels: i32, length: i32, poo
     const source = <usize>((row / tiles) * (length / pool) + position / pool) * frameBytes;
     for (let at: usize = 0; at < frameBytes; at += 16) {
       const values = outputs + ((<usize>row * frameBytes + at) >> 4) * OUTPUT_BYTES;
-      unpoolTile(values, min(length - position, HOP), pool, norm + at, pooled + source + at, gradients + source + at, frameBytes, tile);
+      unpoolTile(
+        values,
+        min(length - position, HOP),
+        pool,
+        norm + at,
+        pooled + source + at,
+        gradients + source + at,
+        frameBytes,
+        tile,
+      );
       analyse(tile, 16, spectra, binStride, workspace);
       spectra += 32;
     }
@@ -66,7 +121,16 @@ export function analyseGradients(spectra: usize, channels: i32, length: i32, poo
 }
 
 /** Overlap-adds input gradients into windows of [tiles × 48 + 16, channels]. Tiles must come in order. */
-export function synthesiseGradients(spectra: usize, channels: i32, tiles: i32, first: i32, rows: i32, gradients: usize, windowBytes: usize, workspace: usize): void {
+export function synthesiseGradients(
+  spectra: usize,
+  channels: i32,
+  tiles: i32,
+  first: i32,
+  rows: i32,
+  gradients: usize,
+  windowBytes: usize,
+  workspace: usize,
+): void {
   const binStride = binStrideOf(rows, channels);
   const frameBytes = <usize>channels * 4;
   const tile = workspace + TILE;

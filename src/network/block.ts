@@ -16,18 +16,41 @@ export function pooledOffset({ pooledLength, outputs }: BlockShape, window: numb
 }
 
 /** Writes the norm and ReLU of a block's result for one window to `target`, and zeros up to `bytes`. */
-export function activate(engine: Engine, block: number, length: number, window: number, target: number, bytes = 0): void {
+export function activate(
+  engine: Engine,
+  block: number,
+  length: number,
+  window: number,
+  target: number,
+  bytes = 0,
+): void {
   const shape = engine.shapes(length)[block];
   const { pooled, norm } = engine.buffers.blocks[block];
   engine.kernels.activate(pooled + pooledOffset(shape, window), shape.pooledLength, shape.outputs, norm, target, bytes);
 }
 
 /** The way back through `activate`, for one window. */
-export function gate(engine: Engine, block: number, length: number, window: number, incoming: number, activations: number, totals: number): void {
+export function gate(
+  engine: Engine,
+  block: number,
+  length: number,
+  window: number,
+  incoming: number,
+  activations: number,
+  totals: number,
+): void {
   const shape = engine.shapes(length)[block];
   const { pooled, gradients } = engine.buffers.blocks[block];
   const offset = pooledOffset(shape, window);
-  engine.kernels.gate(incoming, activations, pooled + offset, shape.pooledLength, shape.outputs, gradients + offset, totals);
+  engine.kernels.gate(
+    incoming,
+    activations,
+    pooled + offset,
+    shape.pooledLength,
+    shape.outputs,
+    gradients + offset,
+    totals,
+  );
 }
 
 /** Transforms a block's filters from input channel `first` up to `end`, after they have changed. */
@@ -35,8 +58,17 @@ export function refreshFilters(engine: Engine, block: number, first: number, end
   const { filters } = engine.layout.blocks[block];
   const [, inputs, outputs] = filters.shape;
   const { filterSpectra, adjointSpectra } = engine.buffers.blocks[block];
-  engine.kernels.analyseFilters(engine.addressOf(filters), filterSpectra, inputs, outputs, first, end, engine.scratch.workspace);
-  if (block > 0 && adjointSpectra) engine.kernels.adjoinFilters(filterSpectra, adjointSpectra, inputs, outputs, first, end);
+  engine.kernels.analyseFilters(
+    engine.addressOf(filters),
+    filterSpectra,
+    inputs,
+    outputs,
+    first,
+    end,
+    engine.scratch.workspace,
+  );
+  if (block > 0 && adjointSpectra)
+    engine.kernels.adjoinFilters(filterSpectra, adjointSpectra, inputs, outputs, first, end);
 }
 
 /**
@@ -56,14 +88,25 @@ function walkTiles(
   const windowBytes = block === 0 ? buffers.inputBytes : paddedLength(shape) * frameBytes;
   for (let window = from; window < to; window += windowsAtOnce(shape)) {
     const end = Math.min(window + windowsAtOnce(shape), to);
-    const inputs = block === 0 ? buffers.inputs + window * windowBytes + 4 * (architecture.sensor ?? 0) : scratch.activations;
+    const inputs =
+      block === 0 ? buffers.inputs + window * windowBytes + 4 * (architecture.sensor ?? 0) : scratch.activations;
     for (let member = window; block > 0 && member < end; member++) {
       activate(engine, block - 1, length, member, inputs + (member - window) * windowBytes, windowBytes);
     }
     const tiles = (end - window) * shape.tiles;
     for (let first = 0; first < tiles; first += TILE_ROWS) {
       const rows = Math.min(TILE_ROWS, tiles - first);
-      kernels.analyseInputs(inputs, windowBytes, frameBytes, shape.inputs, shape.tiles, first, rows, scratch.inputSpectra, scratch.workspace);
+      kernels.analyseInputs(
+        inputs,
+        windowBytes,
+        frameBytes,
+        shape.inputs,
+        shape.tiles,
+        first,
+        rows,
+        scratch.inputSpectra,
+        scratch.workspace,
+      );
       visit(window, first, rows);
     }
     afterGroup?.(window, end);
@@ -80,9 +123,19 @@ export function blockForward(engine: Engine, block: number, slice: Slice, shard?
     const before = window * shape.tiles * shape.outputs;
     kernels.mixChannels(scratch.inputSpectra, filterSpectra, scratch.outputSpectra, rows, shape.inputs, shape.outputs);
     kernels.synthesiseOutputs(
-      scratch.outputSpectra, shape.outputs, shape.outputLength, architecture.pool, first, rows, gains,
-      pooled + pooledOffset(shape, window), shard ? outputs + before * HOP * 4 : 0,
-      shard?.totals ?? 0, shard?.dropout ?? 0, (shard?.seed ?? 0) + before / 4, scratch.workspace,
+      scratch.outputSpectra,
+      shape.outputs,
+      shape.outputLength,
+      architecture.pool,
+      first,
+      rows,
+      gains,
+      pooled + pooledOffset(shape, window),
+      shard ? outputs + before * HOP * 4 : 0,
+      shard?.totals ?? 0,
+      shard?.dropout ?? 0,
+      (shard?.seed ?? 0) + before / 4,
+      scratch.workspace,
     );
   });
 }
@@ -96,18 +149,51 @@ export function blockBackward(engine: Engine, block: number, slice: Slice, shard
   const visit = (window: number, first: number, rows: number): void => {
     const offset = pooledOffset(shape, window);
     kernels.analyseGradients(
-      scratch.outputSpectra, shape.outputs, shape.outputLength, architecture.pool, first, rows, norm,
-      pooled + offset, outputs + window * shape.tiles * shape.outputs * HOP * 4, gradients + offset, scratch.workspace,
+      scratch.outputSpectra,
+      shape.outputs,
+      shape.outputLength,
+      architecture.pool,
+      first,
+      rows,
+      norm,
+      pooled + offset,
+      outputs + window * shape.tiles * shape.outputs * HOP * 4,
+      gradients + offset,
+      scratch.workspace,
     );
-    kernels.correlateChannels(scratch.inputSpectra, scratch.outputSpectra, scratch.filterSpectra, rows, shape.inputs, shape.outputs);
+    kernels.correlateChannels(
+      scratch.inputSpectra,
+      scratch.outputSpectra,
+      scratch.filterSpectra,
+      rows,
+      shape.inputs,
+      shape.outputs,
+    );
     if (block === 0) return;
     kernels.mixChannels(scratch.outputSpectra, adjointSpectra, scratch.inputSpectra, rows, shape.outputs, shape.inputs);
-    kernels.synthesiseGradients(scratch.inputSpectra, shape.inputs, shape.tiles, first, rows, scratch.incoming, windowBytes, scratch.workspace);
+    kernels.synthesiseGradients(
+      scratch.inputSpectra,
+      shape.inputs,
+      shape.tiles,
+      first,
+      rows,
+      scratch.incoming,
+      windowBytes,
+      scratch.workspace,
+    );
   };
   walkTiles(engine, block, slice, visit, (window, end) => {
     for (let member = window; block > 0 && member < end; member++) {
       const offset = (member - window) * windowBytes;
-      gate(engine, block - 1, slice.length, member, scratch.incoming + offset, scratch.activations + offset, shard.totals);
+      gate(
+        engine,
+        block - 1,
+        slice.length,
+        member,
+        scratch.incoming + offset,
+        scratch.activations + offset,
+        shard.totals,
+      );
     }
   });
   const filterGradients = engine.addressOf(engine.layout.blocks[block].filters, shard.gradients);

@@ -18,7 +18,17 @@ export function headForward(engine: Engine, { from, to, length }: Slice): void {
     const input = dense[step].values + from * inner * 4;
     const output = dense[step + 1].values + from * width * 4;
     if (step > 0) kernels.rectify(input, input, (to - from) * inner);
-    kernels.multiply(input, inner * 4, 4, engine.addressOf(weights), engine.addressOf(bias), output, to - from, inner, width);
+    kernels.multiply(
+      input,
+      inner * 4,
+      4,
+      engine.addressOf(weights),
+      engine.addressOf(bias),
+      output,
+      to - from,
+      inner,
+      width,
+    );
   }
 }
 

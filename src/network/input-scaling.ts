@@ -47,6 +47,12 @@ export function scaleInput(engine: Engine, window: number, length: number, gains
     table[lanes + lane] = deviation[sensor] > 0 ? gain / deviation[sensor] : 0;
   }
   const padded = engine.input(window, paddedLength(engine.shapes(length)[0]));
-  engine.kernels.rescale(padded.byteOffset, Math.ceil(length / FRAMES), lanes, table.byteOffset, table.byteOffset + lanes * 4);
+  engine.kernels.rescale(
+    padded.byteOffset,
+    Math.ceil(length / FRAMES),
+    lanes,
+    table.byteOffset,
+    table.byteOffset + lanes * 4,
+  );
   padded.fill(0, length * sensors);
 }

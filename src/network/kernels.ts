@@ -1,9 +1,27 @@
 import { instantiate, kernelModule } from "../base/wasm.js";
 
 type Kernel =
-  | "activate" | "adamStep" | "adjoinFilters" | "analyseFilters" | "analyseGradients" | "analyseInputs" | "binStrideOf"
-  | "correlateChannels" | "gate" | "laneMoments" | "mixChannels" | "multiply" | "rectify" | "rescale" | "sgdStep"
-  | "spreadRow" | "sumRows" | "synthesiseFilters" | "synthesiseGradients" | "synthesiseOutputs" | "transpose";
+  | "activate"
+  | "adamStep"
+  | "adjoinFilters"
+  | "analyseFilters"
+  | "analyseGradients"
+  | "analyseInputs"
+  | "binStrideOf"
+  | "correlateChannels"
+  | "gate"
+  | "laneMoments"
+  | "mixChannels"
+  | "multiply"
+  | "rectify"
+  | "rescale"
+  | "sgdStep"
+  | "spreadRow"
+  | "sumRows"
+  | "synthesiseFilters"
+  | "synthesiseGradients"
+  | "synthesiseOutputs"
+  | "transpose";
 
 /** The exports of `kernels/network`, where their arguments are described. */
 export type Kernels = Record<Kernel, (...addressesAndSizes: number[]) => number>;

@@ -27,12 +27,14 @@ export function matrixProduct(left: Factor, right: Factor): Float32Array {
   floats.set(left.values.subarray(0, rows * inner), leftAt);
   for (let term = 0; term < inner; term++) {
     const [first, step] = right.transposed ? [term, inner] : [term * columns, 1];
-    for (let column = 0; column < columns; column++) floats[term * width + column] = right.values[first + column * step];
+    for (let column = 0; column < columns; column++)
+      floats[term * width + column] = right.values[first + column * step];
   }
   const strides = left.transposed ? [4, rows * 4] : [inner * 4, 4];
   const base = floats.byteOffset;
   kernels.multiply(base + leftAt * 4, ...strides, base, 0, base + productAt * 4, rows, inner, width);
   const product = floats.subarray(productAt, leftAt);
-  for (let row = 1; width > columns && row < rows; row++) product.copyWithin(row * columns, row * width, row * width + columns);
+  for (let row = 1; width > columns && row < rows; row++)
+    product.copyWithin(row * columns, row * width, row * width + columns);
   return product.subarray(0, rows * columns);
 }

@@ -34,7 +34,11 @@ export class Trainer {
   private reader: SampleReader | undefined;
 
   /** Takes batches of up to `windows` windows of up to `length` samples. Set `engine.weights` before the first. */
-  constructor(architecture: Architecture, samples: SampleFile, capacity: { windows: number; length: number; threads: number }) {
+  constructor(
+    architecture: Architecture,
+    samples: SampleFile,
+    capacity: { windows: number; length: number; threads: number },
+  ) {
     const { windows, threads } = capacity;
     const arena = new Arena();
     const shardSize = Math.ceil(windows / (threads * Math.ceil(windows / (threads * LARGEST_SHARD))));
@@ -43,7 +47,10 @@ export class Trainer {
     this.gradients = arena.floats(layout.parameters);
     this.moments = arena.floats(2 * layout.parameters);
     this.setup = {
-      architecture, buffers, samples, shardSize,
+      architecture,
+      buffers,
+      samples,
+      shardSize,
       memory: arena.memory,
       batch: arena.doubles(4),
       offsets: arena.doubles(windows),

@@ -6,7 +6,11 @@ import type { LossResult } from "./result.js";
  * softplus(logsumexp over negatives of γ·αn·(s − m) + logsumexp over positives of −γ·αp·(s − 1 + m)),
  * where αn = max(s + m, 0) and αp = max(1 + m − s, 0) carry no gradient. It is 0 without both kinds of pair.
  */
-export function circleLoss(embeddings: Float32Array, labels: ArrayLike<number>, { margin, scale }: { margin: number; scale: number }): LossResult {
+export function circleLoss(
+  embeddings: Float32Array,
+  labels: ArrayLike<number>,
+  { margin, scale }: { margin: number; scale: number },
+): LossResult {
   const rows = labels.length;
   const points = { values: embeddings, rows, columns: embeddings.length / rows };
   const pairs = matrixProduct(points, { ...points, transposed: true }).slice();

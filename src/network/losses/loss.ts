@@ -21,7 +21,13 @@ export function columnsOf(values: Float32Array, stride: number, first: number, w
 }
 
 /** The weighted sum of the terms for `outputs` [windows, stride]. Its gradient is added to `gradients`. */
-export function totalLoss(terms: readonly LossTerm[], outputs: Float32Array, labels: ArrayLike<number>, random: Random, gradients?: Float32Array): number {
+export function totalLoss(
+  terms: readonly LossTerm[],
+  outputs: Float32Array,
+  labels: ArrayLike<number>,
+  random: Random,
+  gradients?: Float32Array,
+): number {
   const stride = outputs.length / labels.length;
   let total = 0;
   for (const term of terms) {
@@ -31,7 +37,9 @@ export function totalLoss(terms: readonly LossTerm[], outputs: Float32Array, lab
       term.kind === "cross-entropy"
         ? crossEntropy(values, labels)
         : throughUnitLength(values, width, (embeddings) =>
-            term.kind === "circle" ? circleLoss(embeddings, labels, term) : tripletLoss(embeddings, labels, term.margin, random),
+            term.kind === "circle"
+              ? circleLoss(embeddings, labels, term)
+              : tripletLoss(embeddings, labels, term.margin, random),
           );
     total += weight * loss;
     for (let at = 0; gradients && at < gradient.length; at++) {

@@ -13,12 +13,19 @@ export function drawTriplets(labels: ArrayLike<number>, random: Random): [number
     if (size < 2 || size === order.length) return [];
     const positive = start + random.below(size - 1);
     const negative = random.below(order.length - size);
-    return [[anchor, order[positive < place ? positive : positive + 1], order[negative < start ? negative : negative + size]]];
+    return [
+      [anchor, order[positive < place ? positive : positive + 1], order[negative < start ? negative : negative + size]],
+    ];
   });
 }
 
 /** The mean of max(|a − p|² − |a − n|² + margin, 0) over the anchors that have a positive and a negative. */
-export function tripletLoss(embeddings: Float32Array, labels: ArrayLike<number>, margin: number, random: Random): LossResult {
+export function tripletLoss(
+  embeddings: Float32Array,
+  labels: ArrayLike<number>,
+  margin: number,
+  random: Random,
+): LossResult {
   const width = embeddings.length / labels.length;
   const gradient = new Float32Array(embeddings.length);
   const triplets = drawTriplets(labels, random);

@@ -14,13 +14,18 @@ export function toUnitLength(values: Float32Array, width: number): number[] {
 }
 
 /** A loss on the rows of `values` at unit length, with its gradient taken back to the rows as they were. */
-export function throughUnitLength(values: Float32Array, width: number, lossOf: (embeddings: Float32Array) => LossResult): LossResult {
+export function throughUnitLength(
+  values: Float32Array,
+  width: number,
+  lossOf: (embeddings: Float32Array) => LossResult,
+): LossResult {
   const lengths = toUnitLength(values, width);
   const { loss, gradient } = lossOf(values);
   for (const [row, length] of lengths.entries()) {
     let along = 0;
     for (let at = row * width; at < (row + 1) * width; at++) along += gradient[at] * values[at];
-    for (let at = row * width; at < (row + 1) * width; at++) gradient[at] = (gradient[at] - along * values[at]) / length;
+    for (let at = row * width; at < (row + 1) * width; at++)
+      gradient[at] = (gradient[at] - along * values[at]) / length;
   }
   return { loss, gradient };
 }
