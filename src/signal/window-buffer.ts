@@ -1,18 +1,13 @@
 import type { Chunk } from "../recording/recording.js";
-import { healthOf } from "./health.js";
-import { Lowpass } from "./lowpass.js";
+import { butterworth } from "./lowpass.js";
 import type { Rig } from "./rig.js";
 import type { Segment } from "./segment.js";
+import { Workbench } from "./workbench.js";
 
 interface Lane {
   samples: Float32Array;
   scale: number;
-  lowpass: Lowpass | undefined;
-}
-
-function interleave(lane: Lane, length: number, into: Float32Array, first: number, stride: number): void {
-  const { samples, scale } = lane;
-  for (let index = 0, at = first; index < length; index++, at += stride) into[at] = samples[index] * scale;
+  filter: Float64Array | undefined;
 }
 
 /** Gathers up to a window of every sensor. All work waits until it is emptied, so tiny chunks cost only their copy. */
@@ -20,14 +15,16 @@ export class WindowBuffer {
   length = 0;
   private readonly lanes: Lane[];
   private readonly interleaved: Float32Array;
+  private readonly bench: Workbench;
 
   constructor({ rate, window, sensors }: Rig) {
     this.lanes = sensors.map(({ scale = 1, lowpass }) => ({
       samples: new Float32Array(window),
       scale,
-      lowpass: lowpass === undefined ? undefined : new Lowpass(lowpass, rate),
+      filter: lowpass === undefined ? undefined : butterworth(lowpass, rate),
     }));
     this.interleaved = new Float32Array(window * sensors.length);
+    this.bench = Workbench.for(window, sensors.length);
   }
 
   /** Adds samples `from` up to `to` of the sensors, which are the chunk's last channels. */
@@ -42,16 +39,27 @@ export class WindowBuffer {
 
   /** Empties the buffer, as scaled and filtered samples that last until the next call. */
   take(): Pick<Segment, "length" | "samples" | "health"> {
-    const { length, lanes, interleaved } = this;
-    const health = lanes.map((lane) => healthOf(lane.samples, length));
-    this.drop();
-    for (const [sensor, lane] of lanes.entries()) interleave(lane, length, interleaved, sensor, lanes.length);
-    return { length, samples: interleaved.subarray(0, length * lanes.length), health };
+    const { length, lanes, bench } = this;
+    const health = lanes.map(({ samples, scale, filter }, sensor) => {
+      bench.load(samples.subarray(0, length));
+      const unfiltered = bench.health();
+      if (filter) bench.filter(filter);
+      bench.scatter(scale, sensor, lanes.length);
+      return unfiltered;
+    });
+    const samples = this.interleaved.subarray(0, length * lanes.length);
+    bench.copyRows(samples);
+    this.length = 0;
+    return { length, samples, health };
   }
 
   /** Empties the buffer. The filters still hear its samples, so that a track starts without a transient. */
   drop(): void {
-    for (const { samples, lowpass } of this.lanes) lowpass?.apply(samples, this.length);
+    for (const { samples, filter } of this.lanes) {
+      if (!filter) continue;
+      this.bench.load(samples.subarray(0, this.length));
+      this.bench.filter(filter);
+    }
     this.length = 0;
   }
 }
