@@ -62,6 +62,7 @@ export class LayerAxis {
           fill: VERDICT_COLOURS[verdict],
           stroke: VERDICT_COLOURS[verdict],
           strokeWidth: 0.5,
+          shapeRendering: "crispEdges",
         },
       );
     });

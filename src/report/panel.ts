@@ -50,7 +50,7 @@ export function panel({ heading, xLabel, yLabel, marks = [], ...options }: Panel
   const {
     width = FIGURE_WIDTH,
     height,
-    marginLeft = 62,
+    marginLeft = 72,
     marginRight = 16,
     marginTop = heading ? 26 : 10,
     marginBottom = xLabel ? 44 : 26,

@@ -95,7 +95,7 @@ export interface BandReliance {
 
 /** All that is known of one model. Each optional part adds a column or a figure. Accuracies are 0 to 1. */
 export interface ModelResults {
-  /** Such as "cnn-4". No two models of a study share one. */
+  /** Such as "cnn-4". Its ASCII letters and digits name its files, so those must differ within a study. */
   name: string;
   /** Such as "Both sensors, circle loss, trees (XG-2)". */
   description: string;
