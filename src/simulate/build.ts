@@ -98,7 +98,8 @@ function meltedIn(layer: number, { grades, remelt }: BuildSettings, starts: read
   const grade = grades[index];
   const below = blendBelow(grades, index);
   if (typeof grade !== "number" || below === undefined) return grade;
-  return grade + (below - grade) * Math.max(0, 1 - (layer - starts[index] + 1) / (remelt + 1));
+  const mixedLeft = Math.max(0, starts[index] + remelt - layer);
+  return grade + ((below - grade) * mixedLeft) / (remelt + 1);
 }
 
 /** The settings of each layer of build number `build`, for `simulateLayer`. */

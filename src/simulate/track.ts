@@ -12,6 +12,7 @@ const MODE_HERTZ = [27_000, 43_000, 61_000, 82_000];
 const POOL_FORMING = 80e-6;
 const WANDER_TIME = 4e-3;
 const SPIKE_RISE = 4e-6;
+
 const POOL_DAMPING = 0.35;
 /** Volts. No flash returns more light than the laser sends. */
 const BRIGHTEST_SPIKE = 3;

@@ -1,0 +1,116 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { simulate } from "../src/jobs/simulate.js";
+import { NpyRows } from "../src/recording/npy.js";
+import { openRecording } from "../src/recording/open.js";
+import { PAPER_RIG } from "../src/signal/rig.js";
+import { SignalPath } from "../src/signal/signal-path.js";
+import { simulateLayer } from "../src/simulate/layer.js";
+import { parseScenarios } from "../src/simulate/notation.js";
+import { cliJson, runCli } from "./support/cli.js";
+import { scratchFolder } from "./support/environment.js";
+
+const folder = scratchFolder();
+const lines = (...path: string[]) =>
+  readFileSync(join(folder, ...path), "utf8")
+    .trimEnd()
+    .split("\n");
+const small = ["--grades", "20,50", "--layers", "2", "--tracks", "4"];
+
+test("a build's files hold the layers that the library makes, with a plan, a truth and a true manifest", async () => {
+  const scenarios = ["--wrong", "80@2:0-25", "--fault", "acoustic-dead@4"];
+  const result = await cliJson(folder, "simulate", "--out", "cube", ...small, ...scenarios);
+  expect(result).toMatchObject({ layers: 4, files: [1, 2, 3, 4].map((layer) => `layer_000${layer}.wav`) });
+  expect(lines("cube/plan.csv")).toEqual([
+    "from,to,composition,tolerance",
+    "1,2,20,15",
+    "3,3,transition,15",
+    "4,4,50,15",
+  ]);
+  expect(lines("cube/manifest.csv")).toEqual([
+    "file,label,value,build,layer",
+    "layer_0001.wav,20,20,1,1",
+    "layer_0004.wav,50,50,1,4",
+  ]);
+  expect(lines("cube/truth.csv").slice(2)).toEqual([
+    "layer_0002.wav,1,2,20,80 and 20,35,,0,0,false",
+    "layer_0003.wav,1,3,transition,35,35,,0,0,false",
+    "layer_0004.wav,1,4,50,50,50,acoustic-dead,0,0,false",
+  ]);
+
+  const recording = await openRecording(join(folder, "cube/layer_0003.wav"));
+  const sound: number[][] = [];
+  for await (const [chunk] of recording.read([2])) sound.push([...chunk]);
+  await recording.close();
+  expect(recording).toMatchObject({ warnings: [], comment: "Simulated by alloyscope: seed 1, build 1" });
+  expect(recording.channels.map(({ rate }) => rate)).toEqual([400_000, 400_000, 400_000]);
+  expect(sound.flat()).toEqual([...simulateLayer({ composition: 35, layer: 3, tracks: 4 })[2]]);
+
+  expect(await runCli(folder, "simulate", "--out", "cube", ...small)).toMatchObject({ code: 2 });
+  const again = await runCli(folder, "simulate", "--out", "cube", ...small, "--force");
+  expect(again.stderr).toContain("Next: alloyscope prepare");
+});
+
+test("several builds share one manifest, which prepare takes", async () => {
+  await cliJson(folder, "simulate", "--out", "builds", ...small, "--build", "3", "--builds", "2");
+  expect(lines("builds/manifest.csv").at(-1)).toBe("build_4/layer_0004.wav,50,50,4,4");
+  const prepared = await cliJson(folder, "prepare", "builds/manifest.csv", "--rig", "paper", "--out", "builds.dataset");
+  expect(prepared.classes).toEqual({ 20: 16, 50: 8 });
+});
+
+test("a continuous recording has a pause after each layer", async () => {
+  const out = join(folder, "long");
+  await simulate({ out, layout: "continuous", grades: [40], layers: 2, tracks: 1 });
+  const recording = await openRecording(join(out, "build.wav"));
+  const path = new SignalPath(PAPER_RIG);
+  const kinds: string[] = [];
+  for await (const chunk of recording.read([0, 1, 2])) for (const { kind } of path.push(chunk)) kinds.push(kind);
+  await recording.close();
+  expect(kinds).toEqual(["segment", "segment", "pause", "segment", "segment", "pause"]);
+});
+
+test("the paper's layout holds float64 windows in the paper's proportions, with the light in D2", async () => {
+  const out = join(folder, "paper");
+  await simulate({ out, layout: "paper", windows: 280 });
+  const [light, classes] = ["D2_rawspace", "D1_classspace"].map((name) => new NpyRows(join(out, `${name}_5000.npy`)));
+  const labels = [...classes.read(0, 280)];
+  expect([1, 2, 3, 4, 5].map((label) => labels.filter((each) => each === label).length)).toEqual([54, 62, 55, 54, 55]);
+  expect(light.header).toMatchObject({ type: "float64", shape: [280, 5000] });
+  expect(light.read(0, 280).every((volts) => volts > 0.1)).toBe(true);
+  light.close();
+  classes.close();
+});
+
+test.each([
+  [{ grades: "20,140" }, /copper is 140/],
+  [{ grades: "20,brass" }, /"brass"[\s\S]*316L/],
+  [{ layers: 1 }, /leaves none pure/],
+  [{ tracks: 2.5 }, /whole number/],
+  [{ wrong: ["60@26"] }, /first layer is 26.* 1 to 25/],
+  [{ wrong: ["60@3:70-20"] }, /from 70 to 20 %/],
+  [{ wrong: ["60@top"] }, /names no layers/],
+  [{ fault: ["dead@3"] }, /does not know the fault "dead"/],
+  [{ fault: ["optical-dead=2"] }, /takes no amount/],
+  [{ late: ["50=1"] }, /No powder change leads to 50/],
+  [{ late: ["60=5"] }, /no layer of 60/],
+  [{ fouling: ["30"] }, /from 0 to 1/],
+  [{ layout: "paper", fault: ["swapped"] }, /no use for faults/],
+  [{ windows: 100 }, /no use for windows/],
+  [{ layout: "continuous", layers: 100 }, /holds 4 GB/],
+])("%j is refused, and nothing is written", async (flags, message) => {
+  const out = join(folder, "refused");
+  await expect(async () => simulate({ out, ...parseScenarios(flags) })).rejects.toMatchObject({
+    name: "InputError",
+    message: expect.stringMatching(message),
+  });
+  expect(existsSync(out)).toBe(false);
+});
+
+test("a stopped simulation leaves nothing", async () => {
+  const out = join(folder, "stopped");
+  const stop = new AbortController();
+  const onProgress = ({ done }) => done === 2 && stop.abort();
+  await expect(simulate({ out, tracks: 1, signal: stop.signal, onProgress })).rejects.toThrow(/abort/i);
+  expect(existsSync(out)).toBe(false);
+});
