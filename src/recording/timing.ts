@@ -19,7 +19,7 @@ export function secondsIn(unit = ""): number | undefined {
 
 /** "Time (ms)", "t [ms]", "t/ms", "Time in ms" and "time_ms" as a name and a unit. */
 export function splitUnit(label: string): { name: string; unit?: string } {
-  const bracketed = /[([]([^()[\]]{1,20})[)\]]$/.exec(label);
+  const bracketed = /[([（]([^()[\]]{1,20})[)\]）]$/.exec(label);
   if (bracketed) return { name: label.slice(0, bracketed.index).trim(), unit: bracketed[1].trim() };
   const suffix = /(?: in |[ _/])([^ _/]{1,12})$/.exec(label);
   const name = label.slice(0, suffix?.index).trim();

@@ -6,7 +6,7 @@ export interface Dialect {
 
 const PLAIN_NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const GROUPED = { ".": /^[+-]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d*)?$/, ",": /^[+-]?[1-9]\d{0,2}([.'’\s]\d{3})+(,\d*)?$/ };
-const MISSING = /^(|[+-]?nan|#?n\/?a|null|none|-+)$/i;
+const MISSING = /^(|[+-]?nan|#?n\/?a|null|none|-+|#[a-z/0]+[!?])$/i;
 const OVER_RANGE = /^[+-]?(∞|inf|infinity)$/i;
 const CLOCK_TIME =
   /^(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[T ]+)?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?) ?(?:[AP]M|Z|[+-][\d:]+)?$/i;

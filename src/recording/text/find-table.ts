@@ -6,7 +6,10 @@ import type { Head } from "./head.js";
 import { DECIMAL_COMMA_ADVICE, digitsOf, type TextTable } from "./text-table.js";
 
 const SPECIMEN_LINES = 48;
-const COMMENT = /^\s*(#(?!N\/A)|%|\/\/)/;
+/** A spreadsheet's "#N/A" or "#DIV/0!" opens a row, and not a comment. */
+const COMMENT = /^\s*(#(?!N\/A|[A-Z/0]+[!?])|%|\/\/)/;
+/** Such as "(1.5)" or "1.5 mV". They count as numbers here, so that reading refuses them and does not pass over them. */
+const MISSPELT_NUMBER = /^[(+-]?\p{Nd}+[.,．]\p{Nd}+\P{Nd}{0,4}$/u;
 
 export type ColumnKind = "number" | "clock" | "text" | "empty";
 
@@ -17,7 +20,7 @@ export interface FoundTable extends TextTable {
 }
 
 function kindOf(cell: string): ColumnKind {
-  if (isNumber(cell)) return "number";
+  if (isNumber(cell) || MISSPELT_NUMBER.test(cell)) return "number";
   if (cellValue(cell, ".") !== undefined) return "empty";
   return clockSeconds(cell) === undefined ? "text" : "clock";
 }
@@ -121,8 +124,12 @@ export function findTable(file: SourceFile, head: Head): FoundTable | undefined 
     isRow(line) &&
     !isNumberedHeader(cellsOf(line), cellsOf(lines[index + 1])) &&
     (kindOf(cellsOf(line)[0]) !== "text" || lines.slice(index + 1, index + 3).every((next) => !next || isRow(next)));
-  const firstRow = lines.findIndex(startsBody);
+  let firstRow = lines.findIndex(startsBody);
   if (firstRow < 0) return undefined;
+  // A first row with a slip in it is no header, and is left for reading to refuse.
+  const before = cellsOf(lines[firstRow - 1]);
+  const slips = before.filter((cell) => !isNumber(cell));
+  if (slips.length === 1 && before.length > 1 && /\d[.,]\d/.test(slips[0]) && !/[=:]/.test(slips[0])) firstRow--;
 
   const above = lines.slice(0, firstRow).filter((line) => cellsOf(line).some((cell) => cell !== ""));
   const digits = new Set(rows.slice(0, -1).map((row) => digitsOf(row[kinds.length - 1], dialect.decimal)));

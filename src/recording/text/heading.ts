@@ -39,7 +39,7 @@ export function columnLabels({ heading, kinds }: FoundTable): ColumnLabel[] {
     : heading.findLast((row) => namesAll(row) && areDistinct(row) && !row.some(isNumber));
   return kinds.map((_, column) => ({
     name: (signals.includes(column) && distinct?.[column]) || names[column],
-    unit: (hasUnits && last[column]?.replace(/^[([]|[)\]]$/g, "")) || splitUnit(names[column]).unit,
+    unit: (hasUnits && last[column]?.replace(/^[([]|[)\]]$|^-$/g, "")) || splitUnit(names[column]).unit,
   }));
 }
 
