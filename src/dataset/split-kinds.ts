@@ -1,4 +1,4 @@
-import { groupBy } from "../base/lists.js";
+import { groupBy, range } from "../base/lists.js";
 import { Random } from "../base/random.js";
 import { argmax, clamp, sum } from "../base/statistics.js";
 import type { Track } from "./dataset.js";
@@ -13,27 +13,41 @@ export type Dealer = (portion: Portion) => Sides;
 
 /** Cells that stay together, such as a layer. */
 type Unit = number[];
+type Place = "middle" | "end";
 
 /** A recording needs a window for each side, and one between them. */
 const FEWEST_WINDOWS_TO_CUT = 3;
+/** A shorter run of one grade has no middle. */
+const FEWEST_LAYERS_IN_A_RUN = 3;
 
 /** The first and the end of the items to hold out, of `size` in a row. A single share leaves some on both sides. */
-function heldOutRange(size: number, portion: Portion, place: "middle" | "end"): [number, number] {
-  if ("fold" in portion) {
-    const { fold, folds } = portion;
-    return [Math.floor((fold * size) / folds), Math.floor(((fold + 1) * size) / folds)];
-  }
+function evenRange(size: number, portion: Portion, place: Place): number[] {
+  if ("fold" in portion)
+    return [portion.fold, portion.fold + 1].map((edge) => Math.floor((edge * size) / portion.folds));
   const amount = clamp(Math.round(portion.share * size), 1, size - 1);
   const first = place === "middle" ? Math.ceil((size - amount) / 2) : size - amount;
   return [first, first + amount];
+}
+
+/** The same, where only items with a window count. The others go with the one before them. */
+function heldOutRange(hasWindow: readonly boolean[], portion: Portion, place: Place): number[] {
+  const counted = range(hasWindow.length).filter((index) => hasWindow[index]);
+  const edges = [0, ...counted.slice(1), hasWindow.length];
+  return evenRange(edges.length - 1, portion, place).map((edge) => edges[edge]);
 }
 
 function mark(sides: Sides, cells: readonly number[], side: number): void {
   for (const cell of cells) sides[cell] = side;
 }
 
-function holdOutUnits(sides: Sides, units: readonly Unit[], portion: Portion, place: "middle" | "end"): void {
-  for (const unit of units.slice(...heldOutRange(units.length, portion, place))) mark(sides, unit, HELD_OUT);
+/** Holds out the same portion of each row of units. */
+function holdOutUnits(cells: Cells, rows: readonly Unit[][], portion: Portion, place: Place): Sides {
+  const sides = new Uint8Array(cells.all.length);
+  for (const units of rows) {
+    const hasWindow = units.map((unit) => unit.some((cell) => cells.isWindow(cell)));
+    for (const unit of units.slice(...heldOutRange(hasWindow, portion, place))) mark(sides, unit, HELD_OUT);
+  }
+  return sides;
 }
 
 /** Units of one grade each, as a list a grade. */
@@ -88,22 +102,29 @@ export function wholeUnits(cells: Cells, units: Unit[], fewest: number, seed: nu
   };
 }
 
-/** Holds out a run of each grade's layers. The middle is furthest from the blend at a change of powder. */
+/** Holds out the middle of each run of layers of one grade, which is furthest from the blend at a change of powder. */
 export function layerRuns(cells: Cells, fewest: number): Dealer | undefined {
   if (cells.all.some((cell) => cells.track(cell).layer === null)) return undefined;
-  const runs = byGrade(cells, cells.by(layerKey));
-  if (runs.some(({ length }) => length < fewest)) return undefined;
-  return (portion) => {
-    const sides = new Uint8Array(cells.all.length);
-    for (const layers of runs) holdOutUnits(sides, layers, portion, "middle");
-    return sides;
-  };
+  const layers = cells.by(layerKey);
+  if (byGrade(cells, layers).some(({ length }) => length < fewest)) return undefined;
+  const runs: Unit[][] = [];
+  let below: Track | undefined;
+  for (const layer of layers) {
+    const track = cells.track(layer[0]);
+    if (track.grade !== below?.grade || track.build !== below.build) runs.push([]);
+    runs[runs.length - 1].push(layer);
+    below = track;
+  }
+  const isLong = ({ length }: Unit[]): boolean => length >= FEWEST_LAYERS_IN_A_RUN;
+  const rows = [...runs.filter(isLong), ...byGrade(cells, runs.filter((run) => !isLong(run)).flat())];
+  return (portion) => holdOutUnits(cells, rows, portion, "middle");
 }
 
 /** Holds out a block of each recording. The gap beside it comes out of training, so folds still cover everything. */
 export function blocks(cells: Cells, { gapped }: { gapped: boolean }): Dealer | undefined {
   const recordings = cells.by(({ source, grade }: Track) => `${source} ${grade}`);
-  const canCut = ({ length }: Unit): boolean => length >= (gapped ? FEWEST_WINDOWS_TO_CUT : 2);
+  const canCut = (recording: Unit): boolean =>
+    recording.filter((cell) => cells.isWindow(cell)).length >= (gapped ? FEWEST_WINDOWS_TO_CUT : 2);
   const long = recordings.filter(canCut);
   if (long.length === 0) return undefined;
   const short = byGrade(
@@ -111,16 +132,16 @@ export function blocks(cells: Cells, { gapped }: { gapped: boolean }): Dealer | 
     recordings.filter((recording) => !canCut(recording)),
   );
   return (portion) => {
-    const sides = new Uint8Array(cells.all.length);
+    const sides = holdOutUnits(cells, short, portion, "end");
     for (const recording of long) {
       // The paper's windows run up through the layers of a grade. A hundredth of them is a layer.
       const isLayered = cells.dataset.layout === "paper" && recording.length >= 10;
-      const [first, end] = heldOutRange(recording.length, portion, isLayered ? "middle" : "end");
+      const isWindow = recording.map((cell) => cells.isWindow(cell));
+      const [first, end] = heldOutRange(isWindow, portion, isLayered ? "middle" : "end");
       const gap = gapped && end > first ? Math.ceil(recording.length / 100) : 0;
       mark(sides, recording.slice(Math.max(0, first - gap), end + gap), GAP);
       mark(sides, recording.slice(first, end), HELD_OUT);
     }
-    for (const whole of short) holdOutUnits(sides, whole, portion, "end");
     return sides;
   };
 }
@@ -132,7 +153,7 @@ export function randomWindows(cells: Cells, seed: number): Dealer {
   const decks = [...strata.values()].map((stratum) => random.shuffle(stratum));
   return (portion) => {
     const sides = new Uint8Array(cells.all.length);
-    for (const deck of decks) mark(sides, deck.slice(...heldOutRange(deck.length, portion, "end")), HELD_OUT);
+    for (const deck of decks) mark(sides, deck.slice(...evenRange(deck.length, portion, "end")), HELD_OUT);
     return sides;
   };
 }

@@ -22,7 +22,8 @@ async function readYaml(path: string): Promise<unknown> {
   const { parse } = await import("yaml");
   try {
     // YAML forbids indenting with tabs, and knows no no-break space, but editors and web pages supply both.
-    return parse(text.replace(/\t/g, "  ").replace(/\u00a0/g, " "), { mapAsMap: true, logLevel: "error" });
+    const spaced = text.replace(/\t/g, "    ").replace(/\u00a0/g, " ");
+    return parse(spaced.replace(/\r\n?/g, "\n"), { mapAsMap: true, logLevel: "error" });
   } catch (error) {
     throw new InputError(`${path} is neither YAML nor JSON: ${(error as Error).message}`);
   }
