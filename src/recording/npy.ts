@@ -55,7 +55,7 @@ function encodingOf(type: string): Encoding | string {
 /** A whole header, with the type still as Python spells it. */
 function parseHeader(file: SourceFile, bytes: Buffer): Omit<NpyHeader, keyof Encoding> & { descr: string } {
   const text = bytes.toString("utf8");
-  const descr = /['"]descr['"]: ?(?:['"]([^'"]*)|(\[.*\]))/.exec(text);
+  const descr = /['"]descr['"]: ?(?:['"]([^'"]*)|(\[(?:.*\])?))/.exec(text);
   const order = /['"]fortran_order['"]: ?(True|False)/.exec(text);
   const axes = /['"]shape['"]: ?\(([\d, L]{0,1000})\)/.exec(text);
   if (!descr || !order || !axes) throw file.damaged("its NumPy header lacks the type, the order or the shape");

@@ -4,13 +4,28 @@ import { BLOCK_BYTES, type ByteSource, type SourceFile } from "./source-file.js"
 import type { StoredSamples } from "./strided.js";
 
 /** Unpacked bytes that one file may keep in memory. Larger arrays are unpacked again as they are read. */
-const KEPT_BYTES = 64 * 2 ** 20;
+const KEPT_BYTES = 128 * 2 ** 20;
 
 /** A deflated part of a file: in a zlib wrapper, or bare with its checksum beside it, as in a zip archive. */
 export interface PackedPart {
   start: number;
   length: number;
   crc?: number;
+}
+
+/** The parts of `blocks` that lie in a range of their bytes. */
+async function* within(
+  blocks: Buffer[] | AsyncIterable<Buffer>,
+  start: number,
+  length: number,
+): AsyncGenerator<Buffer> {
+  let position = 0;
+  for await (const block of blocks) {
+    const from = start - position;
+    position += block.length;
+    if (position > start) yield block.subarray(Math.max(from, 0), from + length);
+    if (position >= start + length) return;
+  }
 }
 
 /** Unpacks the deflated parts of one file. */
@@ -36,19 +51,6 @@ export class Unpacker {
     }
   }
 
-  private streamed(part: PackedPart): ByteSource {
-    const inflate = (): AsyncGenerator<Buffer> => this.inflate(part);
-    return async function* (start, length): AsyncGenerator<Buffer> {
-      let position = 0;
-      for await (const block of inflate()) {
-        const from = start - position;
-        position += block.length;
-        if (position > start) yield block.subarray(Math.max(from, 0), from + length);
-        if (position >= start + length) return;
-      }
-    };
-  }
-
   /** Unpacks a part once through, which tells its true size and whether its checksum holds. */
   async unpack(part: PackedPart): Promise<StoredSamples> {
     let kept: Buffer[] | undefined = [];
@@ -59,16 +61,12 @@ export class Unpacker {
       this.file.requirePlausibleSize(heldBytes, Math.min(part.length, this.file.size));
       if (part.crc !== undefined) crc = crc32(block, crc);
       if (this.keptBytes + heldBytes > KEPT_BYTES) kept = undefined;
-      kept?.push(block);
+      // A small block would hold on to the whole buffer that it was cut from.
+      kept?.push(block.length < BLOCK_BYTES / 4 ? Buffer.from(block) : block);
     }
     if (crc !== (part.crc ?? 0)) throw this.file.damaged("an array does not match its checksum");
-    if (!kept) return { bytes: this.streamed(part), heldBytes };
-    this.keptBytes += heldBytes;
-    const whole = Buffer.concat(kept);
-    function* bytes(start: number, length: number): Generator<Buffer> {
-      const wanted = whole.subarray(start, start + length);
-      for (let at = 0; at < wanted.length; at += BLOCK_BYTES) yield wanted.subarray(at, at + BLOCK_BYTES);
-    }
+    if (kept) this.keptBytes += heldBytes;
+    const bytes: ByteSource = (start, length) => within(kept ?? this.inflate(part), start, length);
     return { bytes, heldBytes };
   }
 }
@@ -84,7 +82,7 @@ export class ForwardReader {
   /** Up to `length` bytes from `position`, which never moves back. */
   async read(position: number, length: number): Promise<Buffer> {
     const isFarAhead = position > this.start + this.buffered.length + BLOCK_BYTES;
-    // Bytes that come without waiting lie in a file or in memory, where jumping ahead is free.
+    // Bytes that come without waiting lie in a file, where jumping ahead is free.
     if (!this.blocks || (isFarAhead && Symbol.iterator in this.blocks)) {
       const source = this.stored.bytes(position, this.stored.heldBytes - position);
       this.blocks = Symbol.iterator in source ? source[Symbol.iterator]() : source[Symbol.asyncIterator]();

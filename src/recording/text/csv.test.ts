@@ -97,6 +97,10 @@ test("a column named x is a signal unless it rises evenly", async () => {
   expect((await read("a.csv", `x,y,z\n${untimed}`)).values).toEqual(SIGNAL);
 });
 
+test("a line of totals is no sample, whichever channels are read", async () => {
+  expect((await read("a.csv", `${untimed}Total,1.5,2.5\n`, { together: [2] })).values).toEqual([SIGNAL[2]]);
+});
+
 test("over-range and missing cells keep their place", async () => {
   const { values } = await read("a.csv", "a;b\n1,5;∞\n-∞;2\n;NaN\n#DIV/0!;1.234,5\n3;4\n");
   expect(values).toEqual([

@@ -13,7 +13,7 @@ import { DECIMAL_COMMA_ADVICE, readColumns } from "./text-table.js";
 /** Names that mean time or an index only if the values agree: "x" may be an axis of an accelerometer. */
 const AXIS_NAME =
   /^(|[txni#]|x[-_ ]?(axis|value)|(sample|row|point)s?[ _]?(no\.?|number|index|#)?|no\.?|nr\.?|id|idx|index|unnamed: 0)$/i;
-const ROWS_FOR_RATE = 2000;
+const ROWS_FOR_RATE = 1000;
 /** A few numbers may rise evenly by chance. */
 const ROWS_FOR_UNNAMED_AXIS = 8;
 
@@ -64,15 +64,18 @@ function chooseRate(file: SourceFile, axes: readonly Axis[], stated: number | nu
 /** Watches a time column for lost rows, and for recordings that were joined. */
 function jumpWatcher(file: SourceFile, { step, scatter }: EvenTimes): (times: Float64Array) => void {
   const slack = step * (0.5 + (scatter > 0.6 ? 2 * scatter : 0));
-  let previous = Number.NaN;
+  let last = Number.NaN;
   let hasJumped = false;
   return (times) => {
-    for (let row = 0; row < times.length && !hasJumped; previous = times[row++]) {
-      // Late times that are printed to six digits move in coarser steps.
-      hasJumped = Math.abs(times[row] - previous - step) > slack + 1e-5 * Math.abs(previous);
-      if (hasJumped)
-        file.warn(`has times that jump from ${previous} to ${times[row]}, so rows are missing or out of order.`);
-    }
+    if (hasJumped) return;
+    let previous = last;
+    let row = 0;
+    // Late times that are printed to six digits move in coarser steps.
+    while (row < times.length && !(Math.abs(times[row] - previous - step) > slack + 1e-5 * Math.abs(previous)))
+      previous = times[row++];
+    last = previous;
+    hasJumped = row < times.length;
+    if (hasJumped) file.warn(`has times that jump from ${last} to ${times[row]}, so rows are missing or out of order.`);
   };
 }
 

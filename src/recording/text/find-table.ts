@@ -138,6 +138,7 @@ export function findTable(file: SourceFile, head: Head): FoundTable | undefined 
     firstRow,
     firstByte: head.startOf(firstRow),
     width: kinds.length,
+    firstCell: kinds[0] === "number" ? "number" : "any",
     lastCellDigits: digits.size === 1 && rows.length > 8 ? [...digits][0] : undefined,
     isAside: (line) => COMMENT.test(line) || line === above.at(-1),
     kinds,

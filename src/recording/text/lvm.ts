@@ -56,6 +56,7 @@ export function readLvm(file: SourceFile): Contents {
     firstRow: found.firstRow,
     firstByte: head.startOf(found.firstRow),
     width,
+    firstCell: cellsOfRows[0]?.[0] === "" ? "blank" : "number",
     lastCellDigits: digits.size === 1 ? [...digits][0] : undefined,
     isAside(line: string): boolean {
       const cells = splitCells(line, separator);
@@ -66,8 +67,11 @@ export function readLvm(file: SourceFile): Contents {
   };
 
   async function* read(wanted: readonly number[]): AsyncGenerator<Chunk> {
-    // Reading the first column too is what tells a segment's header from its rows.
-    for (const chunk of readColumns(file, table, [0, ...wanted.map((index) => signals[index])])) yield chunk.slice(1);
+    yield* readColumns(
+      file,
+      table,
+      wanted.map((index) => signals[index]),
+    );
   }
   return { format: "lvm", groups: [{ channels, read }] };
 }

@@ -1,3 +1,4 @@
+import { viewOf } from "../encoding.js";
 import type { Dialect } from "./cells.js";
 
 const LINE_FEED = 10;
@@ -12,8 +13,18 @@ const LOWER_CASE = 32;
 /** Powers of ten are exact up to 1e22, so a number of up to 15 digits is rounded once, as `Number` rounds it. */
 const POWERS = Float64Array.from({ length: 64 }, (_, power) => Number(`1e${power}`));
 
+/** The number that four bytes spell, all converted at once, or -1 if any of them is no digit. */
+function fourDigits(word: number): number {
+  const digits = word ^ 0x30303030;
+  if (((digits + 0x76767676) | digits) & 0x80808080) return -1;
+  const pairs = (Math.imul(digits, 10) + (digits >>> 8)) & 0x00ff00ff;
+  return (pairs & 0xff) * 100 + (pairs >>> 16);
+}
+
 /** The slot of a column whose cells are passed over. */
 export const SKIPPED = -1;
+/** The slot of a column whose cells must be empty. */
+export const BLANK = -2;
 
 /**
  * Parses ordinary rows of numbers straight from their bytes, several times as fast as through strings.
@@ -40,6 +51,7 @@ export class RowScanner {
   /** Scans from `start` to `end`, which follows a line end. Gives the start of the first line that it did not take. */
   scan(bytes: Uint8Array, start: number, end: number): number {
     const { separator, decimal, slots, values, capacity } = this;
+    const view = viewOf(bytes);
     const lastColumn = slots.length - 1;
     const padding = separator === SPACE ? -1 : SPACE;
     let row = this.rows;
@@ -56,7 +68,7 @@ export class RowScanner {
         if (slot === SKIPPED) {
           const stop = isQuoted ? QUOTE : separator;
           while (byte !== stop && byte !== LINE_FEED && byte !== RETURN) byte = bytes[++at];
-        } else {
+        } else if (slot !== BLANK) {
           // Arithmetic instead of a branch, which a signal's signs would defeat.
           const negative = Number(byte === MINUS);
           at += negative | Number(byte === PLUS);
@@ -67,6 +79,11 @@ export class RowScanner {
           for (; digit >>> 0 <= 9; digit = bytes[++at] - ZERO) value = value * 10 + digit;
           if (digit + ZERO === decimal) {
             const point = ++at;
+            for (; at + 4 <= end; at += 4) {
+              const four = fourDigits(view.getInt32(at, true));
+              if (four < 0) break;
+              value = value * 10_000 + four;
+            }
             for (digit = bytes[at] - ZERO; digit >>> 0 <= 9; digit = bytes[++at] - ZERO) value = value * 10 + digit;
             exponent = point - at;
             if (at === first + 1) break lines;

@@ -2,7 +2,7 @@ import { count, formatNumber } from "../../base/wording.js";
 import { LIMITS } from "../limits.js";
 import { BLOCK_BYTES, type SourceFile } from "../source-file.js";
 import { cellValue, type Dialect, splitCells } from "./cells.js";
-import { RowScanner, SKIPPED } from "./row-scanner.js";
+import { BLANK, RowScanner, SKIPPED } from "./row-scanner.js";
 
 const LINE_FEED = 10;
 const RETURN = 13;
@@ -19,6 +19,8 @@ export interface TextTable extends Dialect {
   firstRow: number;
   /** Cells in a row, up to the last that is ever filled. */
   width: number;
+  /** What a row opens with, which tells it from a heading, a comment or a line of totals. */
+  firstCell: "number" | "blank" | "any";
   /** The characters after the decimal mark in a row's last cell, where every row has as many. */
   lastCellDigits?: number;
   /** Whether a line within the body is no row, such as a comment. */
@@ -58,15 +60,13 @@ function parseLine(table: TextTable, cells: readonly string[], columns: readonly
   return `has "${cells[bad].slice(0, 40)}" in column ${bad + 1}, where a number such as 1${table.decimal}5 is needed`;
 }
 
-/** Reads `columns` of the body in chunks. Text may follow the last row, but never stand between two rows. */
-export function* readColumns(
-  file: SourceFile,
-  table: TextTable,
-  columns: readonly number[],
-): Generator<Float64Array[]> {
+/** Reads the `wanted` columns of the body in chunks. Text may follow the last row, but never stand between two rows. */
+export function* readColumns(file: SourceFile, table: TextTable, wanted: readonly number[]): Generator<Float64Array[]> {
+  const columns = table.firstCell === "number" && !wanted.includes(0) ? [...wanted, 0] : wanted;
   const capacity = Math.min(Math.ceil(VALUES_A_CHUNK / columns.length), file.size);
   const values = new Float64Array(capacity * columns.length);
   const slots = new Int32Array(table.width).fill(SKIPPED);
+  if (table.firstCell === "blank") slots[0] = BLANK;
   for (const [slot, column] of columns.entries()) slots[column] = slot;
   const scanner = new RowScanner(table, slots, values, capacity);
   let line = table.firstRow;
@@ -75,7 +75,7 @@ export function* readColumns(
   const takeChunk = (): Float64Array[] => {
     const { rows } = scanner;
     scanner.rows = 0;
-    return columns.map((_, slot) => values.subarray(slot * capacity, slot * capacity + rows));
+    return wanted.map((_, slot) => values.subarray(slot * capacity, slot * capacity + rows));
   };
   const refuseFault = (): void => {
     if (fault) throw file.refusal(`cannot be read: line ${formatNumber(fault.line)} ${fault.cause}.`);
