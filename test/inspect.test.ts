@@ -40,7 +40,12 @@ test("--json gives the format, and each channel's samples, rate and range", asyn
 
 test("finds the trigger, its tracks and the layers, and drafts a rig that loads", async () => {
   const { trigger, layers, rig, warnings } = await inspect(join(folder, "build.csv"));
-  expect(trigger).toEqual({ channel: 1, threshold: 2.5, tracks: 12, trackLength: { min: 300, median: 300, max: 300 } });
+  expect(trigger).toEqual({
+    channel: 1,
+    threshold: 2.5,
+    tracks: 12,
+    trackLength: { min: 300, lowerQuartile: 300, median: 300, max: 300 },
+  });
   expect(layers).toEqual([20, 4320, 8620].map((start) => ({ start, samples: 1260, tracks: 4 })));
   expect(warnings).toEqual([
     expect.stringMatching(/"Mic \(V\)".*clips/),

@@ -1,19 +1,17 @@
 import { InputError } from "../base/errors.js";
 import { reportProgress } from "../base/job.js";
 import { batches, groupBy, range } from "../base/lists.js";
-import { quantile, sum } from "../base/statistics.js";
+import { sum } from "../base/statistics.js";
 import { count, hertz, percent } from "../base/wording.js";
 import { openRecording } from "../recording/open.js";
-import type { Chunk, Recording } from "../recording/recording.js";
+import type { Channel, Chunk, Recording } from "../recording/recording.js";
 import type { RigSettings } from "../signal/rig-settings.js";
 import type { InspectOptions } from "./inspect.js";
 import { type ChannelFigures, ChannelSummary, type Outline } from "./inspect-channel.js";
-import { type RigDraft, rigText } from "./inspect-rig.js";
-import { type FoundLayer, findLayerPause, findTracks, splitIntoLayers, type Tracks } from "./inspect-tracks.js";
+import { rigText } from "./inspect-rig.js";
+import { followTrigger, guessTrigger, NO_SCANNING, type Scanning, triggerOfRig } from "./inspect-trigger.js";
 
 const CHANNELS_A_PASS = 128;
-const TRIGGER_BIMODALITY = 0.85;
-const TRIGGER_NAME = /trig|gate|laser/i;
 /** A share of samples at the limits that quantised noise does not reach in a recording of some length. */
 const CLIPPING = { share: 0.001, samples: 50 };
 
@@ -25,27 +23,13 @@ export interface InspectedChannel extends ChannelFigures {
   outline: Outline;
 }
 
-export interface InspectedTrigger {
-  channel: number;
-  threshold: number;
-  tracks: number;
-  /** In samples. */
-  trackLength: { min: number; median: number; max: number } | null;
-}
-
-export interface RecordingInspection {
+export interface RecordingInspection extends Scanning {
   kind: "recording";
   path: string;
   format: string;
   comment?: string;
   cutOff: boolean;
   channels: InspectedChannel[];
-  /** The rig's trigger, or else the channel that looks like one. */
-  trigger: InspectedTrigger | null;
-  /** Seconds with the laser off that end a layer, if the recording has several. */
-  layerPause: number | null;
-  /** Empty without a trigger or a rate. */
-  layers: FoundLayer[];
   /** A rig to start from, as YAML. */
   rig: string;
   warnings: string[];
@@ -88,41 +72,6 @@ async function summarise(recording: Recording, options: InspectOptions): Promise
   return summaries;
 }
 
-/** The channel that most nearly switches between two levels, with a threshold halfway. It needs a sensor beside it. */
-function guessTrigger(recording: Recording, summaries: readonly ChannelSummary[]): RigDraft["trigger"] {
-  const [best] = cohortsOf(recording)
-    .flatMap((cohort) => (cohort.length > 1 ? cohort : []))
-    .map((channel) => ({
-      channel,
-      ...summaries[channel].levels(),
-      isNamedSo: TRIGGER_NAME.test(recording.channels[channel].name),
-    }))
-    .filter(({ bimodality }) => bimodality > TRIGGER_BIMODALITY)
-    .sort((a, b) => Number(b.isNamedSo) - Number(a.isNamedSo) || b.bimodality - a.bimodality);
-  if (!best) return undefined;
-  const step = 10 ** Math.floor(Math.log10((best.high - best.low) / 10));
-  return {
-    channel: best.channel,
-    threshold: Number((step * Math.round((best.low + best.high) / 2 / step)).toPrecision(12)),
-  };
-}
-
-async function triggerOfRig(recording: Recording, { trigger }: RigSettings): Promise<RigDraft["trigger"]> {
-  if (!trigger) return undefined;
-  const { rigChannels } = await import("../signal/rig-channels.js");
-  const channels = recording.channels.map((channel) => ({ ...channel, rate: null }));
-  const [channel] = rigChannels({ rate: 1, window: 1, trigger, sensors: [] }, { path: recording.path, channels });
-  return { channel, threshold: trigger.threshold, scale: trigger.scale };
-}
-
-function describeTrigger(
-  { channel, threshold }: NonNullable<RigDraft["trigger"]>,
-  { lengths }: Tracks,
-): InspectedTrigger {
-  const [min, median, max] = [0, 0.5, 1].map((share) => Math.round(quantile(lengths, share)));
-  return { channel, threshold, tracks: lengths.length, trackLength: lengths.length > 0 ? { min, median, max } : null };
-}
-
 function sensorWarnings(path: string, { name, samples, min, max, missing, clipped }: InspectedChannel): string[] {
   const isClipped = clipped >= CLIPPING.share && clipped * samples >= CLIPPING.samples;
   return [
@@ -132,6 +81,16 @@ function sensorWarnings(path: string, { name, samples, min, max, missing, clippe
   ].flatMap((remark) => (remark ? `Channel "${name}" of ${path} ${remark}` : []));
 }
 
+function describeChannel(
+  { name, unit, rate: stated }: Channel,
+  summary: ChannelSummary,
+  givenRate?: number,
+): InspectedChannel {
+  const figures = summary.figures();
+  const rate = stated ?? givenRate ?? null;
+  return { name, rate, ...figures, seconds: rate && figures.samples / rate, unit, outline: summary.outline };
+}
+
 async function inspectOpened(
   recording: Recording,
   settings: RigSettings,
@@ -139,44 +98,31 @@ async function inspectOpened(
 ): Promise<RecordingInspection> {
   const { path, format, comment } = recording;
   const summaries = await summarise(recording, options);
-  const channels = recording.channels.map(({ name, unit, rate: stated }, index): InspectedChannel => {
-    const { samples, ...figures } = summaries[index].figures();
-    const rate = stated ?? settings.rate ?? null;
-    return {
-      name,
-      samples,
-      rate,
-      ...figures,
-      seconds: rate && samples / rate,
-      unit,
-      outline: summaries[index].outline,
-    };
-  });
+  const channels = recording.channels.map((channel, index) =>
+    describeChannel(channel, summaries[index], settings.rate),
+  );
   if (channels.every(({ samples }) => samples === 0)) throw new InputError(`${path} has a header, but no samples.`);
 
-  const candidate = (await triggerOfRig(recording, settings)) ?? guessTrigger(recording, summaries);
-  const weight = (cohort: number[]): number =>
-    candidate ? Number(cohort.includes(candidate.channel)) : sum(cohort.map((index) => channels[index].samples));
-  const [cohort] = cohortsOf(recording).sort((a, b) => weight(b) - weight(a));
+  const samplesOf = (cohort: number[]): number => sum(cohort.map((index) => channels[index].samples));
+  const cohorts = cohortsOf(recording).sort((a, b) => samplesOf(b) - samplesOf(a));
+  const paired = cohorts.filter((cohort) => cohort.length > 1).flat();
+  const candidate = (await triggerOfRig(recording, settings)) ?? guessTrigger(recording, summaries, paired);
+  const cohort = cohorts.find((indices) => candidate && indices.includes(candidate.channel)) ?? cohorts[0];
   const { rate, samples } = channels[cohort[0]];
-  const tracks =
-    candidate &&
-    (await findTracks(watched(recording, [candidate.channel], "Finding tracks", options), candidate, rate));
-  const hasTracks = tracks !== undefined && tracks.lengths.length > 0;
-  const trigger = candidate && tracks && (hasTracks || settings.trigger) ? describeTrigger(candidate, tracks) : null;
-  const layerPause = hasTracks && rate ? (settings.layerPause ?? findLayerPause(tracks, rate)) : undefined;
-  const layers = hasTracks && rate ? splitIntoLayers(tracks, (layerPause ?? Number.POSITIVE_INFINITY) * rate) : [];
+  const chunks = candidate && watched(recording, [candidate.channel], "Finding tracks", options);
+  const scanning = chunks ? await followTrigger(chunks, candidate, rate, settings) : NO_SCANNING;
+  const { trigger } = scanning;
 
   const others = cohort.filter((index) => index !== trigger?.channel);
   const lively = others.filter((index) => channels[index].min !== channels[index].max);
   const rig = rigText({
     channels: recording.channels,
     rate,
-    room: hasTracks ? quantile(tracks.lengths, 0.25) : samples,
+    room: trigger?.trackLength?.lowerQuartile ?? samples,
     trigger: trigger ? candidate : undefined,
     sensors: lively.length > 0 ? lively : others,
     binary: format === "binary" ? settings.binary : undefined,
-    layerPause: layers.length > 1 ? layerPause : undefined,
+    layerPause: scanning.layerPause,
   });
   const warnings = [
     ...recording.warnings,
@@ -184,19 +130,7 @@ async function inspectOpened(
   ];
   if (rate && settings.rate && Math.abs(rate / settings.rate - 1) > 1e-3)
     warnings.push(`${path} is sampled at ${hertz(rate)}, and not at the ${hertz(settings.rate)} that was given.`);
-  return {
-    kind: "recording",
-    path,
-    format,
-    comment,
-    cutOff: recording.cutOff,
-    channels,
-    trigger,
-    layerPause: (layers.length > 1 && layerPause) || null,
-    layers,
-    rig,
-    warnings,
-  };
+  return { kind: "recording", path, format, comment, cutOff: recording.cutOff, channels, ...scanning, rig, warnings };
 }
 
 /** Reads a whole recording, and its trigger once more. */

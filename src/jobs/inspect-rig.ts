@@ -1,15 +1,16 @@
 import type { BinaryLayout, Channel } from "../recording/recording.js";
 import { PAPER_RIG } from "../signal/rig.js";
+import type { TriggerChoice } from "./inspect-trigger.js";
 
-export interface RigDraft {
+interface RigDraft {
   channels: readonly Channel[];
   rate: number | null;
   /** The samples that a window must fit into. */
   room: number;
-  trigger?: { channel: number; threshold: number; scale?: number };
+  trigger?: TriggerChoice;
   sensors: readonly number[];
   binary?: BinaryLayout;
-  layerPause?: number;
+  layerPause: number | null;
 }
 
 /** A channel by its name, which survives a change of order, unless it has none or shares it. */

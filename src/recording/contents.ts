@@ -27,7 +27,7 @@ export interface Contents {
 }
 
 /** Reads several streams in step, however each cuts its chunks, until the shortest ends. */
-export async function* inStep(streams: readonly AsyncIterable<Chunk>[]): AsyncGenerator<Chunk> {
+async function* inStep(streams: readonly AsyncIterable<Chunk>[]): AsyncGenerator<Chunk> {
   if (streams.length === 1) return yield* streams[0];
   const iterators = streams.map((stream) => stream[Symbol.asyncIterator]());
   const unread: Chunk[] = streams.map(() => []);

@@ -170,10 +170,3 @@ export class NpyRows {
     this.file.close();
   }
 }
-
-/** The header of an NPY file of real numbers, which must hold all that its header claims. */
-export function readNpyHeader(path: string): NpyHeader {
-  const table = new NpyRows(path);
-  table.close();
-  return table.header;
-}
