@@ -79,8 +79,13 @@ export class ThreadPool<Setup, Name extends string> {
     board[TASK] = this.names.indexOf(name);
     board[ARGUMENT] = argument;
     board[FIRST] = board[END];
-    Atomics.add(board, END, items);
-    Atomics.notify(board, END);
+    this.extend(items);
+  }
+
+  /** Adds items to the job that was started. */
+  extend(items: number): void {
+    Atomics.add(this.board, END, items);
+    Atomics.notify(this.board, END);
   }
 
   /** Joins in the job, and resolves when all its items are done. */

@@ -1,5 +1,6 @@
 import type { Grade } from "../dataset/dataset.js";
 import type { Rig } from "../signal/rig.js";
+import type { Fitted } from "./fitted.js";
 
 /** Results on windows that nothing fitted had seen, one entry a window, in recorded order within each group. */
 export interface HeldOutWindows {
@@ -64,12 +65,21 @@ export interface ModelCard {
   knowsUnfamiliar: boolean;
 }
 
-/** A trained model, as loaded from its file. */
-export interface Model extends ModelCard {
-  path: string;
-  /** SHA-256 of the file. */
-  sha256: string;
+/** All that a model file holds. */
+export interface ModelContents extends ModelCard {
   /** What layer verdicts are calibrated on. Empty where nothing was held out. */
   heldOutWindows: HeldOutWindows;
   history: Epoch[];
+  fitted: Fitted;
+  /** For each sensor, the highest `pinned` share that was usual in training. */
+  pinned: number[];
+  /** The `windowKey` of each window that was trained on, sorted. */
+  trainedKeys: Float64Array;
+}
+
+/** A trained model, as loaded from its file. */
+export interface Model extends ModelContents {
+  path: string;
+  /** SHA-256 of the file. */
+  sha256: string;
 }

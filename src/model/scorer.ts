@@ -11,6 +11,7 @@ export interface ScoreStream {
 
 /** A model at work, with its buffers and threads. A window's result does not depend on chunk or batch sizes. */
 export interface Scorer {
-  stream(): ScoreStream;
+  /** One stream at a time. A `patient` one may hold events back until a later call, so that scoring overlaps reading. */
+  stream(options?: { patient?: boolean }): ScoreStream;
   close(): Promise<void>;
 }

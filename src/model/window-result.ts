@@ -1,8 +1,10 @@
 import type { Pause, StuckTrigger } from "../signal/segment.js";
 
+export const FAULT_KINDS = ["non-finite", "dead", "clipped", "noisy", "gain", "swapped", "unknown"] as const;
+
 /** Why a window cannot be trusted. `sensor` is null where no single sensor can be blamed. */
 export interface Fault {
-  kind: "non-finite" | "dead" | "clipped" | "noisy" | "gain" | "swapped" | "unknown";
+  kind: (typeof FAULT_KINDS)[number];
   sensor: string | null;
 }
 

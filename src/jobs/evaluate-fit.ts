@@ -1,0 +1,44 @@
+import { InputError } from "../base/errors.js";
+import { count, hertz, listOf } from "../base/wording.js";
+import type { Dataset } from "../dataset/dataset.js";
+import type { Model } from "../model/model.js";
+import type { Rig } from "../signal/rig.js";
+
+const plain = (name: string): string => name.toLowerCase().replace(/\s+/g, "");
+
+/** What must agree between two rigs for a model of one to score the windows of the other, in words. */
+const TRAITS: ((rig: Rig) => string)[] = [
+  ({ rate }) => `a rate of ${hertz(rate)}`,
+  ({ window }) => `windows of ${count(window, "sample")}`,
+  ({ sensors }) => count(sensors.length, "sensor"),
+];
+
+export function requireSameSignals(model: Model, dataset: Dataset): void {
+  const [ours, theirs] = [model, dataset].map(({ rig }) => rig.sensors.map(({ name }) => plain(name)));
+  // Sensors may be named differently, but a name that has moved is a swap.
+  const moved = theirs.some((name, index) => ours.includes(name) && ours[index] !== name);
+  const order = ({ sensors }: Rig): string => `the sensors in the order ${listOf(sensors.map(({ name }) => name))}`;
+  const filters = ({ sensors }: Rig): string => `the low-pass corners ${listOf(sensors.map(({ lowpass }) => (lowpass ? hertz(lowpass) : "none")))}`;
+  // The paper's windows come filtered, so their rig says nothing of it.
+  const bothFiltered = dataset.layout !== "paper";
+  for (const trait of [...TRAITS, ...(moved ? [order] : []), ...(bothFiltered ? [filters] : [])]) {
+    if (trait(dataset.rig) === trait(model.rig)) continue;
+    throw new InputError(
+      `${dataset.path} has ${trait(dataset.rig)}, but ${model.path} was trained with ${trait(model.rig)}.\n` +
+        `Prepare the data set with the model's rig, which "alloyscope inspect ${model.path}" shows.`,
+    );
+  }
+}
+
+/** For each grade of the data set, its index among the model's. */
+export function gradesInModel(model: Model, dataset: Dataset): number[] {
+  return dataset.grades.map(({ label, value }) => {
+    const byLabel = model.grades.findIndex((grade) => plain(grade.label) === plain(label));
+    const index = byLabel >= 0 ? byLabel : model.grades.findIndex((grade) => value !== null && grade.value === value);
+    if (index >= 0) return index;
+    throw new InputError(
+      `${dataset.path} has the label ${label}, but ${model.path} knows only ${listOf(model.grades.map((grade) => grade.label))}.\n` +
+        "Leave that class out, or use predict to see what the model makes of it.",
+    );
+  });
+}

@@ -1,0 +1,69 @@
+import { InputError } from "../base/errors.js";
+import type { OutputOptions } from "../base/job.js";
+import { mean } from "../base/statistics.js";
+import { count } from "../base/wording.js";
+import type { Dataset } from "../dataset/dataset.js";
+import { openDataset } from "../dataset/store.js";
+import { windowsOf } from "../dataset/windows.js";
+import { type Accuracy, accuracyOf, type Calibration, calibrationOf, confusionOf } from "../model/metrics.js";
+import type { Model } from "../model/model.js";
+import { loadModel } from "../model/model-file.js";
+import { predictWindows } from "../model/scoring/predict-windows.js";
+import { windowKeys } from "../model/window-keys.js";
+import { gradesInModel, requireSameSignals } from "./evaluate-fit.js";
+
+export interface EvaluateOptions extends OutputOptions {
+  threads?: number;
+}
+
+export interface Evaluation extends Accuracy {
+  /** The model's, in the order of `confusion`. */
+  labels: string[];
+  /** Windows, as [true label][predicted label]. */
+  confusion: number[][];
+  calibration: Calibration;
+  /** The share of windows that the model took for unfamiliar. They are scored all the same. */
+  unfamiliar: number;
+  /** The mean distance of `value` from the truth, where grades have numbers. */
+  valueError: number | null;
+  /** How many of the windows the model was trained on. */
+  trainedOn: number;
+  /** The score on the other windows, where there are both. */
+  unseen: Accuracy | null;
+  simulated: boolean;
+}
+
+/** Scores a model on every window of a labelled data set. */
+export async function evaluate(modelSource: string | Model, datasetSource: string | Dataset, options: EvaluateOptions = {}): Promise<Evaluation> {
+  const model = await loadModel(modelSource);
+  const dataset = typeof datasetSource === "string" ? await openDataset(datasetSource) : datasetSource;
+  requireSameSignals(model, dataset);
+  const inModel = gradesInModel(model, dataset);
+  const windows = windowsOf(dataset, undefined, model.shortestWindow).map((window) => ({ ...window, grade: inModel[window.grade] }));
+  if (windows.length === 0) throw new InputError(`${dataset.path} has no track of ${count(model.shortestWindow, "sample")}.`);
+  const predictions = await predictWindows(model, dataset, windows, options);
+  const outcomes = windows.map((window, index) => ({ ...window, ...predictions[index] }));
+
+  const known = new Set(model.trainedKeys);
+  const keys = windowKeys(dataset, windows);
+  const unseen = outcomes.filter((_, index) => !known.has(keys[index]));
+  const trainedOn = outcomes.length - unseen.length;
+  if (trainedOn > 0) {
+    options.onWarning?.(
+      `The model was trained on ${trainedOn === outcomes.length ? "all" : `${trainedOn} of`} these ${count(outcomes.length, "window")}, ` +
+        "so this accuracy is optimistic. Evaluate on recordings that it has not seen.",
+    );
+  }
+  const valueError = mean(outcomes.map(({ grade, value }) => Math.abs(value - (model.grades[grade].value ?? Number.NaN))));
+  return {
+    ...accuracyOf(outcomes),
+    labels: model.grades.map(({ label }) => label),
+    confusion: confusionOf(outcomes, model.grades.length),
+    calibration: calibrationOf(outcomes),
+    unfamiliar: mean(outcomes.map(({ fault }) => Number(fault !== null))),
+    valueError: Number.isFinite(valueError) ? valueError : null,
+    trainedOn,
+    unseen: trainedOn > 0 && unseen.length > 0 ? accuracyOf(unseen) : null,
+    simulated: dataset.simulated,
+  };
+}

@@ -1,0 +1,82 @@
+import { InputError } from "../base/errors.js";
+import { type JobOptions, reportProgress } from "../base/job.js";
+import { count, percent } from "../base/wording.js";
+import type { Model } from "../model/model.js";
+import { loadModel } from "../model/model-file.js";
+import { openScorer } from "../model/open-scorer.js";
+import { scoreRecording } from "../model/score-recording.js";
+import type { Scorer } from "../model/scorer.js";
+import type { WindowResult } from "../model/window-result.js";
+import { openRecording } from "../recording/open.js";
+import type { Recording } from "../recording/recording.js";
+import { rigChannels } from "../signal/rig-channels.js";
+
+export interface PredictOptions extends JobOptions {
+  threads?: number;
+}
+
+export interface WindowPrediction extends Omit<WindowResult, "kind"> {
+  file: string;
+}
+
+function refuseCutOff({ path, cutOff, warnings }: Recording): void {
+  if (cutOff) throw new InputError(`${path} is cut off, so it is not scored.\n${warnings.join("\n")}`);
+}
+
+async function open({ rig }: Model, file: string): Promise<Recording> {
+  const recording = await openRecording(file, { binary: rig.binary });
+  try {
+    refuseCutOff(recording);
+    rigChannels(rig, recording, "this model");
+    return recording;
+  } catch (error) {
+    await recording.close();
+    throw error;
+  }
+}
+
+async function* predictFile(model: Model, scorer: Scorer, file: string, options: PredictOptions): AsyncGenerator<WindowPrediction> {
+  const recording = await open(model, file);
+  const seen = { judged: 0, laserOn: 0, longest: 0 };
+  try {
+    for await (const events of scoreRecording(scorer, model, recording)) {
+      options.signal?.throwIfAborted();
+      for (const event of events) {
+        if (event.kind === "stuck-trigger") options.onWarning?.(`The trigger of ${file} sticks high from sample ${event.start}.`);
+        if (event.kind !== "window" && event.kind !== "unscored") continue;
+        seen.laserOn += event.length;
+        seen.longest = Math.max(seen.longest, event.length);
+        if (event.kind === "unscored") continue;
+        seen.judged += event.length;
+        const { kind, ...result } = event;
+        yield { file, ...result };
+      }
+    }
+    for (const warning of recording.warnings) options.onWarning?.(warning);
+  } finally {
+    await recording.close();
+  }
+  if (seen.judged === 0) {
+    const cause = seen.laserOn === 0 ? `its trigger never passes ${model.rig.trigger?.threshold}` : `its longest track has ${count(seen.longest, "sample")}, and this model needs ${model.shortestWindow}`;
+    throw new InputError(`${file} has no window to score: ${cause}.\n"alloyscope inspect ${file}" shows its levels and tracks.`);
+  }
+  if (seen.judged < seen.laserOn / 2) {
+    options.onWarning?.(`Only ${percent(seen.judged / seen.laserOn, 0)} of the laser-on time of ${file} lies in windows that can be scored.`);
+  }
+}
+
+/** One prediction for each window of the recordings, in order. All files are checked before the first is scored. */
+export async function* predict(source: string | Model, files: string | readonly string[], options: PredictOptions = {}): AsyncGenerator<WindowPrediction> {
+  const model = await loadModel(source);
+  const paths = [files].flat();
+  const scorer = await openScorer(model, options);
+  try {
+    for (const file of paths.slice(1)) await (await open(model, file)).close();
+    for (const [done, file] of paths.entries()) {
+      await reportProgress(options, { stage: "Scoring", done, total: paths.length });
+      yield* predictFile(model, scorer, file, options);
+    }
+  } finally {
+    await scorer.close();
+  }
+}

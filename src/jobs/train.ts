@@ -1,0 +1,79 @@
+import { checkNumber } from "../base/check-number.js";
+import { InputError } from "../base/errors.js";
+import type { OutputOptions } from "../base/job.js";
+import { claimFile } from "../base/output.js";
+import { threadCount } from "../base/thread-pool.js";
+import { listOf, percent } from "../base/wording.js";
+import type { Dataset } from "../dataset/dataset.js";
+import type { SplitMode } from "../dataset/split.js";
+import { openDataset } from "../dataset/store.js";
+import { assembleModel } from "../model/assemble.js";
+import { Checkpoint } from "../model/checkpoint.js";
+import type { Model, ModelContents } from "../model/model.js";
+import { isModelFile, loadModel, saveModel } from "../model/model-file.js";
+import { fitPaper } from "../model/paper/fit-paper.js";
+import { PAPER_RECIPES, type PaperRecipe, type PaperRecipeName, recipeOverrides } from "../model/paper/recipes.js";
+import { type TreeParameters, treeParameters } from "../model/trees/parameters.js";
+
+export type RecipeName = "fusion" | PaperRecipeName;
+
+/** Beside its own fields, any field of a paper recipe, to override it. */
+export interface TrainOptions extends OutputOptions, Partial<PaperRecipe> {
+  /** The file to write. By default it lies beside the data set: `cube.safetensors` for `cube.dataset`. */
+  out?: string;
+  recipe?: RecipeName;
+  seed?: number;
+  threads?: number;
+  split?: SplitMode;
+  trees?: Partial<TreeParameters>;
+  /** Such as machine, power and speed. A build that states other values is not qualified by this model. */
+  meta?: Record<string, string>;
+}
+
+export interface TrainedModel extends Model {
+  seconds: number;
+}
+
+function recipeNamed(name: string): RecipeName {
+  const names = ["fusion", ...Object.keys(PAPER_RECIPES)];
+  if (names.includes(name.toLowerCase())) return name.toLowerCase() as RecipeName;
+  throw new InputError(`There is no recipe "${name}".\nThe choices are ${listOf(names)}.`);
+}
+
+function warnIfGuessing({ heldOut, heldOutWindows, grades }: ModelContents, { onWarning }: TrainOptions): void {
+  if (!heldOut) return;
+  const counts = grades.map((_, grade) => heldOutWindows.grade.filter((truth) => truth === grade).length);
+  const guessing = Math.max(...counts) / heldOut.windows;
+  if (heldOut.interval[0] > guessing) return;
+  onWarning?.(
+    `The held-out accuracy, ${percent(heldOut.accuracy)}, cannot be told from guessing (${percent(guessing)}). ` +
+      "Do not rely on this model: train for longer, or on more data.",
+  );
+}
+
+/** Trains a model and saves it. An interrupted run leaves a checkpoint beside `out`, from which the same call resumes. */
+export async function train(source: string | Dataset, options: TrainOptions = {}): Promise<TrainedModel> {
+  const started = performance.now();
+  const recipe = recipeNamed(options.recipe ?? "fusion");
+  const seed = checkNumber("--seed", options.seed ?? 1, { least: 0, most: 2 ** 32, whole: true });
+  const { split = "auto", meta = {}, force, onProgress, onWarning, signal } = options;
+  const threads = threadCount(options.threads);
+  const overrides = recipeOverrides(options);
+  const trees = treeParameters(options.trees);
+  const dataset = typeof source === "string" ? await openDataset(source) : source;
+  if (dataset.grades.length < 2) {
+    throw new InputError(`${dataset.path} has only one class, ${dataset.grades[0].label}, but a model needs at least two.`);
+  }
+  const out = options.out ?? `${dataset.path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`;
+  claimFile(out, { force }, isModelFile);
+  const checkpoint = new Checkpoint(out, dataset.fingerprint, { recipe, seed, split, overrides, trees }, force);
+  if (checkpoint.resumed) onWarning?.(`Resuming from ${checkpoint.path}.`);
+
+  const run = { seed, threads, split, trees, checkpoint, onProgress, onWarning, signal };
+  const fit = await fitPaper(dataset, { ...PAPER_RECIPES[recipe === "fusion" ? "cnn-2" : recipe], ...overrides }, run);
+  const contents = assembleModel(dataset, fit, { recipe, seed, meta });
+  saveModel(out, contents);
+  checkpoint.remove();
+  warnIfGuessing(contents, options);
+  return { ...(await loadModel(out)), seconds: (performance.now() - started) / 1000 };
+}

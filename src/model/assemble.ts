@@ -1,0 +1,42 @@
+import type { Dataset } from "../dataset/dataset.js";
+import type { Fit } from "./fit.js";
+import { accuracyOf } from "./metrics.js";
+import type { HeldOutWindows, ModelContents } from "./model.js";
+import { windowKeys } from "./window-keys.js";
+
+function heldOutWindowsOf({ heldOut, predictions }: Fit, grades: number): HeldOutWindows {
+  const probabilities = new Float32Array(heldOut.length * grades);
+  for (const [index, prediction] of predictions.entries()) probabilities.set(prediction.probabilities, index * grades);
+  return {
+    grade: Int32Array.from(heldOut, ({ grade }) => grade),
+    group: Int32Array.from(heldOut, ({ group }) => group),
+    build: Int32Array.from(heldOut, ({ build }) => build),
+    length: Int32Array.from(heldOut, ({ length }) => length),
+    probabilities,
+    value: Float32Array.from(predictions, ({ value }) => value),
+    unfamiliar: Int32Array.from(predictions, ({ fault }) => Number(fault !== null)),
+  };
+}
+
+/** Joins a fit with what the model file says about its data and its score. */
+export function assembleModel(dataset: Dataset, fit: Fit, about: Pick<ModelContents, "recipe" | "seed" | "meta">): ModelContents {
+  const { rig, grades, fingerprint, sources, tracks, simulated, pinned } = dataset;
+  const { fitted, history, trained, shortestWindow, split, heldOut, predictions } = fit;
+  const outcomes = heldOut.map((window, index) => ({ ...window, probabilities: predictions[index].probabilities }));
+  return {
+    ...about,
+    rig,
+    grades,
+    data: { fingerprint, sourceHashes: sources.map(({ sha256 }) => sha256), builds: new Set(tracks.map(({ build }) => build)).size, simulated },
+    trainWindows: trained.length,
+    epochs: history.length,
+    heldOut: split.kind === "none" ? null : { ...accuracyOf(outcomes), split: split.kind, method: split.method },
+    shortestWindow,
+    knowsUnfamiliar: false,
+    pinned,
+    history,
+    fitted,
+    heldOutWindows: heldOutWindowsOf(fit, grades.length),
+    trainedKeys: windowKeys(dataset, trained).sort(),
+  };
+}

@@ -1,0 +1,19 @@
+import type { Split } from "../dataset/split.js";
+import type { LabelledWindow } from "../dataset/windows.js";
+import type { Fitted } from "./fitted.js";
+import type { Epoch } from "./model.js";
+import type { Prediction } from "./scoring/predictor.js";
+
+/** What a recipe makes of a data set. */
+export interface Fit {
+  fitted: Fitted;
+  history: Epoch[];
+  /** The windows that `fitted` has seen. */
+  trained: LabelledWindow[];
+  shortestWindow: number;
+  /** How the held-out windows were kept from training. */
+  split: Pick<Split, "kind" | "method">;
+  heldOut: LabelledWindow[];
+  /** One for each held-out window. */
+  predictions: Prediction[];
+}

@@ -1,0 +1,64 @@
+import jStat from "jstat";
+import { groupBy, range } from "../base/lists.js";
+import { argmax, mean, sum } from "../base/statistics.js";
+
+/** A window's true grade, the group that it is not independent of, and a model's probabilities for it. */
+export interface Outcome {
+  grade: number;
+  group: number;
+  probabilities: ArrayLike<number>;
+}
+
+export interface Accuracy {
+  accuracy: number;
+  /** 95 %, taken over groups. */
+  interval: [number, number];
+  windows: number;
+}
+
+const Z = 1.959964;
+const CONFIDENCE_BINS = 15;
+
+const isRight = ({ grade, probabilities }: Outcome): number => Number(argmax(probabilities) === grade);
+
+/**
+ * Wilson's interval for the number of independent windows that the spread between groups is worth, and fewer where the
+ * groups are few (Korn and Graubard, 1998). Where all windows are right, or all wrong, each group counts as one.
+ */
+export function accuracyOf(outcomes: readonly Outcome[]): Accuracy {
+  const windows = outcomes.length;
+  const accuracy = mean(outcomes.map(isRight));
+  const groups = [...groupBy(outcomes, ({ group }) => group).values()];
+  const squares = sum(groups.map((members) => (sum(members.map(isRight)) - accuracy * members.length) ** 2));
+  const variance = (squares * groups.length) / (groups.length - 1) / windows ** 2;
+  const spread = accuracy * (1 - accuracy);
+  const worth =
+    spread > 0 && groups.length > 1
+      ? Math.min(spread / variance, windows) * (Z / jStat.studentt.inv(0.975, groups.length - 1)) ** 2
+      : groups.length;
+  const centre = (accuracy + Z ** 2 / (2 * worth)) / (1 + Z ** 2 / worth);
+  const half = (Z * Math.sqrt(spread / worth + (Z / (2 * worth)) ** 2)) / (1 + Z ** 2 / worth);
+  return { accuracy, interval: [Math.max(centre - half, 0), Math.min(centre + half, 1)], windows };
+}
+
+/** Windows, as [true grade][predicted grade]. */
+export function confusionOf(outcomes: readonly Outcome[], grades: number): number[][] {
+  const confusion = range(grades).map(() => new Array<number>(grades).fill(0));
+  for (const { grade, probabilities } of outcomes) confusion[grade][argmax(probabilities)]++;
+  return confusion;
+}
+
+export interface Calibration {
+  /** The expected calibration error, 0 to 1. */
+  error: number;
+  /** Windows in bins of confidence: their mean confidence, and the share of them that was right. */
+  bins: { confidence: number; accuracy: number; windows: number }[];
+}
+
+export function calibrationOf(outcomes: readonly Outcome[]): Calibration {
+  const confidenceOf = ({ probabilities }: Outcome): number => probabilities[argmax(probabilities)];
+  const bins = [...groupBy(outcomes, (outcome) => Math.ceil(confidenceOf(outcome) * CONFIDENCE_BINS)).values()]
+    .map((members) => ({ confidence: mean(members.map(confidenceOf)), accuracy: mean(members.map(isRight)), windows: members.length }))
+    .sort((a, b) => a.confidence - b.confidence);
+  return { error: sum(bins.map((bin) => Math.abs(bin.confidence - bin.accuracy) * bin.windows)) / outcomes.length, bins };
+}

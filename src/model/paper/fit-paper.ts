@@ -1,0 +1,60 @@
+import { InputError } from "../../base/errors.js";
+import type { Dataset, Span } from "../../dataset/dataset.js";
+import { type SplitMode, splitDataset } from "../../dataset/split.js";
+import { windowsOf } from "../../dataset/windows.js";
+import { outputWidth } from "../../network/architecture.js";
+import { toUnitLength } from "../../network/losses/unit-length.js";
+import { Trainer } from "../../network/trainer.js";
+import { refuseCollapse } from "../collapse.js";
+import type { Fit } from "../fit.js";
+import { fitNetwork, type TrainingRun } from "../fit-network.js";
+import type { Fitted } from "../fitted.js";
+import { predictWindows } from "../scoring/predict-windows.js";
+import { fitTrees } from "../trees/fit.js";
+import type { TreeParameters } from "../trees/parameters.js";
+import { paperPlan } from "./plan.js";
+import type { PaperRecipe } from "./recipes.js";
+
+export interface PaperRun extends TrainingRun {
+  split: SplitMode;
+  trees: TreeParameters;
+}
+
+/** Takes the validation part out of the training part, unless the data comes in pieces too large to spare one. */
+function withValidation(dataset: Dataset, recipe: PaperRecipe, within: Span[], { split, seed }: PaperRun): { train: Span[]; heldOut: Span[] } {
+  const share = Math.min(recipe.validation / (1 - recipe.heldOut), 0.5);
+  const none = { train: within, heldOut: [] };
+  if (share === 0) return none;
+  try {
+    const parts = splitDataset(dataset, { mode: split, share, seed, within });
+    return windowsOf(dataset, parts.heldOut).length <= 2 * share * windowsOf(dataset, within).length ? parts : none;
+  } catch (error) {
+    if (error instanceof InputError) return none;
+    throw error;
+  }
+}
+
+export async function fitPaper(dataset: Dataset, recipe: PaperRecipe, run: PaperRun): Promise<Fit> {
+  const { window } = dataset.rig;
+  const split = splitDataset(dataset, { mode: run.split, share: recipe.heldOut, seed: run.seed });
+  const parts = withValidation(dataset, recipe, split.train, run);
+  const trained = windowsOf(dataset, parts.train);
+  const plan = paperPlan(dataset, recipe, trained, windowsOf(dataset, parts.heldOut), run.seed);
+  const { architecture } = plan.start;
+  const trainer = new Trainer(architecture, dataset.samples, { windows: Math.min(recipe.batch, trained.length), length: window, threads: run.threads });
+  const { network, history, outputs } = await fitNetwork(trainer, plan, run)
+    .then(async (result) => ({ ...result, outputs: await trainer.infer({ offsets: trained.map(({ offset }) => offset), length: window }) }))
+    .finally(() => trainer.close());
+
+  const contrastive = recipe.loss !== "cross-entropy";
+  const width = outputWidth(architecture);
+  if (contrastive) toUnitLength(outputs, width);
+  refuseCollapse(outputs, width, dataset.path);
+  const labels = Int32Array.from(trained, ({ grade }) => grade);
+  const fitted: Fitted = contrastive
+    ? { network, embeddingWidth: width, head: "trees", forest: await fitTrees(outputs, width, labels, dataset.grades.length, { ...run, ...run.trees }) }
+    : { network, embeddingWidth: 0, head: "softmax" };
+  const heldOut = windowsOf(dataset, split.heldOut);
+  const predictions = await predictWindows({ ...dataset, fitted }, dataset, heldOut, run);
+  return { fitted, history, trained, shortestWindow: window, split, heldOut, predictions };
+}

@@ -1,0 +1,54 @@
+import { range } from "../../base/lists.js";
+import type { TaskMaker } from "../../base/thread-pool.js";
+import { FAULT_KINDS } from "../window-result.js";
+import { type Prediction, predictorOf, type Scorable } from "./predictor.js";
+
+/** Windows that a thread takes at once: the last block's product is fastest on four rows. */
+export const WINDOWS_AN_ITEM = 4;
+
+/** Windows and their predictions pass between threads in numbered slots of shared memory. */
+export interface Slots {
+  model: Scorable;
+  /** [slots, window, sensors] */
+  samples: Float32Array;
+  /** Values in each slot; 0 where it is empty. */
+  sizes: Int32Array;
+  /** [slots, `rowWidth`]: the value, the kind of fault and its sensor (or −1), the probabilities, the embedding. */
+  rows: Float32Array;
+}
+
+export function rowWidth({ grades, fitted }: Scorable): number {
+  return 3 + grades.length + fitted.embeddingWidth;
+}
+
+export function slotSamples({ model: { rig }, samples, sizes }: Slots, slot: number): Float32Array {
+  const start = slot * rig.window * rig.sensors.length;
+  return samples.subarray(start, start + sizes[slot]);
+}
+
+function writePrediction({ model, rows }: Slots, slot: number, { value, fault, probabilities, embedding }: Prediction): void {
+  const at = slot * rowWidth(model);
+  rows[at] = value;
+  rows[at + 1] = fault ? FAULT_KINDS.indexOf(fault.kind) : -1;
+  rows[at + 2] = model.rig.sensors.findIndex(({ name }) => name === fault?.sensor);
+  rows.set(probabilities, at + 3);
+  rows.set(embedding, at + 3 + probabilities.length);
+}
+
+export function readPrediction({ model, rows }: Slots, slot: number): Prediction {
+  const row = rows.slice(slot * rowWidth(model), (slot + 1) * rowWidth(model));
+  const fault = row[1] < 0 ? null : { kind: FAULT_KINDS[row[1]], sensor: model.rig.sensors[row[2]]?.name ?? null };
+  const end = 3 + model.grades.length;
+  return { value: row[0], fault, probabilities: row.subarray(3, end), embedding: row.subarray(end) };
+}
+
+export const scoringTasks: TaskMaker<Slots, "predict"> = (slots) => {
+  const predict = predictorOf(slots.model, WINDOWS_AN_ITEM);
+  return {
+    predict(item): void {
+      const filled = range(WINDOWS_AN_ITEM).map((index) => item * WINDOWS_AN_ITEM + index).filter((slot) => slots.sizes[slot] > 0);
+      const predictions = predict(filled.map((slot) => slotSamples(slots, slot)));
+      for (const [index, slot] of filled.entries()) writePrediction(slots, slot, predictions[index]);
+    },
+  };
+};
