@@ -9,5 +9,7 @@ export interface NumberRule {
 /** Refuses an option that lies outside its range. `name` is as the user knows it, such as "--epochs". */
 export function checkNumber(name: string, value: number, { least, most, whole }: NumberRule): number {
   if ((whole ? Number.isInteger : Number.isFinite)(value) && value >= least && value <= most) return value;
-  throw new InputError(`${name} is ${value}, but it must be a ${whole ? "whole " : ""}number from ${least} to ${most}.`);
+  throw new InputError(
+    `${name} is ${value}, but it must be a ${whole ? "whole " : ""}number from ${least} to ${most}.`,
+  );
 }

@@ -43,6 +43,27 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);
 }
 
+/** Prints very many lines of a result, in blocks, and no faster than they are read. */
+export class LinePrinter {
+  private text = "";
+
+  add(line: string): void {
+    this.text += line;
+  }
+
+  get isFull(): boolean {
+    return this.text.length > 16_384;
+  }
+
+  /** Whether anyone is still reading. */
+  flush(): Promise<boolean> {
+    const text = process.stdout.isTTY ? harmless(this.text) : this.text;
+    this.text = "";
+    clearBar();
+    return new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+  }
+}
+
 /** Prints what is no result on standard error. */
 export function say(text: string): void {
   clearBar();

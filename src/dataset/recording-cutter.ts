@@ -1,8 +1,8 @@
 import { InputError } from "../base/errors.js";
 import { type JobOptions, reportProgress } from "../base/job.js";
 import { count, duration, listOf } from "../base/wording.js";
+import { refuseCutOff } from "../recording/cut-off.js";
 import { openRecording } from "../recording/open.js";
-import type { Recording } from "../recording/recording.js";
 import { longestTrackOf, type Rig } from "../signal/rig.js";
 import { rigChannels } from "../signal/rig-channels.js";
 import type { SignalEvent } from "../signal/segment.js";
@@ -16,11 +16,6 @@ export interface Cut {
   simulated: boolean;
   /** Why it gave no full window, if it gave none. */
   whyNoWindow?: string;
-}
-
-function refuseCutOff({ path, cutOff }: Recording): void {
-  if (cutOff)
-    throw new InputError(`${path} was cut off, as by a crash or an unfinished copy.\nCopy it again, or leave it out.`);
 }
 
 /** One pause too many or too few would give every later layer its neighbour's label. */

@@ -18,10 +18,9 @@ export function requireSameSignals(model: Model, dataset: Dataset): void {
   // Sensors may be named differently, but a name that has moved is a swap.
   const moved = theirs.some((name, index) => ours.includes(name) && ours[index] !== name);
   const order = ({ sensors }: Rig): string => `the sensors in the order ${listOf(sensors.map(({ name }) => name))}`;
-  const filters = ({ sensors }: Rig): string => `the low-pass corners ${listOf(sensors.map(({ lowpass }) => (lowpass ? hertz(lowpass) : "none")))}`;
-  // The paper's windows come filtered, so their rig says nothing of it.
-  const bothFiltered = dataset.layout !== "paper";
-  for (const trait of [...TRAITS, ...(moved ? [order] : []), ...(bothFiltered ? [filters] : [])]) {
+  const filters = ({ sensors }: Rig): string =>
+    `the low-pass corners ${listOf(sensors.map(({ lowpass }) => (lowpass ? hertz(lowpass) : "none")))}`;
+  for (const trait of [...TRAITS, ...(moved ? [order] : []), filters]) {
     if (trait(dataset.rig) === trait(model.rig)) continue;
     throw new InputError(
       `${dataset.path} has ${trait(dataset.rig)}, but ${model.path} was trained with ${trait(model.rig)}.\n` +

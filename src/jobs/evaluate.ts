@@ -34,13 +34,21 @@ export interface Evaluation extends Accuracy {
 }
 
 /** Scores a model on every window of a labelled data set. */
-export async function evaluate(modelSource: string | Model, datasetSource: string | Dataset, options: EvaluateOptions = {}): Promise<Evaluation> {
+export async function evaluate(
+  modelSource: string | Model,
+  datasetSource: string | Dataset,
+  options: EvaluateOptions = {},
+): Promise<Evaluation> {
   const model = await loadModel(modelSource);
   const dataset = typeof datasetSource === "string" ? await openDataset(datasetSource) : datasetSource;
   requireSameSignals(model, dataset);
   const inModel = gradesInModel(model, dataset);
-  const windows = windowsOf(dataset, undefined, model.shortestWindow).map((window) => ({ ...window, grade: inModel[window.grade] }));
-  if (windows.length === 0) throw new InputError(`${dataset.path} has no track of ${count(model.shortestWindow, "sample")}.`);
+  const windows = windowsOf(dataset, undefined, model.shortestWindow).map((window) => ({
+    ...window,
+    grade: inModel[window.grade],
+  }));
+  if (windows.length === 0)
+    throw new InputError(`${dataset.path} has no track of ${count(model.shortestWindow, "sample")}.`);
   const predictions = await predictWindows(model, dataset, windows, options);
   const outcomes = windows.map((window, index) => ({ ...window, ...predictions[index] }));
 
@@ -54,7 +62,9 @@ export async function evaluate(modelSource: string | Model, datasetSource: strin
         "so this accuracy is optimistic. Evaluate on recordings that it has not seen.",
     );
   }
-  const valueError = mean(outcomes.map(({ grade, value }) => Math.abs(value - (model.grades[grade].value ?? Number.NaN))));
+  const valueError = mean(
+    outcomes.map(({ grade, value }) => Math.abs(value - (model.grades[grade].value ?? Number.NaN))),
+  );
   return {
     ...accuracyOf(outcomes),
     labels: model.grades.map(({ label }) => label),

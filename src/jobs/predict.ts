@@ -1,12 +1,16 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { type JobOptions, reportProgress } from "../base/job.js";
-import { count, percent } from "../base/wording.js";
+import { percent } from "../base/wording.js";
+import { isLayerCandidate } from "../dataset/layer-files.js";
 import type { Model } from "../model/model.js";
 import { loadModel } from "../model/model-file.js";
 import { openScorer } from "../model/open-scorer.js";
 import { scoreRecording } from "../model/score-recording.js";
 import type { Scorer } from "../model/scorer.js";
 import type { WindowResult } from "../model/window-result.js";
+import { refuseCutOff } from "../recording/cut-off.js";
 import { openRecording } from "../recording/open.js";
 import type { Recording } from "../recording/recording.js";
 import { rigChannels } from "../signal/rig-channels.js";
@@ -19,8 +23,15 @@ export interface WindowPrediction extends Omit<WindowResult, "kind"> {
   file: string;
 }
 
-function refuseCutOff({ path, cutOff, warnings }: Recording): void {
-  if (cutOff) throw new InputError(`${path} is cut off, so it is not scored.\n${warnings.join("\n")}`);
+/** A folder stands for the recordings in it, in the order of their names. */
+function recordingsAt(path: string): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  const files = readdirSync(path)
+    .map((name) => join(path, name))
+    .filter(isLayerCandidate);
+  if (files.length === 0)
+    throw new InputError(`${path} holds no recording.\nGive the files, or the folder that they are in.`);
+  return files.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
 }
 
 async function open({ rig }: Model, file: string): Promise<Recording> {
@@ -35,17 +46,23 @@ async function open({ rig }: Model, file: string): Promise<Recording> {
   }
 }
 
-async function* predictFile(model: Model, scorer: Scorer, file: string, options: PredictOptions): AsyncGenerator<WindowPrediction> {
+async function* predictFile(
+  model: Model,
+  scorer: Scorer,
+  file: string,
+  options: PredictOptions,
+): AsyncGenerator<WindowPrediction> {
   const recording = await open(model, file);
-  const seen = { judged: 0, laserOn: 0, longest: 0 };
+  const seen = { judged: 0, laserOn: 0 };
+  const stream = scorer.stream({ patient: true });
   try {
-    for await (const events of scoreRecording(scorer, model, recording)) {
+    for await (const events of scoreRecording(scorer, model, recording, stream)) {
       options.signal?.throwIfAborted();
       for (const event of events) {
-        if (event.kind === "stuck-trigger") options.onWarning?.(`The trigger of ${file} sticks high from sample ${event.start}.`);
+        if (event.kind === "stuck-trigger")
+          options.onWarning?.(`The trigger of ${file} sticks high from sample ${event.start}.`);
         if (event.kind !== "window" && event.kind !== "unscored") continue;
         seen.laserOn += event.length;
-        seen.longest = Math.max(seen.longest, event.length);
         if (event.kind === "unscored") continue;
         seen.judged += event.length;
         const { kind, ...result } = event;
@@ -56,19 +73,22 @@ async function* predictFile(model: Model, scorer: Scorer, file: string, options:
   } finally {
     await recording.close();
   }
-  if (seen.judged === 0) {
-    const cause = seen.laserOn === 0 ? `its trigger never passes ${model.rig.trigger?.threshold}` : `its longest track has ${count(seen.longest, "sample")}, and this model needs ${model.shortestWindow}`;
-    throw new InputError(`${file} has no window to score: ${cause}.\n"alloyscope inspect ${file}" shows its levels and tracks.`);
-  }
+  if (seen.judged === 0) throw new InputError(`${file} has no window to score.\n${stream.whyNoWindow()}`);
   if (seen.judged < seen.laserOn / 2) {
-    options.onWarning?.(`Only ${percent(seen.judged / seen.laserOn, 0)} of the laser-on time of ${file} lies in windows that can be scored.`);
+    options.onWarning?.(
+      `Only ${percent(seen.judged / seen.laserOn, 0)} of the laser-on time of ${file} lies in windows that can be scored.`,
+    );
   }
 }
 
 /** One prediction for each window of the recordings, in order. All files are checked before the first is scored. */
-export async function* predict(source: string | Model, files: string | readonly string[], options: PredictOptions = {}): AsyncGenerator<WindowPrediction> {
+export async function* predict(
+  source: string | Model,
+  files: string | readonly string[],
+  options: PredictOptions = {},
+): AsyncGenerator<WindowPrediction> {
   const model = await loadModel(source);
-  const paths = [files].flat();
+  const paths = [files].flat().flatMap(recordingsAt);
   const scorer = await openScorer(model, options);
   try {
     for (const file of paths.slice(1)) await (await open(model, file)).close();

@@ -62,7 +62,9 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
   const trees = treeParameters(options.trees);
   const dataset = typeof source === "string" ? await openDataset(source) : source;
   if (dataset.grades.length < 2) {
-    throw new InputError(`${dataset.path} has only one class, ${dataset.grades[0].label}, but a model needs at least two.`);
+    throw new InputError(
+      `${dataset.path} has only one class, ${dataset.grades[0].label}, but a model needs at least two.`,
+    );
   }
   const out = options.out ?? `${dataset.path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`;
   claimFile(out, { force }, isModelFile);

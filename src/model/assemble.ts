@@ -19,7 +19,11 @@ function heldOutWindowsOf({ heldOut, predictions }: Fit, grades: number): HeldOu
 }
 
 /** Joins a fit with what the model file says about its data and its score. */
-export function assembleModel(dataset: Dataset, fit: Fit, about: Pick<ModelContents, "recipe" | "seed" | "meta">): ModelContents {
+export function assembleModel(
+  dataset: Dataset,
+  fit: Fit,
+  about: Pick<ModelContents, "recipe" | "seed" | "meta">,
+): ModelContents {
   const { rig, grades, fingerprint, sources, tracks, simulated, pinned } = dataset;
   const { fitted, history, trained, shortestWindow, split, heldOut, predictions } = fit;
   const outcomes = heldOut.map((window, index) => ({ ...window, probabilities: predictions[index].probabilities }));
@@ -27,7 +31,12 @@ export function assembleModel(dataset: Dataset, fit: Fit, about: Pick<ModelConte
     ...about,
     rig,
     grades,
-    data: { fingerprint, sourceHashes: sources.map(({ sha256 }) => sha256), builds: new Set(tracks.map(({ build }) => build)).size, simulated },
+    data: {
+      fingerprint,
+      sourceHashes: sources.map(({ sha256 }) => sha256),
+      builds: new Set(tracks.map(({ build }) => build)).size,
+      simulated,
+    },
     trainWindows: trained.length,
     epochs: history.length,
     heldOut: split.kind === "none" ? null : { ...accuracyOf(outcomes), split: split.kind, method: split.method },

@@ -31,7 +31,11 @@ export class Checkpoint {
   /** `fingerprint` and `settings` must be those of the run that left a checkpoint, unless `force` lets it be dropped. */
   constructor(modelPath: string, fingerprint: string, settings: object, force = false) {
     this.path = `${modelPath}.checkpoint`;
-    const fresh = { data: fingerprint, settings: createHash("sha256").update(JSON.stringify(settings)).digest("hex"), networks: {} };
+    const fresh = {
+      data: fingerprint,
+      settings: createHash("sha256").update(JSON.stringify(settings)).digest("hex"),
+      networks: {},
+    };
     const earlier = existsSync(this.path) ? this.fitting(fresh, force) : undefined;
     this.resumed = earlier !== undefined;
     this.contents = earlier ?? fresh;

@@ -46,18 +46,26 @@ function countRight(terms: readonly LossTerm[], outputs: Float32Array, labels: r
   const logits = terms.find(({ kind }) => kind === "cross-entropy");
   if (!logits) return Number.NaN;
   const stride = outputs.length / labels.length;
-  const guess = (row: number): number => argmax(outputs.subarray(row * stride + logits.first).subarray(0, logits.width));
+  const guess = (row: number): number =>
+    argmax(outputs.subarray(row * stride + logits.first).subarray(0, logits.width));
   return labels.filter((label, row) => guess(row) === label).length;
 }
 
 const shareOf = (part: number, whole: number): number | null => (Number.isFinite(part / whole) ? part / whole : null);
 
-async function endEpoch(trainer: Trainer, { terms, validation }: TrainingPlan, tally: TrainingState["tally"]): Promise<Epoch> {
+async function endEpoch(
+  trainer: Trainer,
+  { terms, validation }: TrainingPlan,
+  tally: TrainingState["tally"],
+): Promise<Epoch> {
   const scores: { loss: number; right: number }[] = [];
   for (const windows of batches(validation, 1024)) {
     const labels = windows.map(({ grade }) => grade);
     const outputs = await trainer.infer({ offsets: windows.map(({ offset }) => offset), length: windows[0].length });
-    scores.push({ loss: totalLoss(terms, outputs, labels, new Random(0)) * labels.length, right: countRight(terms, outputs, labels) });
+    scores.push({
+      loss: totalLoss(terms, outputs, labels, new Random(0)) * labels.length,
+      right: countRight(terms, outputs, labels),
+    });
   }
   return {
     loss: tally.loss / tally.windows,
@@ -68,7 +76,11 @@ async function endEpoch(trainer: Trainer, { terms, validation }: TrainingPlan, t
 }
 
 /** Trains a network by its plan, or what is left of it after the checkpoint. The trainer is left holding the result. */
-export async function fitNetwork(trainer: Trainer, plan: TrainingPlan, run: TrainingRun): Promise<{ network: Network; history: Epoch[] }> {
+export async function fitNetwork(
+  trainer: Trainer,
+  plan: TrainingPlan,
+  run: TrainingRun,
+): Promise<{ network: Network; history: Epoch[] }> {
   const { engine, moments } = trainer;
   const { checkpoint } = run;
   const steps = plan.epochs * plan.stepsPerEpoch;
@@ -76,7 +88,8 @@ export async function fitNetwork(trainer: Trainer, plan: TrainingPlan, run: Trai
   let { step = 0, history = [], tally = { loss: 0, right: 0, windows: 0 } } = earlier ?? {};
   engine.weights.set(earlier?.weights ?? plan.start.weights);
   moments.fill(0).set(earlier?.moments ?? []);
-  const keep = (): void => checkpoint?.keep(plan.name, { step, history, tally, weights: engine.weights.slice(), moments: moments.slice() });
+  const keep = (): void =>
+    checkpoint?.keep(plan.name, { step, history, tally, weights: engine.weights.slice(), moments: moments.slice() });
 
   let [savedAt, reportedAt] = [performance.now(), 0];
   while (step < steps) {
@@ -85,7 +98,9 @@ export async function fitNetwork(trainer: Trainer, plan: TrainingPlan, run: Trai
     const { outputs, gradients } = await trainer.forward(batch, plan.dropout, random.bits());
     const loss = totalLoss(plan.terms, outputs, batch.labels, random, gradients);
     if (!Number.isFinite(loss + sum(outputs.subarray(0, outputWidth(engine.architecture))))) {
-      throw new InputError(`Training diverged in epoch ${history.length + 1}: the loss is not finite.\nLower --learning-rate.`);
+      throw new InputError(
+        `Training diverged in epoch ${history.length + 1}: the loss is not finite.\nLower --learning-rate.`,
+      );
     }
     tally.loss += loss * batch.labels.length;
     tally.right += countRight(plan.terms, outputs, batch.labels) || 0;

@@ -58,7 +58,14 @@ export interface Calibration {
 export function calibrationOf(outcomes: readonly Outcome[]): Calibration {
   const confidenceOf = ({ probabilities }: Outcome): number => probabilities[argmax(probabilities)];
   const bins = [...groupBy(outcomes, (outcome) => Math.ceil(confidenceOf(outcome) * CONFIDENCE_BINS)).values()]
-    .map((members) => ({ confidence: mean(members.map(confidenceOf)), accuracy: mean(members.map(isRight)), windows: members.length }))
+    .map((members) => ({
+      confidence: mean(members.map(confidenceOf)),
+      accuracy: mean(members.map(isRight)),
+      windows: members.length,
+    }))
     .sort((a, b) => a.confidence - b.confidence);
-  return { error: sum(bins.map((bin) => Math.abs(bin.confidence - bin.accuracy) * bin.windows)) / outcomes.length, bins };
+  return {
+    error: sum(bins.map((bin) => Math.abs(bin.confidence - bin.accuracy) * bin.windows)) / outcomes.length,
+    bins,
+  };
 }

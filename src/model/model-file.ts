@@ -1,6 +1,7 @@
 import { type Architecture, layoutOf, type Network, valuesOf } from "../network/architecture.js";
 import type { Model, ModelContents } from "./model.js";
 import { type FileKind, isTensorFile, readTensorFile, Shaped, writeTensorFile } from "./tensor-file.js";
+import { checkForest } from "./trees/check.js";
 
 const MODEL: FileKind = { kind: "model", version: 1 };
 
@@ -8,7 +9,10 @@ const MODEL: FileKind = { kind: "model", version: 1 };
 type StoredNetwork = { architecture: Architecture } & Record<string, Float32Array>;
 
 function stored({ architecture, weights }: Network): object {
-  const tensors = layoutOf(architecture).tensors.map((tensor) => [tensor.name, new Shaped(valuesOf(weights, tensor), tensor.shape)]);
+  const tensors = layoutOf(architecture).tensors.map((tensor) => [
+    tensor.name,
+    new Shaped(valuesOf(weights, tensor), tensor.shape),
+  ]);
   return { architecture, ...Object.fromEntries(tensors) };
 }
 
@@ -38,6 +42,7 @@ export function saveModel(path: string, contents: ModelContents): void {
 export async function loadModel(source: string | Model): Promise<Model> {
   if (typeof source !== "string") return source;
   const { contents, sha256 } = readTensorFile<ModelContents>(source, MODEL);
+  if (contents.fitted.head === "trees") checkForest(contents.fitted.forest, source);
   const network = restored(contents.fitted.network as unknown as StoredNetwork);
   return { ...contents, fitted: { ...contents.fitted, network }, path: source, sha256 };
 }

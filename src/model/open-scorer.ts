@@ -40,11 +40,27 @@ function openStream(model: Model, queue: WindowQueue, patient: boolean): ScoreSt
 
   function eventOf(segment: Segment): ScoreEvent {
     const { track, start, length, offset } = segment;
-    if (length < model.rig.window && (offset > 0 || length < model.shortestWindow)) return { kind: "unscored", track, start, length };
+    if (length < model.rig.window && (offset > 0 || length < model.shortestWindow))
+      return { kind: "unscored", track, start, length };
     const fault = rawFault(model, segment);
-    const result: WindowResult = { kind: "window", track, start, length, label: null, confidence: 0, probabilities: [], value: null, unfamiliar: true, fault };
+    const result: WindowResult = {
+      kind: "window",
+      track,
+      start,
+      length,
+      label: null,
+      confidence: 0,
+      probabilities: [],
+      value: null,
+      unfamiliar: true,
+      fault,
+    };
     if (fault === null || fault.kind === "clipped") {
-      queue.add(length, (samples) => samples.set(segment.samples.subarray(0, samples.length)), (prediction) => complete(result, model, prediction));
+      queue.add(
+        length,
+        (samples) => samples.set(segment.samples.subarray(0, samples.length)),
+        (prediction) => complete(result, model, prediction),
+      );
     }
     return result;
   }
@@ -64,7 +80,11 @@ function openStream(model: Model, queue: WindowQueue, patient: boolean): ScoreSt
     return done;
   }
 
-  return { push: (chunk) => take(path.push(chunk), !patient), end: () => take(path.end(), true) };
+  return {
+    push: (chunk) => take(path.push(chunk), !patient),
+    end: () => take(path.end(), true),
+    whyNoWindow: () => path.whyNoWindow(),
+  };
 }
 
 export async function openScorer(model: Model, { threads }: { threads?: number } = {}): Promise<Scorer> {

@@ -7,6 +7,8 @@ export interface ScoreStream {
   push(chunk: Chunk): Promise<ScoreEvent[]>;
   /** Gives what is left of a track that the end cut short. */
   end(): Promise<ScoreEvent[]>;
+  /** The levels or track lengths that were seen, for a stream that gave no window. */
+  whyNoWindow(): string;
 }
 
 /** A model at work, with its buffers and threads. A window's result does not depend on chunk or batch sizes. */

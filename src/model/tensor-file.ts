@@ -47,7 +47,9 @@ export function writeTensorFile(path: string, { kind, version }: FileKind, conte
     }
     if (Array.isArray(value)) return value.map((item, index) => outline(item, `${name}.${index}`));
     if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, outline(item, name ? `${name}.${key}` : key)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, outline(item, name ? `${name}.${key}` : key)]),
+    );
   };
   const description = JSON.stringify(outline({ kind, version, ...contents }, ""));
   // The widest first, so that each tensor is aligned.
@@ -59,7 +61,9 @@ export function writeTensorFile(path: string, { kind, version }: FileKind, conte
     entries[name] = { dtype, shape, data_offsets: [end, end + values.byteLength] };
     end += values.byteLength;
   }
-  const data = Buffer.concat(tensors.map(({ values }) => new Uint8Array(values.buffer, values.byteOffset, values.byteLength)));
+  const data = Buffer.concat(
+    tensors.map(({ values }) => new Uint8Array(values.buffer, values.byteOffset, values.byteLength)),
+  );
   const metadata = { alloyscope: description, sha256: checksumOf(description, entries, data) };
   const text = JSON.stringify({ __metadata__: metadata, ...entries });
   const header = Buffer.alloc(8 + Math.ceil(Buffer.byteLength(text) / 8) * 8, " ");
@@ -85,7 +89,11 @@ function parse(path: string, { kind, version }: FileKind, bytes: Buffer): unknow
   requireKnownVersion(path, kind, JSON.parse(metadata.alloyscope).version, version);
   const data = bytes.subarray(8 + headerBytes);
   if (checksumOf(metadata.alloyscope, entries, data) !== metadata.sha256) throw new Error("it was cut off or changed");
-  const { kind: _, version: __, ...contents } = JSON.parse(metadata.alloyscope, (key, value) => {
+  const {
+    kind: _,
+    version: __,
+    ...contents
+  } = JSON.parse(metadata.alloyscope, (key, value) => {
     // The user's own metadata may have a key named "tensor".
     if (key === "meta" || typeof value?.tensor !== "string") return value;
     const { dtype, data_offsets }: Entry = entries[value.tensor];
@@ -105,7 +113,13 @@ export function readTensorFile<Contents>(path: string, file: FileKind): { conten
     const bytes = readFileSync(path);
     return { contents: parse(path, file, bytes) as Contents, sha256: createHash("sha256").update(bytes).digest("hex") };
   } catch (error) {
-    const cause = error instanceof SyntaxError || error instanceof TypeError ? "its header cannot be read" : (error as Error).message;
-    throw asInputError(error, path) ?? new InputError(`${path} is a damaged ${file.kind}: ${cause}.\nCopy it again, or train again.`);
+    const cause =
+      error instanceof SyntaxError || error instanceof TypeError
+        ? "its header cannot be read"
+        : (error as Error).message;
+    throw (
+      asInputError(error, path) ??
+      new InputError(`${path} is a damaged ${file.kind}: ${cause}.\nCopy it again, or train again.`)
+    );
   }
 }

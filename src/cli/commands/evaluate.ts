@@ -1,4 +1,34 @@
 import type { Command } from "commander";
-import { command } from "../terminal.js";
+import { formatNumber, percent } from "../../base/wording.js";
+import type { EvaluateOptions, Evaluation } from "../../jobs/evaluate.js";
+import { threadsOption } from "../options.js";
+import { accuracyInWords } from "../show-accuracy.js";
+import { command, print, printJson, suggestNext, table, terminalJob } from "../terminal.js";
 
-export const evaluateCommand: Command = command("evaluate", "");
+function summary(result: Evaluation): string {
+  const { labels, confusion, unseen, simulated, valueError } = result;
+  return [
+    `Accuracy: ${accuracyInWords(result, simulated)}`,
+    ...(unseen ? [`Without the windows that it was trained on: ${accuracyInWords(unseen, simulated)}`] : []),
+    `Calibration error: ${result.calibration.error.toFixed(3)}. Unfamiliar: ${percent(result.unfamiliar)}.` +
+      (valueError === null ? "" : ` Mean error of the value: ${formatNumber(valueError)}.`),
+    "",
+    table([["true \\ predicted", ...labels], ...confusion.map((row, grade) => [labels[grade], ...row])]),
+  ].join("\n");
+}
+
+export const evaluateCommand: Command = command(
+  "evaluate",
+  "Score a model on labelled data",
+  "evaluate cube.safetensors second-cube.dataset",
+)
+  .argument("<model>", "the file that train wrote")
+  .argument("<dataset>", "the folder that prepare wrote")
+  .addOption(threadsOption())
+  .action(async (model: string, dataset: string, { json, ...options }: EvaluateOptions & { json?: boolean }) => {
+    const { evaluate } = await import("../../jobs/evaluate.js");
+    const result = await evaluate(model, dataset, { ...options, ...terminalJob() });
+    if (json) return printJson(result);
+    print(summary(result));
+    suggestNext("predict", model, "RECORDING");
+  });

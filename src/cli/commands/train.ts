@@ -1,4 +1,43 @@
 import type { Command } from "commander";
-import { command } from "../terminal.js";
+import { count, duration } from "../../base/wording.js";
+import type { TrainOptions } from "../../jobs/train.js";
+import { metaOption } from "../options.js";
+import { type TreeFlags, treesOf, withTrainingOptions } from "../recipe-options.js";
+import { accuracyInWords } from "../show-accuracy.js";
+import { command, print, printJson, suggestNext, terminalJob } from "../terminal.js";
 
-export const trainCommand: Command = command("train", "");
+export const trainCommand: Command = withTrainingOptions(
+  command(
+    "train",
+    "Train a model on a data set; the same command resumes an interrupted run",
+    "train cube.dataset --out cube.safetensors --meta machine=M2",
+    "train cube.dataset --recipe cnn-4 --epochs 50 --out cnn-4.safetensors",
+  )
+    .argument("<dataset>", "the folder that prepare wrote")
+    .requiredOption("--out <model>", "the file to write")
+    .option("--recipe <name>", "fusion (the default), or the paper's cnn-1a, cnn-1b, cnn-2, cnn-3 or cnn-4")
+    .addOption(metaOption("the machine, power or speed that the model holds for; repeat it for each"))
+    .option("--force", "replace an earlier model, and drop a checkpoint that does not fit"),
+)
+  .option("--sensor <name>", "read this sensor alone")
+  .option("--loss <name>", "cross-entropy, triplet or circle")
+  .action(async (dataset: string, options: TrainOptions & TreeFlags & { json?: boolean }) => {
+    const { train } = await import("../../jobs/train.js");
+    const model = await train(dataset, { ...options, trees: treesOf(options), ...terminalJob() });
+    const { path, recipe, trainWindows, epochs, seconds, heldOut, seed, grades } = model;
+    const { simulated } = model.data;
+    if (options.json) {
+      const score = heldOut ?? { accuracy: null, windows: 0, split: "none" };
+      return printJson({ recipe, trainWindows, epochs, seconds, heldOut: score, seed, grades, simulated, path });
+    }
+    print(
+      `${path}: ${recipe}, trained on ${count(trainWindows, "window")} for ${count(epochs, "epoch")} in ${duration(seconds)}`,
+    );
+    print(
+      heldOut
+        ? `Held-out accuracy: ${accuracyInWords(heldOut, simulated)}\n${heldOut.method}`
+        : "Nothing was held out, so its accuracy is unknown.",
+    );
+    if (model.rig.trigger) suggestNext("qualify", path, "BUILD", "--plan", "plan.csv", "--out", "BUILD.record");
+    else suggestNext("predict", path, "RECORDING");
+  });

@@ -21,7 +21,12 @@ export interface PaperRun extends TrainingRun {
 }
 
 /** Takes the validation part out of the training part, unless the data comes in pieces too large to spare one. */
-function withValidation(dataset: Dataset, recipe: PaperRecipe, within: Span[], { split, seed }: PaperRun): { train: Span[]; heldOut: Span[] } {
+function withValidation(
+  dataset: Dataset,
+  recipe: PaperRecipe,
+  within: Span[],
+  { split, seed }: PaperRun,
+): { train: Span[]; heldOut: Span[] } {
   const share = Math.min(recipe.validation / (1 - recipe.heldOut), 0.5);
   const none = { train: within, heldOut: [] };
   if (share === 0) return none;
@@ -41,9 +46,16 @@ export async function fitPaper(dataset: Dataset, recipe: PaperRecipe, run: Paper
   const trained = windowsOf(dataset, parts.train);
   const plan = paperPlan(dataset, recipe, trained, windowsOf(dataset, parts.heldOut), run.seed);
   const { architecture } = plan.start;
-  const trainer = new Trainer(architecture, dataset.samples, { windows: Math.min(recipe.batch, trained.length), length: window, threads: run.threads });
+  const trainer = new Trainer(architecture, dataset.samples, {
+    windows: Math.min(recipe.batch, trained.length),
+    length: window,
+    threads: run.threads,
+  });
   const { network, history, outputs } = await fitNetwork(trainer, plan, run)
-    .then(async (result) => ({ ...result, outputs: await trainer.infer({ offsets: trained.map(({ offset }) => offset), length: window }) }))
+    .then(async (result) => ({
+      ...result,
+      outputs: await trainer.infer({ offsets: trained.map(({ offset }) => offset), length: window }),
+    }))
     .finally(() => trainer.close());
 
   const contrastive = recipe.loss !== "cross-entropy";
@@ -52,7 +64,12 @@ export async function fitPaper(dataset: Dataset, recipe: PaperRecipe, run: Paper
   refuseCollapse(outputs, width, dataset.path);
   const labels = Int32Array.from(trained, ({ grade }) => grade);
   const fitted: Fitted = contrastive
-    ? { network, embeddingWidth: width, head: "trees", forest: await fitTrees(outputs, width, labels, dataset.grades.length, { ...run, ...run.trees }) }
+    ? {
+        network,
+        embeddingWidth: width,
+        head: "trees",
+        forest: await fitTrees(outputs, width, labels, dataset.grades.length, { ...run, ...run.trees }),
+      }
     : { network, embeddingWidth: 0, head: "softmax" };
   const heldOut = windowsOf(dataset, split.heldOut);
   const predictions = await predictWindows({ ...dataset, fitted }, dataset, heldOut, run);

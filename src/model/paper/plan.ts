@@ -40,7 +40,13 @@ function architectureOf(dataset: Dataset, recipe: PaperRecipe): Architecture {
 }
 
 /** A recipe's training on `windows`, which are shuffled afresh for each epoch. */
-export function paperPlan(dataset: Dataset, recipe: PaperRecipe, windows: readonly LabelledWindow[], validation: LabelledWindow[], seed: number): TrainingPlan {
+export function paperPlan(
+  dataset: Dataset,
+  recipe: PaperRecipe,
+  windows: readonly LabelledWindow[],
+  validation: LabelledWindow[],
+  seed: number,
+): TrainingPlan {
   const { loss, margin, scale, batch, momentum, weightDecay } = recipe;
   const width = loss === "cross-entropy" ? dataset.grades.length : recipe.dense;
   const term: LossTerm = { kind: loss, first: 0, width, weight: 1, margin, scale };
@@ -61,7 +67,11 @@ export function paperPlan(dataset: Dataset, recipe: PaperRecipe, windows: readon
       if (shuffled.epoch !== epoch) shuffled = { epoch, windows: new Random(seed, epoch).shuffle([...windows]) };
       const first = (step % stepsPerEpoch) * batch;
       const members = shuffled.windows.slice(first, first + batch);
-      return { offsets: members.map(({ offset }) => offset), labels: members.map(({ grade }) => grade), length: dataset.rig.window };
+      return {
+        offsets: members.map(({ offset }) => offset),
+        labels: members.map(({ grade }) => grade),
+        length: dataset.rig.window,
+      };
     },
   };
 }

@@ -31,9 +31,37 @@ export interface PaperRecipe {
   validation: number;
 }
 
-const COMMON = { sensor: null, learningRate: 0.001, momentum: 0.9, decayEvery: 50, decayFactor: 0.5, epochs: 300, batch: 256, pool: null, margin: 1, scale: 25, heldOut: 0.3 };
-const CLASSIFIER: PaperRecipe = { ...COMMON, loss: "cross-entropy", optimiser: "adamw", weightDecay: 0.01, dropout: 0.05, dense: 32, validation: 0.1 };
-const ENCODER: PaperRecipe = { ...COMMON, loss: "triplet", optimiser: "sgd", weightDecay: 0, dropout: 0.1, dense: 16, validation: 0 };
+const COMMON = {
+  sensor: null,
+  learningRate: 0.001,
+  momentum: 0.9,
+  decayEvery: 50,
+  decayFactor: 0.5,
+  epochs: 300,
+  batch: 256,
+  pool: null,
+  margin: 1,
+  scale: 25,
+  heldOut: 0.3,
+};
+const CLASSIFIER: PaperRecipe = {
+  ...COMMON,
+  loss: "cross-entropy",
+  optimiser: "adamw",
+  weightDecay: 0.01,
+  dropout: 0.05,
+  dense: 32,
+  validation: 0.1,
+};
+const ENCODER: PaperRecipe = {
+  ...COMMON,
+  loss: "triplet",
+  optimiser: "sgd",
+  weightDecay: 0,
+  dropout: 0.1,
+  dense: 16,
+  validation: 0,
+};
 
 export const PAPER_RECIPES = {
   "cnn-1a": { ...CLASSIFIER, sensor: "acoustic" },
@@ -64,7 +92,8 @@ const RULES: Record<Exclude<keyof PaperRecipe, "sensor">, NumberRule | readonly 
   validation: { least: 0, most: 0.5 },
 };
 
-export const flagOf = (setting: string): string => `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+export const flagOf = (setting: string): string =>
+  `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** The recipe's fields among `options` that were given, once checked. */
 export function recipeOverrides(options: Partial<PaperRecipe>): Partial<PaperRecipe> {
@@ -73,8 +102,10 @@ export function recipeOverrides(options: Partial<PaperRecipe>): Partial<PaperRec
     const rule = RULES[name as keyof typeof RULES];
     if (!rule) continue;
     if ("least" in rule) checkNumber(flagOf(name), value as number, rule);
-    else if (!rule.includes(value as string)) throw new InputError(`${flagOf(name)} is "${value}".\nThe choices are ${listOf(rule)}.`);
+    else if (!rule.includes(value as string))
+      throw new InputError(`${flagOf(name)} is "${value}".\nThe choices are ${listOf(rule)}.`);
   }
-  if ((options.dense ?? 0) % 4 !== 0) throw new InputError(`--dense is ${options.dense}, but it must be a multiple of 4.`);
+  if ((options.dense ?? 0) % 4 !== 0)
+    throw new InputError(`--dense is ${options.dense}, but it must be a multiple of 4.`);
   return Object.fromEntries(given);
 }

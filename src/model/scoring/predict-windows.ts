@@ -5,13 +5,22 @@ import type { Prediction, Scorable } from "./predictor.js";
 import { WindowQueue } from "./window-queue.js";
 
 /** A model's prediction for each of these windows of a data set. */
-export async function predictWindows(model: Scorable, dataset: Dataset, windows: readonly Span[], options: JobOptions & { threads?: number } = {}): Promise<Prediction[]> {
+export async function predictWindows(
+  model: Scorable,
+  dataset: Dataset,
+  windows: readonly Span[],
+  options: JobOptions & { threads?: number } = {},
+): Promise<Prediction[]> {
   const reader = new SampleReader(dataset.samples);
   const queue = new WindowQueue(model, options.threads);
   const predictions: Prediction[] = [];
   try {
     for (const { offset, length } of windows) {
-      queue.add(length, (samples) => reader.read(offset, length, samples), (prediction) => predictions.push(prediction));
+      queue.add(
+        length,
+        (samples) => reader.read(offset, length, samples),
+        (prediction) => predictions.push(prediction),
+      );
       if (!queue.isFull) continue;
       await queue.drain();
       await reportProgress(options, { stage: "Scoring", done: predictions.length, total: windows.length });

@@ -33,7 +33,8 @@ export function predictorOf({ fitted, rig, grades }: Scorable, capacity: number)
     const ofTrees = fitted.head === "trees" ? forestProbabilities(fitted.forest, outputs) : undefined;
     return windows.map((_, slot) => {
       const row = outputs.subarray(slot * width, (slot + 1) * width);
-      const probabilities = ofTrees?.subarray(slot * grades.length, (slot + 1) * grades.length) ?? softmax(row.slice(0, grades.length));
+      const probabilities =
+        ofTrees?.subarray(slot * grades.length, (slot + 1) * grades.length) ?? softmax(row.slice(0, grades.length));
       const value = sum(grades.map((grade, index) => (grade.value ?? Number.NaN) * probabilities[index]));
       return { probabilities, value, fault: null, embedding: row.subarray(0, fitted.embeddingWidth) };
     });

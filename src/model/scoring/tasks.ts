@@ -26,7 +26,11 @@ export function slotSamples({ model: { rig }, samples, sizes }: Slots, slot: num
   return samples.subarray(start, start + sizes[slot]);
 }
 
-function writePrediction({ model, rows }: Slots, slot: number, { value, fault, probabilities, embedding }: Prediction): void {
+function writePrediction(
+  { model, rows }: Slots,
+  slot: number,
+  { value, fault, probabilities, embedding }: Prediction,
+): void {
   const at = slot * rowWidth(model);
   rows[at] = value;
   rows[at + 1] = fault ? FAULT_KINDS.indexOf(fault.kind) : -1;
@@ -46,7 +50,9 @@ export const scoringTasks: TaskMaker<Slots, "predict"> = (slots) => {
   const predict = predictorOf(slots.model, WINDOWS_AN_ITEM);
   return {
     predict(item): void {
-      const filled = range(WINDOWS_AN_ITEM).map((index) => item * WINDOWS_AN_ITEM + index).filter((slot) => slots.sizes[slot] > 0);
+      const filled = range(WINDOWS_AN_ITEM)
+        .map((index) => item * WINDOWS_AN_ITEM + index)
+        .filter((slot) => slots.sizes[slot] > 0);
       const predictions = predict(filled.map((slot) => slotSamples(slots, slot)));
       for (const [index, slot] of filled.entries()) writePrediction(slots, slot, predictions[index]);
     },
