@@ -3,7 +3,8 @@ import { likelyMeant, readTable, spellingKey, type TableRow } from "../base/read
 import { listOf } from "../base/wording.js";
 import type { Grade } from "./dataset.js";
 
-export const MOST_LAYERS = 1_000_000;
+/** Three metres, at 30 µm a layer. */
+const MOST_LAYERS = 100_000;
 
 /** What a range of layers should be made of. */
 export interface PlanRow {

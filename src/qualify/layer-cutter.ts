@@ -1,5 +1,6 @@
 import { median, sum } from "../base/statistics.js";
-import { count, percent } from "../base/wording.js";
+import { count } from "../base/wording.js";
+import { SHORT_LAYER, tooShort } from "./short-layers.js";
 import type { Doubt } from "./verdict.js";
 
 /** What lies between two pauses of a continuous stream. As a rule it is a layer. */
@@ -16,9 +17,10 @@ export type Cut<Piece extends Burst> =
   { kind: "layer"; layer: number; bursts: Piece[]; doubts: Doubt[] } | { kind: "stray"; before: number; burst: Piece };
 
 /** Layers are alike within this share of their laser time, or within more where the build's layers vary. */
-const LEAST_SLACK = 0.08;
+export const LEAST_SLACK = 0.08;
 const HISTORY = 9;
 const MOST_PARTS = 4;
+const TWO_IN_ONE = 1.75;
 const STRAY = { tracks: 2, share: 0.1 };
 
 /**
@@ -113,11 +115,8 @@ export class LayerCutter<Piece extends Burst> {
     }
     if (!final && lasers.length < MOST_PARTS && sum(lasers) < usual) return undefined;
 
-    const share = size / usual;
-    const isDip = second === undefined || size < 0.75 * second;
-    if (share >= 0.75 || !isDip) return this.take(1);
-    const reason = `It has only ${percent(share, 0)} of the laser time of the layer before, so part of it may be missing.`;
-    const cut = this.take(1, { cause: "incomplete", reason });
+    if (size >= SHORT_LAYER * Math.min(usual, second ?? usual)) return this.take(1);
+    const cut = this.take(1, tooShort(size / usual));
     this.loseCount(`layer ${this.next - 1} was too short to be surely a layer`);
     return cut;
   }
@@ -127,11 +126,11 @@ export class LayerCutter<Piece extends Burst> {
     const [{ laser }, second] = this.held;
     if (this.sizes.length >= 2 && this.sizes.length <= MOST_PARTS && this.alike(laser, sum(this.sizes)))
       this.loseCount(`the ${this.sizes.length} first bursts add up to one layer`);
-    else if (this.sizes.length === 1 && usual < 0.75 * laser)
+    else if (this.sizes.length === 1 && usual < SHORT_LAYER * laser)
       this.loseCount("the first burst was too short to be surely a layer");
-    else if (laser > 1.75 * usual) {
+    else if (laser > TWO_IN_ONE * usual) {
       if (!second && !final) return undefined;
-      if (!second || laser > 1.75 * second.laser) {
+      if (!second || laser > TWO_IN_ONE * second.laser) {
         this.loseCount(`layer ${this.next} lasted as long as several, so a pause may have been missed`);
         return this.take(1, null);
       }
@@ -144,7 +143,7 @@ export class LayerCutter<Piece extends Burst> {
     const bursts = this.held.splice(0, parts);
     if (this.lastEnd !== null) {
       const gap = bursts[0].start - this.lastEnd;
-      if (this.afterStray && this.gaps.length > 0 && gap > 1.75 * median(this.gaps))
+      if (this.afterStray && this.gaps.length > 0 && gap > TWO_IN_ONE * median(this.gaps))
         this.loseCount(`a short pulse before layer ${this.next} took a recoat of its own, so it may have been a layer`);
       this.gaps = [...this.gaps, gap].slice(-HISTORY);
     }

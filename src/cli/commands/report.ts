@@ -1,4 +1,19 @@
 import type { Command } from "commander";
-import { command } from "../terminal.js";
+import type { ReportOptions } from "../../jobs/report.js";
+import { showBuild } from "../show-build.js";
+import { command, say, suggestNext } from "../terminal.js";
 
-export const reportCommand: Command = command("report", "");
+export const reportCommand: Command = command(
+  "report",
+  "Check a build's record, and write its report again",
+  "report build-7.record",
+)
+  .argument("<dir>", "the folder that qualify or monitor wrote")
+  .option("--digest <digest>", "refuse the record unless it has this digest, as printed on a filed report")
+  .action(async (folder: string, { json, ...options }: ReportOptions & { json?: boolean }) => {
+    const { report } = await import("../../jobs/report.js");
+    const result = await report(folder, options);
+    for (const { message } of result.caveats) say(`Warning: ${message}`);
+    showBuild(result, json);
+    if (!json) suggestNext("inspect", result.files.record);
+  });

@@ -1,0 +1,73 @@
+import { describe, expect, it } from "vitest";
+import { SyntheticMachine } from "../../test/support/synthetic-windows.js";
+import { range } from "../base/lists.js";
+import { PAPER_RIG } from "../signal/rig.js";
+import { summarise } from "./build-summary.js";
+import { Judge } from "./judge.js";
+
+const machine = new SyntheticMachine(1);
+const model = machine.model();
+
+/** The summary of a build with so many layers of each grade. `melted` may change a layer, or lose it with null. */
+function build(layersEach: number, melted = (_: number, planned: number): unknown => planned, grades = 5) {
+  const plan = machine.plan(layersEach).slice(0, grades);
+  const judge = new Judge(model, plan);
+  const layers = range(grades * layersEach).flatMap((index) => {
+    const truth = melted(index + 1, 20 * (1 + Math.floor(index / layersEach)));
+    if (truth === null) return [];
+    const layer = judge.layer(index + 1);
+    layer.push(machine.layer(typeof truth === "number" ? truth : () => truth));
+    return layer.finish().result;
+  });
+  return { layers, plan, ...summarise({ plan, rig: PAPER_RIG, layers, caveats: [], isFinished: true }) };
+}
+
+describe("summarise", () => {
+  it("passes a good build, with no drift and every change on time", () => {
+    const { verdict, drifts, powderChanges, shareJudged } = build(60);
+    expect([verdict, drifts]).toEqual(["pass", []]);
+    expect(powderChanges.map(({ seenAt, late }) => [seenAt, late])).toEqual(
+      [61, 121, 181, 241].map((layer) => [layer, 0]),
+    );
+    expect(shareJudged).toBeCloseTo(0.75 * 0.97, 2);
+  });
+
+  it("does not pass with a layer missing, a blocking caveat, or no end", () => {
+    expect(build(2, (layer, planned) => (layer === 4 ? null : planned))).toMatchObject({
+      verdict: "inconclusive",
+      reason: "1 layer has no verdict: layer 4.",
+    });
+    const whole = { ...build(1), rig: PAPER_RIG, isFinished: true };
+    expect(summarise({ ...whole, isFinished: false }).verdict).toBe("inconclusive");
+    const caveat = { kind: "other-process", message: "Another machine.", blocksPass: true } as const;
+    expect(summarise({ ...whole, caveats: [caveat] }).reason).toBe("Another machine.");
+  });
+
+  it("finds late, early, hidden and absent changes of powder, and the sensor at fault", () => {
+    const odd = { 2: 40, 11: 20, 12: 20, 13: 20, 20: 60, 31: { kind: "dead", sensor: "acoustic" } };
+    const summary = build(10, (layer, planned) => odd[layer] ?? Math.min(planned, 80));
+    expect(summary.powderChanges.map(({ seenAt, late }) => [seenAt, late])).toEqual([
+      [14, 3],
+      [20, -1],
+      [32, null],
+      [null, null],
+    ]);
+    expect(summary.reason).toBe(
+      "15 layers fail: layers 2, 11 to 13, 20 and 41 to 50. 1 layer is inconclusive: layer 31.",
+    );
+    expect(summary.sensors.find(({ sensor }) => sensor === "acoustic")).toMatchObject({
+      faults: [{ kind: "dead", count: 50 }],
+      layers: [31],
+    });
+  });
+
+  it.each([0.3, 0.05])("shows a drift of %f a layer while layers still pass", (pace) => {
+    const crossing = 10 / pace;
+    const { drifts, layers } = build(Math.round(0.8 * crossing), (layer) => 20 + pace * layer, 1);
+    expect(drifts).toHaveLength(1);
+    expect(layers[drifts[0].noticedAt - 1].value).toBeLessThan(29);
+    expect(drifts[0].change).toBeGreaterThan(3);
+    expect(drifts[0].crossesAt / crossing).toBeGreaterThan(0.7);
+    expect(drifts[0].crossesAt / crossing).toBeLessThan(1.4);
+  });
+});
