@@ -21,6 +21,7 @@ describe("readTable", () => {
       "a mark, case, units and spaces": '\ufeff File , Value (wt %) ,LAYER\n a.wav , "2.5 %",1.0\nb.wav,,1200',
       "titles, remarks and empty rows":
         "sep=;\nFiles, of build 7;;\n\nlayer;file;value;\n1;a.wav;2,5;\n;;;\n# redone\n1200;b.wav\n",
+      "a row of units, and thousands": 'file,value,layer\n,wt %,[-]\na.wav,2.5,1\nb.wav,,"1,200"',
       "a repeated header": 'file,value,layer\na.wav,"2,5",1\nfile,value,layer\nb.wav,,1200\n',
     }),
   )("reads a file with %s", (_, text) => {
@@ -40,7 +41,7 @@ describe("readTable", () => {
     ["title\n\nfile,value\na,1\nb,2,5", /row 5: it has more cells.*\nA decimal comma/],
     ["file,value\n,1", /row 2: file is empty/],
     ["file,value\na,many", /row 2: value is "many"/],
-    ['file,layer\na,"1,200"', /decimal mark or a thousands separator/],
+    ['file,layer\na,"1,000"', /decimal mark or a thousands separator/],
     ["file;layer\na;1.000", /decimal mark or a thousands separator/],
     ["file,layer\na,1.5", /whole number/],
     ['file\n"a\nb', /row 2: a quotation mark is never closed/],

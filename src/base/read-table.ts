@@ -5,6 +5,8 @@ import { asInputError, InputError } from "./errors.js";
 import { listOf } from "./wording.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];
+/** A cell in a row of units under the header. */
+const UNIT = /^([([].*[)\]]|[a-z. ]*%|-+)$/i;
 const MOST_BYTES = 64 * 2 ** 20;
 /** The header must lie within so many rows and bytes of the top. */
 const HEAD_ROWS = 50;
@@ -48,11 +50,11 @@ export class TableRow<Column extends string> {
   /** The cell as a number, such as "2,5", "±5" or "20 wt %", or null where it is empty or holds words. */
   numberIfAny(column: Column): number | null {
     const digits = this.text(column)
+      .normalize("NFKC")
       .replace(/^(±|\+\/?-)\s*|\s*((wt|at|vol)\.?[\s-]*)?%$/gi, "")
       .replace("−", "-")
       .replace(/(?<=\d)[\s'’](?=\d{3}\b)/g, "");
-    // Three digits after the mark that this file's locale would use for thousands.
-    if (digits.match(/^[+-]?[1-9]\d{0,2}([.,])\d{3}$/)?.[1] === (this.separator === ";" ? "." : ",")) {
+    if (this.mayBeThousands(digits)) {
       throw this.error(
         `${column} is "${this.text(column)}", which may hold a decimal mark or a thousands separator.\n` +
           "Write it with no thousands separator, and with more or fewer than three decimals.",
@@ -72,10 +74,18 @@ export class TableRow<Column extends string> {
 
   /** The cell as 0, 1, 2 and so on, or null where it is empty. */
   wholeNumber(column: Column): number | null {
+    const text = this.text(column);
+    // Of "1,200" only one reading is whole, but of "1,000" both are.
+    if (this.mayBeThousands(text) && !text.endsWith("000")) return Number(text.replace(/[.,]/, ""));
     const value = this.number(column);
     if (value !== null && !(Number.isSafeInteger(value) && value >= 0))
       throw this.error(`${column} is "${this.text(column)}", where a whole number from 0 up is needed.`);
     return value;
+  }
+
+  /** Whether three digits follow the mark that this file's locale would use for thousands. */
+  private mayBeThousands(digits: string): boolean {
+    return /^[+-]?[1-9]\d{0,2}([.,])\d{3}$/.exec(digits)?.[1] === (this.separator === ";" ? "." : ",");
   }
 }
 
@@ -191,7 +201,8 @@ export function readTable<Column extends string>(path: string, shape: TableShape
     const cells = data[index].map(tidy);
     const isRemark = cells[0].startsWith("#") && cells.slice(1).every((cell) => cell === "");
     const repeatsHeader = cells.every((cell, column) => columnKey(cell) === keys[column]);
-    if (isRemark || repeatsHeader || cells.every((cell) => cell === "")) continue;
+    const isFiller = cells.every((cell) => cell === "" || (rows.length === 0 && UNIT.test(cell)));
+    if (isRemark || repeatsHeader || isFiller) continue;
 
     const named = Object.fromEntries(columns.map((column) => [column, cells[keys.indexOf(column)]]));
     const row = new TableRow(path, index + 1, named as Record<Column, string>, header.separator);

@@ -92,6 +92,7 @@ async function judgeRecording(
   const stream = new StreamJudge(judge, options.firstLayer);
   const first = stream.layer;
   let strays = 0;
+  let hasWindow = false;
   const take = (findings: readonly Finding[]): void => {
     for (const finding of findings) {
       if (finding.kind === "layer") recorder.layer(finding.judged);
@@ -99,11 +100,12 @@ async function judgeRecording(
     }
   };
   const hear = (events: ScoreEvent[], share: number | null): Promise<void> => {
+    hasWindow ||= events.some(({ kind }) => kind === "window");
     take(stream.push(events));
     return reportProgress(options, { stage: "Judging", done: share ?? 0, total: 1, detail: `layer ${stream.layer}` });
   };
-  const { input, samples, doubts, error } = await scoreFile(file, model.rig, score, hear, options);
-  if (error && samples === 0) throw error;
+  const { input, doubts, error } = await scoreFile(file, model.rig, score, hear, options);
+  if (error && !hasWindow) throw error;
   if (input) recorder.input(input);
   for (const doubt of doubts) {
     stream.doubt(doubt);

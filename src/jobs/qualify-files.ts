@@ -1,9 +1,12 @@
 import { statSync } from "node:fs";
-import { asInputError, type InputError } from "../base/errors.js";
+import { asInputError, InputError } from "../base/errors.js";
 import { hashFile } from "../base/file-hash.js";
 import type { JobOptions } from "../base/job.js";
 import type { LayerFile } from "../dataset/layer-files.js";
 import { planRowOf } from "../dataset/plan.js";
+import type { ModelCard } from "../model/model.js";
+import { scoreRecording } from "../model/score-recording.js";
+import type { Scorer } from "../model/scorer.js";
 import type { ScoreEvent } from "../model/window-result.js";
 import type { Judge } from "../qualify/judge.js";
 import type { JudgedLayer } from "../qualify/layer-judge.js";
@@ -14,6 +17,19 @@ import type { Rig } from "../signal/rig.js";
 
 /** A model at work on a recording. It refuses one that does not fit its rig. */
 export type ScoreRecording = (recording: Recording) => AsyncIterable<ScoreEvent[]>;
+
+/** Refuses a recording with no window too, with the trigger levels or track lengths that explain it. */
+export function scoringWith(scorer: Scorer, model: ModelCard): ScoreRecording {
+  return async function* (recording): AsyncIterable<ScoreEvent[]> {
+    const stream = scorer.stream({ patient: true });
+    let hasWindow = false;
+    for await (const events of scoreRecording(scorer, model, recording, stream)) {
+      hasWindow ||= events.some(({ kind }) => kind === "window");
+      yield events;
+    }
+    if (!hasWindow) throw new InputError(`${recording.path} has no window to score. ${stream.whyNoWindow()}`);
+  };
+}
 
 /** How reading a file went. */
 export interface FileOutcome {

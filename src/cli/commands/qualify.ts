@@ -1,4 +1,28 @@
 import type { Command } from "commander";
-import { command } from "../terminal.js";
+import type { QualifyOptions } from "../../jobs/qualify-build.js";
+import { metaOption, threadsOption } from "../options.js";
+import { showBuild } from "../show-build.js";
+import { asNumber, command, suggestNext, terminalJob } from "../terminal.js";
 
-export const qualifyCommand: Command = command("qualify", "");
+export const qualifyCommand: Command = command(
+  "qualify",
+  "Judge a finished build against its plan, layer by layer",
+  "qualify cube.safetensors build-7/ --plan plan.csv --out build-7.record --meta part=A113",
+  "qualify cube.safetensors build-7.tdms --plan plan.csv --tolerance 10 --out build-7.record",
+)
+  .argument("<model>", "a model file")
+  .argument("<file...>", "a file a layer, their folder, a CSV of file and layer, or one long recording")
+  .requiredOption("--plan <plan>", "a CSV of from, to, composition and tolerance")
+  .requiredOption("--out <dir>", "the folder for record.sqlite, report.html and layers.csv")
+  .option("--tolerance <amount>", "how far a composition may stray either way, where the plan does not say", asNumber)
+  .addOption(metaOption("the part, machine or powder lot, to keep in the record; repeat it for each"))
+  .option("--layer-pattern <pattern>", "where the layer is in a file's name, such as scan{layer}_*")
+  .option("--first-layer <layer>", "the first layer that was recorded", asNumber)
+  .addOption(threadsOption())
+  .option("--force", "set an earlier record in --out aside")
+  .action(async (model: string, sources: string[], { json, ...options }: QualifyOptions & { json?: boolean }) => {
+    const { qualify } = await import("../../jobs/qualify.js");
+    const result = await qualify(model, sources, { ...options, ...terminalJob() });
+    showBuild(result, json);
+    if (!json) suggestNext("report", options.out, "--digest", result.digest.slice(0, 16));
+  });
