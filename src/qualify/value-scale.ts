@@ -24,7 +24,7 @@ const PRIOR_WINDOWS = 20;
 const LEAST_BUILD_DEVIATION = 0.04;
 
 /** The usual distance between neighbouring grades. */
-export function spacingOf(values: readonly number[]): number {
+function spacingOf(values: readonly number[]): number {
   const gaps = values.slice(1).map((value, index) => value - values[index]);
   return median(gaps.filter((gap) => gap > 0)) || 1;
 }
