@@ -1,5 +1,6 @@
 import { InputError } from "../base/errors.js";
 import type { OutputOptions } from "../base/job.js";
+import { claimFolder } from "../base/output.js";
 import { mean } from "../base/statistics.js";
 import { count } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
@@ -8,11 +9,14 @@ import { windowsOf } from "../dataset/windows.js";
 import { type Accuracy, accuracyOf, type Calibration, calibrationOf, confusionOf } from "../model/metrics.js";
 import type { Model } from "../model/model.js";
 import { loadModel } from "../model/model-file.js";
+import type { Reliance } from "../model/reliance.js";
 import { predictWindows } from "../model/scoring/predict-windows.js";
 import { windowKeys } from "../model/window-keys.js";
 import { gradesInModel, requireSameSignals } from "./evaluate-fit.js";
 
 export interface EvaluateOptions extends OutputOptions {
+  /** A folder for a report with figures, which also measures what the model relies on. */
+  out?: string;
   threads?: number;
 }
 
@@ -31,6 +35,9 @@ export interface Evaluation extends Accuracy {
   /** The score on the other windows, where there are both. */
   unseen: Accuracy | null;
   simulated: boolean;
+  /** With `out`: the path of the report, and what the model relies on. */
+  report?: string;
+  reliance?: Reliance;
 }
 
 /** Scores a model on every window of a labelled data set. */
@@ -42,6 +49,9 @@ export async function evaluate(
   const model = await loadModel(modelSource);
   const dataset = typeof datasetSource === "string" ? await openDataset(datasetSource) : datasetSource;
   requireSameSignals(model, dataset);
+  const { out, force } = options;
+  const claim = { force, inputs: [model.path, dataset.path] };
+  if (out) claimFolder(out, claim);
   const inModel = gradesInModel(model, dataset);
   const windows = windowsOf(dataset, undefined, model.shortestWindow).map((window) => ({
     ...window,
@@ -65,7 +75,7 @@ export async function evaluate(
   const valueError = mean(
     outcomes.map(({ grade, value }) => Math.abs(value - (model.grades[grade].value ?? Number.NaN))),
   );
-  return {
+  const evaluation: Evaluation = {
     ...accuracyOf(outcomes),
     labels: model.grades.map(({ label }) => label),
     confusion: confusionOf(outcomes, model.grades.length),
@@ -76,4 +86,8 @@ export async function evaluate(
     unseen: trainedOn > 0 && unseen.length > 0 ? accuracyOf(unseen) : null,
     simulated: dataset.simulated,
   };
+  if (!out) return evaluation;
+  // The figures' libraries take longer to load than a small evaluation takes.
+  const { reportEvaluation } = await import("./evaluate-report.js");
+  return reportEvaluation({ model, dataset, outcomes, evaluation }, { ...options, ...claim, out });
 }

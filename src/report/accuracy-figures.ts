@@ -1,12 +1,15 @@
 import * as Plot from "@observablehq/plot";
 import { groupBy } from "../base/lists.js";
 import { sum } from "../base/statistics.js";
+import { count } from "../base/wording.js";
+import type { Calibration } from "../model/metrics.js";
+import type { Reliance } from "../model/reliance.js";
 import { ACCENT, CONTRAST, INK, MUTED } from "./colours.js";
 import { DOT_SYMBOL, type Figure, figure, lineSymbol } from "./figure.js";
 import { markup } from "./markup.js";
 import { type ModelContext, titled } from "./model-figures.js";
 import { extent, FIGURE_WIDTH, formatTick, frame, frequencyUnit, labelledRows, panel } from "./panel.js";
-import type { BandReliance, Calibration, SensorAccuracy, Study } from "./results.js";
+import type { Study } from "./results.js";
 
 export function comparisonFigure({ data, models }: Study): Figure {
   const rows = models.map((model, row) => ({ ...model, row }));
@@ -76,7 +79,8 @@ export function comparisonFigure({ data, models }: Study): Figure {
   });
 }
 
-export function sensorsAloneFigure(context: ModelContext, alone: SensorAccuracy[], together: number): Figure {
+export function sensorsAloneFigure(context: ModelContext, reliance: Reliance): Figure {
+  const { sensorsAlone: alone, accuracy: together, windows } = reliance;
   const all = [...alone, { sensor: "All sensors", accuracy: together }];
   const bars = all.map(({ accuracy }, row) => ({
     row,
@@ -100,7 +104,7 @@ export function sensorsAloneFigure(context: ModelContext, alone: SensorAccuracy[
   });
   return figure({
     ...titled(context, "sensors", "Accuracy with each sensor alone"),
-    caption: "A sensor that scores as well alone as all do together could do the job by itself.",
+    caption: `On ${count(windows, "window")}. Each kept one sensor, took the others from windows of every grade in turn, and was graded by the mean of the probabilities. The model was not trained again: one that is trained on a sensor alone may do better.`,
     legend: [{ label: "Guessing", colour: INK, symbol: lineSymbol("5 3") }],
     panels: [drawing],
     header: ["sensor", "accuracy"],
@@ -108,7 +112,7 @@ export function sensorsAloneFigure(context: ModelContext, alone: SensorAccuracy[
   });
 }
 
-export function bandRelianceFigure(context: ModelContext, bands: BandReliance[]): Figure {
+export function bandRelianceFigure(context: ModelContext, { bands, windows }: Reliance): Figure {
   const { unit, size } = frequencyUnit(Math.max(...bands.map(({ high }) => high)));
   // At least one point, so that differences of a few windows do not fill the panel.
   const domain = extent([[0, 1], bands.map(({ accuracyLost }) => 100 * accuracyLost)]);
@@ -139,8 +143,7 @@ export function bandRelianceFigure(context: ModelContext, bands: BandReliance[])
   );
   return figure({
     ...titled(context, "bands", "Frequency bands that matter"),
-    caption:
-      "The percentage points of accuracy that are lost without each band. A band can show little loss because others carry the same evidence.",
+    caption: `The points of accuracy that ${count(windows, "window")} lose when one band of one sensor is exchanged for that of a window drawn at random. The lowest band includes the level. A band can show little loss because others carry the same evidence.`,
     panels,
     header: ["sensor", "low_hz", "high_hz", "accuracy_lost"],
     rows: bands.map(({ sensor, low, high, accuracyLost }) => [sensor, low, high, accuracyLost]),

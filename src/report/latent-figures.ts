@@ -1,10 +1,10 @@
 import * as Plot from "@observablehq/plot";
 import { groupBy, range } from "../base/lists.js";
-import { Random } from "../base/random.js";
 import { count, formatNumber } from "../base/wording.js";
 import { CLOUD_SCALE, type Cloud, clearestView, drawCloud, markerOf } from "./cloud.js";
 import { gradeColours } from "./colours.js";
 import { density } from "./density.js";
+import { evenSample } from "./even-sample.js";
 import { type Figure, figure, gradeLegend } from "./figure.js";
 import { markup } from "./markup.js";
 import { type ModelContext, titled } from "./model-figures.js";
@@ -18,6 +18,7 @@ const MOST_POINTS = 1500;
 const FEWEST_POINTS = 4;
 const COLUMNS = 4;
 const MOST_OVERLAID = 8;
+const TRAINED_ON = " The encoder was trained on windows among these, so new ones will overlap more.";
 
 interface Embedded {
   window: number;
@@ -25,18 +26,18 @@ interface Embedded {
   latent: Float32Array;
 }
 
-function finiteEmbeddings({ values, grade }: Embeddings): Embedded[] {
+function finiteEmbeddings({ values, grade, window }: Embeddings): Embedded[] {
   const dimensions = values.length / grade.length;
   return range(grade.length)
-    .map((window) => ({
-      window,
-      grade: grade[window],
-      latent: values.subarray(window * dimensions, (window + 1) * dimensions),
+    .map((row) => ({
+      window: window[row],
+      grade: grade[row],
+      latent: values.subarray(row * dimensions, (row + 1) * dimensions),
     }))
     .filter(({ latent }) => latent.every(Number.isFinite));
 }
 
-function distributionsFigure(context: ModelContext, windows: Embedded[]): Figure {
+function distributionsFigure(context: ModelContext, windows: Embedded[], remark: string): Figure {
   const { grades } = context;
   const colours = gradeColours(grades);
   const byGrade = [...groupBy(windows, ({ grade }) => grade)].sort(([one], [other]) => one - other);
@@ -79,7 +80,7 @@ function distributionsFigure(context: ModelContext, windows: Embedded[]): Figure
   });
   return figure({
     ...titled(context, "latent", "Latent dimensions by grade"),
-    caption: `The distribution of each of the encoder's ${dimensions.length} outputs, which have no unit, over ${count(windows.length, "window")}. Each panel has its own scales.`,
+    caption: `The distribution of each of the encoder's ${dimensions.length} outputs, which have no unit, over ${count(windows.length, "window")}. Each panel has its own scales.${remark}`,
     legend: gradeLegend(grades),
     panels,
     header: ["dimension", "grade", "value", "density"],
@@ -91,16 +92,6 @@ function distributionsFigure(context: ModelContext, windows: Embedded[]): Figure
   });
 }
 
-/** Takes from each grade in turn, so that a rare grade keeps all its windows. */
-function evenSample(windows: Embedded[]): Embedded[] {
-  const random = new Random(windows.length);
-  return [...groupBy(windows, ({ grade }) => grade).values()]
-    .flatMap((members) => random.shuffle(members).map((member, turn) => ({ member, turn })))
-    .sort((one, other) => one.turn - other.turn)
-    .slice(0, MOST_POINTS)
-    .map(({ member }) => member);
-}
-
 /** Centres the points, and scales all axes alike to fill the box from −1 to 1. */
 function boxed(points: Point[]): Point[] {
   const extents = range(3).map((axis) => extent([points.map((point) => point[axis])]));
@@ -109,9 +100,9 @@ function boxed(points: Point[]): Point[] {
   return points.map((point) => point.map((at, axis) => Number(((at - centres[axis]) / reach).toFixed(3))) as Point);
 }
 
-function tsneFigure(context: ModelContext, windows: Embedded[]): Figure {
+function tsneFigure(context: ModelContext, windows: Embedded[], remark: string): Figure {
   const { grades } = context;
-  const sample = evenSample(windows);
+  const sample = evenSample(windows, MOST_POINTS);
   const perplexity = Math.min(PERPLEXITY, Math.floor((sample.length - 1) / 3));
   const points = tsne(
     sample.map(({ latent }) => latent),
@@ -128,7 +119,7 @@ function tsneFigure(context: ModelContext, windows: Embedded[]): Figure {
   return {
     ...figure({
       ...titled(context, "tsne", "t-SNE of the latent space"),
-      caption: `${count(sample.length, "window")}${drawn}, at perplexity ${perplexity}. t-SNE keeps neighbours together; its axes have no unit, and distances between clusters mean little.`,
+      caption: `${count(sample.length, "window")}${drawn}, at perplexity ${perplexity}. t-SNE keeps neighbours together; its axes have no unit, and distances between clusters mean little.${remark}`,
       legend: gradeLegend(grades).map((entry, grade) => ({
         ...entry,
         symbol: markup`<path transform="scale(1.8)" d="M0 0${markerOf(grade)}"/>`,
@@ -143,5 +134,7 @@ function tsneFigure(context: ModelContext, windows: Embedded[]): Figure {
 
 export function latentFigures(context: ModelContext, embeddings: Embeddings): Figure[] {
   const windows = finiteEmbeddings(embeddings);
-  return windows.length < FEWEST_POINTS ? [] : [distributionsFigure(context, windows), tsneFigure(context, windows)];
+  if (windows.length < FEWEST_POINTS) return [];
+  const stamped = { ...context, optimistic: context.optimistic || embeddings.trained };
+  return [distributionsFigure, tsneFigure].map((draw) => draw(stamped, windows, embeddings.trained ? TRAINED_ON : ""));
 }

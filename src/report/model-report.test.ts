@@ -83,7 +83,7 @@ test("after a random split, every accuracy is called optimistic and none held-ou
 test("the t-SNE of many windows shows a sample that keeps a rare grade whole", () => {
   const { data, models } = madeUpStudy({ embedded: 3000 });
   models[1].embeddings.grade = range(3000).map((window) => (window < 7 ? 4 : window % 2));
-  const shown = numbers(evaluationReport({ data, model: models[1] }), "fusion-tsne");
+  const shown = numbers(evaluationReport({ data, signals: { sensors: [] }, model: models[1] }), "fusion-tsne");
   expect(new Set(shown.map((row) => row.window)).size).toBe(1500);
   expect(shown.filter((row) => row.grade === "100%-Cu")).toHaveLength(7);
 });

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { groupBy } from "../base/lists.js";
 import { writeAtomically } from "../base/output.js";
 import { deviation, mean, sum } from "../base/statistics.js";
 import { count, duration, formatNumber, hertz, listOf, percent } from "../base/wording.js";
@@ -9,7 +10,7 @@ import { latentFigures } from "./latent-figures.js";
 import { type Content, type Markup, markup } from "./markup.js";
 import { confusionFigure, foldsFigure, importanceFigure, learningFigure } from "./model-figures.js";
 import { facts, notice, page, paragraph, percentRange, section, table, tiles } from "./page.js";
-import type { DataSummary, Evaluation, ModelResults, Study } from "./results.js";
+import type { DataSummary, Evaluation, ModelResults, Signals, Study } from "./results.js";
 import { signalFigures } from "./signal-figures.js";
 
 export interface Report {
@@ -18,15 +19,16 @@ export interface Report {
   figures: Figure[];
 }
 
+export const REPORT_FILE = "report.html";
 const FIGURES_FOLDER = "figures";
 
 function modelFigures({ grades, simulated }: DataSummary, model: ModelResults): Figure[] {
-  const { name, score, history, embeddings, trees, calibration, sensorsAlone, bandReliance } = model;
+  const { name, score, history, embeddings, trees, calibration, reliance } = model;
   const context = { model: name, grades, simulated, optimistic: score.optimistic };
   return [
     confusionFigure(context, model.confusion),
-    ...(sensorsAlone?.length ? [sensorsAloneFigure(context, sensorsAlone, score.accuracy)] : []),
-    ...(bandReliance?.length ? [bandRelianceFigure(context, bandReliance)] : []),
+    ...(reliance?.sensorsAlone.length ? [sensorsAloneFigure(context, reliance)] : []),
+    ...(reliance ? [bandRelianceFigure(context, reliance)] : []),
     ...(calibration ? [reliabilityFigure(context, calibration)] : []),
     ...(history.length > 0 ? [learningFigure(context, history)] : []),
     ...(embeddings ? latentFigures(context, embeddings) : []),
@@ -112,8 +114,26 @@ function dataSection({ rig, grades, windows }: DataSummary): Markup {
   );
 }
 
-function signalsSection(figures: Figure[]): Content {
-  return figures.length > 0 && section("Signals", figures.map(linkedFigure));
+function signalsSection({ sampled }: Signals, figures: Figure[]): Content {
+  const note = sampled && paragraph(`Energies and RMS are of ${count(sampled, "window")}, drawn evenly by grade.`);
+  return figures.length > 0 && section("Signals", note, figures.map(linkedFigure));
+}
+
+/** How the models were scored, with their names where that differs between them. */
+function methods(models: ModelResults[]): Content {
+  const byMethod = groupBy(models, ({ score }) => score.method);
+  return [...byMethod].map(([method, members]) =>
+    paragraph(byMethod.size > 1 && markup`<b>${listOf(members.map(({ name }) => name))}:</b> `, method),
+  );
+}
+
+function paperRemark({ data, models }: Study): Content {
+  if (models.every(({ paperAccuracy }) => paperAccuracy === undefined)) return false;
+  return paragraph(
+    "The paper split single windows at random, so that neighbours from one layer fell on both sides. Its accuracies compare only with those of a random split, after 300 epochs.",
+    data.simulated &&
+      " They come from a real build and ours from a simulation, so the comparison is not like for like.",
+  );
 }
 
 /** The comparison of several models on one data set. */
@@ -127,15 +147,13 @@ export function studyReport(study: Study): Report {
     section(
       "Summary",
       summaryTable(models),
-      [...new Set(models.map(({ score }) => score.method))].map((method) => paragraph(method)),
-      models.some(({ paperAccuracy }) => paperAccuracy !== undefined) &&
-        paragraph(
-          "The paper split single windows at random, so that neighbours from one layer fell on both sides. Its accuracies compare only with those of a random split.",
-        ),
+      methods(models),
+      paperRemark(study),
+      study.notes?.map((note) => paragraph(note)),
       linkedFigure(comparison),
     ),
     dataSection(data),
-    signalsSection(signals),
+    signalsSection(study.signals, signals),
     models.map(({ name, description, score }, index) => {
       const result = `${percent(score.accuracy)} (95 % interval ${percentRange(score.interval)}${score.optimistic ? ", optimistic" : ""})`;
       const content = section(
@@ -156,7 +174,7 @@ export function studyReport(study: Study): Report {
 export function evaluationReport({ data, signals, model }: Evaluation): Report {
   const { score, calibration } = model;
   const ofModel = modelFigures(data, model);
-  const ofSignals = signals ? signalFigures(data, signals) : [];
+  const ofSignals = signalFigures(data, signals);
   const body = [
     caveats(data, [model]),
     tiles([
@@ -168,7 +186,7 @@ export function evaluationReport({ data, signals, model }: Evaluation): Report {
     paragraph(score.method),
     section(`Model ${model.name}`, paragraph(`${model.description}.`), ofModel.map(linkedFigure)),
     dataSection(data),
-    signalsSection(ofSignals),
+    signalsSection(signals, ofSignals),
   ];
   return {
     html: page({ kind: "Evaluation", subject: `${model.name} on ${data.name}`, body, script: "turn" }),
@@ -179,5 +197,5 @@ export function evaluationReport({ data, signals, model }: Evaluation): Report {
 /** Writes `report.html` into `folder`, and each figure as SVG and CSV where the report links to it. */
 export function writeReport(folder: string, { html, figures }: Report): void {
   writeFigures(join(folder, FIGURES_FOLDER), figures);
-  writeAtomically(join(folder, "report.html"), html);
+  writeAtomically(join(folder, REPORT_FILE), html);
 }

@@ -1,5 +1,7 @@
 import type { Grade } from "../dataset/dataset.js";
-import type { Epoch, HeldOutScore } from "../model/model.js";
+import type { Accuracy, Calibration } from "../model/metrics.js";
+import type { Epoch } from "../model/model.js";
+import type { Reliance } from "../model/reliance.js";
 import type { Rig } from "../signal/rig.js";
 
 /** The data set that a report is about. */
@@ -50,19 +52,27 @@ export interface SensorSignals {
 export interface Signals {
   recording?: RecordingExcerpt;
   sensors: SensorSignals[];
+  /** How many windows the bands and the RMS cover, where that is not all. */
+  sampled?: number;
 }
 
-export interface Score extends Pick<HeldOutScore, "accuracy" | "interval" | "windows" | "method"> {
+export interface Score extends Accuracy {
+  /** How the scored windows were chosen, in a sentence. */
+  method: string;
   /** True after a random split, or where the model was trained on windows that it is scored on. */
   optimistic: boolean;
 }
 
-/** The encoder's output for the scored windows. */
+/** The encoder's output for a sample of the scored windows. */
 export interface Embeddings {
   /** [windows, dimensions] */
   values: Float32Array;
   /** The true grade of each window, as an index. */
   grade: ArrayLike<number>;
+  /** The number of each window in its data set. */
+  window: ArrayLike<number>;
+  /** Whether the encoder was trained on some of them, so that the grades look further apart than they are. */
+  trained: boolean;
 }
 
 export interface TreeResults {
@@ -70,27 +80,6 @@ export interface TreeResults {
   foldAccuracies: number[];
   /** The gain of the splits on each latent dimension, in any unit. */
   importance: ArrayLike<number>;
-}
-
-export interface Calibration {
-  /** The expected calibration error, 0 to 1. */
-  error: number;
-  /** Windows in bins of confidence: their mean confidence, and the share of them that was right. */
-  bins: { confidence: number; accuracy: number; windows: number }[];
-}
-
-export interface SensorAccuracy {
-  sensor: string;
-  accuracy: number;
-}
-
-export interface BandReliance {
-  sensor: string;
-  /** In Hz. */
-  low: number;
-  high: number;
-  /** The accuracy that is lost when the band's evidence is taken away, 0 to 1. Chance can make it negative. */
-  accuracyLost: number;
 }
 
 /** All that is known of one model. Each optional part adds a column or a figure. Accuracies are 0 to 1. */
@@ -105,23 +94,24 @@ export interface ModelResults {
   history: Epoch[];
   /** One a seed, the first included, where training was repeated. */
   seedAccuracies?: number[];
-  /** What the paper reports for this recipe. Give it only for the paper's own data. */
+  /** What the paper reports for this recipe. Give it only for data in the paper's layout. */
   paperAccuracy?: number;
   embeddings?: Embeddings;
   trees?: TreeResults;
   calibration?: Calibration;
-  sensorsAlone?: SensorAccuracy[];
-  bandReliance?: BandReliance[];
+  reliance?: Reliance;
 }
 
 export interface Study {
   data: DataSummary;
   signals: Signals;
   models: ModelResults[];
+  /** Such as which recipes were left out, and why. */
+  notes?: string[];
 }
 
 export interface Evaluation {
   data: DataSummary;
-  signals?: Signals;
+  signals: Signals;
   model: ModelResults;
 }

@@ -84,7 +84,7 @@ export function madeUpContrastiveModel(
   return {
     ...madeUpModel(name, accuracy, grades),
     description: "Both sensors, circle loss, trees",
-    embeddings: { values: Float32Array.from(grade.flatMap(latent)), grade },
+    embeddings: { values: Float32Array.from(grade.flatMap(latent)), grade, window: range(windows), trained: false },
     trees: {
       foldAccuracies: range(5).map(() => accuracy + random.normal(0.005, 0.004)),
       importance: range(16).map(() => Math.exp(random.normal())),
@@ -97,15 +97,19 @@ export function madeUpContrastiveModel(
         windows: bin < 3 ? 0 : 3 ** (bin - 2),
       })),
     },
-    sensorsAlone: sensors.map((sensor, index) => ({ sensor, accuracy: accuracy - 0.1 - 0.03 * index })),
-    bandReliance: sensors.flatMap((sensor, index) =>
-      range(15).map((band) => ({
-        sensor,
-        low: band * 1e4,
-        high: (band + 1) * 1e4,
-        accuracyLost: 0.07 * Math.exp(-((band - 4 * index) ** 2) / 4) + random.normal(0, 0.002),
-      })),
-    ),
+    reliance: {
+      windows: 400,
+      accuracy,
+      sensorsAlone: sensors.map((sensor, index) => ({ sensor, accuracy: accuracy - 0.1 - 0.03 * index })),
+      bands: sensors.flatMap((sensor, index) =>
+        range(15).map((band) => ({
+          sensor,
+          low: band * 1e4,
+          high: (band + 1) * 1e4,
+          accuracyLost: 0.07 * Math.exp(-((band - 4 * index) ** 2) / 4) + random.normal(0, 0.002),
+        })),
+      ),
+    },
   };
 }
 

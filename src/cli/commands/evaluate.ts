@@ -14,6 +14,7 @@ function summary(result: Evaluation): string {
       (valueError === null ? "" : ` Mean error of the value: ${formatNumber(valueError)}.`),
     "",
     table([["true \\ predicted", ...labels], ...confusion.map((row, grade) => [labels[grade], ...row])]),
+    ...(result.report ? ["", `Report: ${result.report}`] : []),
   ].join("\n");
 }
 
@@ -21,9 +22,12 @@ export const evaluateCommand: Command = command(
   "evaluate",
   "Score a model on labelled data",
   "evaluate cube.safetensors second-cube.dataset",
+  "evaluate cube.safetensors second-cube.dataset --out second-cube.evaluation",
 )
   .argument("<model>", "the file that train wrote")
   .argument("<dataset>", "the folder that prepare wrote")
+  .option("--out <dir>", "write a report with figures, and measure which sensors and bands the model relies on")
+  .option("--force", "replace an earlier report")
   .addOption(threadsOption())
   .action(async (model: string, dataset: string, { json, ...options }: EvaluateOptions & { json?: boolean }) => {
     const { evaluate } = await import("../../jobs/evaluate.js");

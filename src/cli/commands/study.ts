@@ -1,4 +1,68 @@
 import type { Command } from "commander";
-import { command } from "../terminal.js";
+import { deviation, mean } from "../../base/statistics.js";
+import { count, duration, percent } from "../../base/wording.js";
+import type { StudiedModel, StudyEstimate, StudyOptions, StudyResult } from "../../jobs/study.js";
+import { type TreeFlags, treesOf, withTrainingOptions } from "../recipe-options.js";
+import { asNumber, command, print, printJson, say, suggestNext, table, terminalJob } from "../terminal.js";
 
-export const studyCommand: Command = command("study", "");
+function sayEstimate({ left, kept, seconds }: StudyEstimate): void {
+  const keeping = kept > 0 ? `Keeping ${count(kept, "finished model")}. ` : "";
+  say(
+    left === 0
+      ? `${keeping}Writing the report.`
+      : `${keeping}Training ${count(left, "model")} will take about ${duration(Math.max(seconds, 1))}. ` +
+          "If it is stopped, the same command resumes.",
+  );
+}
+
+function summary({ models, simulated, report }: StudyResult): string {
+  const [{ optimistic, seedAccuracies }] = models;
+  const columns: Record<string, (model: StudiedModel) => string | number> = {
+    model: ({ name }) => name,
+    [optimistic ? "accuracy (optimistic)" : "held-out accuracy"]: ({ accuracy }) => percent(accuracy),
+    "95 % interval": ({ interval }) => interval.map((share) => percent(share)).join(" to "),
+    ...(seedAccuracies.length > 1 && {
+      [`${seedAccuracies.length} seeds`]: ({ seedAccuracies: all }) =>
+        `${percent(mean(all))} ± ${percent(deviation(all))}`,
+    }),
+    ...(models.some(({ paperAccuracy }) => paperAccuracy) && {
+      "paper (optimistic)": ({ paperAccuracy }) => (paperAccuracy ? percent(paperAccuracy) : "–"),
+    }),
+  };
+  return [
+    table([Object.keys(columns), ...models.map((model) => Object.values(columns).map((cell) => cell(model)))]),
+    "",
+    ...(simulated ? ["The data is simulated: these results say nothing of a real machine."] : []),
+    `Report: ${report}`,
+  ].join("\n");
+}
+
+export const studyCommand: Command = withTrainingOptions(
+  command(
+    "study",
+    "Run the paper's whole comparison, with fusion, and write one report; the same command resumes it",
+    "study cube.dataset --out cube.study",
+    "study cube.dataset --out published.study --split random --recipes cnn-2,cnn-4 --seeds 3",
+  )
+    .argument("<dataset>", "the folder that prepare wrote")
+    .requiredOption("--out <dir>", "the folder for the report, its figures, the models and their embeddings")
+    .option("--recipes <list>", "of cnn-1 (each sensor alone), cnn-2, cnn-3, cnn-4 and fusion (default: all)", (list) =>
+      list.split(","),
+    )
+    .option("--seeds <count>", "train each model this many times, and give the spread (default: 1)", asNumber)
+    .option("--force", "replace a study of other data or with other settings"),
+)
+  .addHelpText("after", "\nIn a study, --epochs shortens only the paper's recipes, and --split none has no use.")
+  .action(async (dataset: string, options: StudyOptions & TreeFlags & { json?: boolean }) => {
+    const { study } = await import("../../jobs/study.js");
+    const result = await study(dataset, {
+      ...options,
+      trees: treesOf(options),
+      onEstimate: sayEstimate,
+      ...terminalJob(),
+    });
+    if (options.json) return printJson(result);
+    print(summary(result));
+    const best = result.models.reduce((leader, model) => (model.accuracy > leader.accuracy ? model : leader));
+    suggestNext("evaluate", best.path, "OTHER.dataset", "--out", "OTHER.evaluation");
+  });

@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import type { JobOptions } from "../base/job.js";
+import { type Claim, writeFolder } from "../base/output.js";
+import { count, formatNumber, percent } from "../base/wording.js";
+import type { Dataset } from "../dataset/dataset.js";
+import type { LabelledWindow } from "../dataset/windows.js";
+import type { Model } from "../model/model.js";
+import { relianceOf } from "../model/reliance.js";
+import type { Prediction } from "../model/scoring/predictor.js";
+import { featureImportance } from "../model/trees/forest.js";
+import { evaluationReport, REPORT_FILE, writeReport } from "../report/model-report.js";
+import type { ModelResults } from "../report/results.js";
+import type { Evaluation } from "./evaluate.js";
+import { describeModel, sampledEmbeddings } from "./study-model.js";
+import { dataSummary, signalsOf } from "./study-signals.js";
+
+interface Evaluated {
+  model: Model;
+  dataset: Dataset;
+  /** Their grades index the model's. */
+  outcomes: (LabelledWindow & Prediction)[];
+  evaluation: Evaluation;
+}
+
+function methodOf({ windows, trainedOn, unseen }: Evaluation): string {
+  const trained = `Every window of the data set was scored. The model was trained on ${formatNumber(trainedOn)} of these ${formatNumber(windows)}.`;
+  return unseen
+    ? `${trained} On the other ${count(unseen.windows, "window")}, its accuracy is ${percent(unseen.accuracy)}.`
+    : trained;
+}
+
+/** Measures what the model relies on, and writes the report of an evaluation into the folder `out`. */
+export async function reportEvaluation(
+  { model, dataset, outcomes, evaluation }: Evaluated,
+  options: JobOptions & Claim & { out: string; threads?: number },
+): Promise<Evaluation> {
+  const { accuracy, interval, windows, confusion, calibration, trainedOn } = evaluation;
+  const { fitted, grades, recipe, history, rig } = model;
+  const full = outcomes.filter(({ length }) => length === rig.window);
+  const reliance = await relianceOf(model, dataset, full, options);
+  const numbered = outcomes.map(({ grade }, window) => ({ grade, window, trained: trainedOn > 0 }));
+  const results: ModelResults = {
+    name: recipe,
+    description: describeModel(model),
+    score: { accuracy, interval, windows, method: methodOf(evaluation), optimistic: trainedOn > 0 },
+    confusion,
+    calibration,
+    history,
+    reliance,
+    ...(fitted.embeddingWidth > 0 && {
+      embeddings: sampledEmbeddings(numbered, (window) => outcomes[window].embedding),
+    }),
+    ...(fitted.head === "trees" && { trees: { foldAccuracies: [], importance: featureImportance(fitted.forest) } }),
+  };
+  const report = evaluationReport({
+    data: dataSummary(dataset, grades, outcomes),
+    signals: await signalsOf(dataset, grades, full, options),
+    model: results,
+  });
+  await writeFolder(options.out, options, async (staging) => writeReport(staging, report));
+  return { ...evaluation, report: join(options.out, REPORT_FILE), reliance };
+}

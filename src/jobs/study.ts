@@ -1,0 +1,173 @@
+import { join } from "node:path";
+import { checkNumber } from "../base/check-number.js";
+import { InputError } from "../base/errors.js";
+import type { JobOptions } from "../base/job.js";
+import { range } from "../base/lists.js";
+import { writeFolder } from "../base/output.js";
+import { threadCount } from "../base/thread-pool.js";
+import type { Dataset } from "../dataset/dataset.js";
+import { splitDataset } from "../dataset/split.js";
+import { openDataset } from "../dataset/store.js";
+import { loadModel } from "../model/model-file.js";
+import { recipeOverrides } from "../model/paper/recipes.js";
+import { type TreeParameters, treeParameters } from "../model/trees/parameters.js";
+import { REPORT_FILE, studyReport, writeReport } from "../report/model-report.js";
+import type { ModelResults, Score } from "../report/results.js";
+import { type Entry, entriesOf } from "./study-entries.js";
+import { estimateSeconds } from "./study-estimate.js";
+import { StudyFolder } from "./study-folder.js";
+import { Assessor } from "./study-results.js";
+import { dataSummary, signalsOf } from "./study-signals.js";
+import { type TrainOptions, train } from "./train.js";
+
+/** The overrides, `epochs` among them, are for the paper's recipes. `fusion` always sizes its own schedule. */
+export interface StudyOptions extends Omit<TrainOptions, "recipe" | "sensor" | "loss" | "meta"> {
+  /** The folder to write. The same study resumes there; `force` replaces another. */
+  out: string;
+  /** Names of models, where "cnn-1" stands for all that read one sensor. By default, all. */
+  recipes?: readonly string[];
+  /** How many times each model is trained, with seeds that count up from `seed`. */
+  seeds?: number;
+  /** Hears what is to be done, before training starts. */
+  onEstimate?: (estimate: StudyEstimate) => void;
+}
+
+export interface StudyEstimate {
+  /** Models to train, and those that an earlier run finished. */
+  left: number;
+  kept: number;
+  /** For the training that is left, from a short measurement on this machine. */
+  seconds: number;
+}
+
+export interface StudiedModel
+  extends Score,
+    Pick<ModelResults, "name" | "description" | "confusion" | "paperAccuracy"> {
+  /** One a seed. All other figures are of the first. */
+  seedAccuracies: number[];
+  /** The first seed's model file. */
+  path: string;
+}
+
+export interface StudyResult {
+  /** The path of `report.html`. */
+  report: string;
+  labels: string[];
+  models: StudiedModel[];
+  /** Such as which recipes were left out, and why. */
+  notes: string[];
+  simulated: boolean;
+  seconds: number;
+}
+
+/** One training of an entry. */
+interface Repeat {
+  entry: Entry;
+  seed: number;
+  /** Of its file. */
+  name: string;
+}
+
+type Run = JobOptions & Pick<TrainOptions, "split" | "force"> & { threads: number; trees: TreeParameters };
+
+const MOST_SEEDS = 100;
+
+/** Options whose progress says which model it is of. */
+function naming(run: Run, name: string): Run {
+  return { ...run, onProgress: (progress) => run.onProgress?.({ ...progress, stage: `${name}: ${progress.stage}` }) };
+}
+
+async function trainRepeats(dataset: Dataset, repeats: Repeat[], folder: StudyFolder, run: Run): Promise<void> {
+  for (const [index, { entry, seed, name }] of repeats.entries()) {
+    const { trees, ...shared } = naming(run, `${name} (${index + 1} of ${repeats.length})`);
+    const overrides = entry.settings && { ...entry.settings, pool: entry.settings.pool ?? undefined, trees };
+    folder.begin(name);
+    const out = folder.modelPath(name);
+    folder.finish(name, await train(dataset, { ...shared, ...overrides, recipe: entry.recipe, seed, out }));
+  }
+}
+
+async function assess(
+  assessor: Assessor,
+  [first, ...others]: Repeat[],
+  folder: StudyFolder,
+  run: Run,
+): Promise<ModelResults & { seedAccuracies: number[] }> {
+  const load = ({ name }: Repeat): ReturnType<typeof loadModel> => loadModel(folder.modelPath(name));
+  const results = await assessor.results(first.entry, await load(first), naming(run, first.name));
+  const seedAccuracies = [results.score.accuracy];
+  for (const repeat of others) {
+    seedAccuracies.push(await assessor.accuracy(repeat.entry, await load(repeat), naming(run, repeat.name)));
+  }
+  return { ...results, seedAccuracies };
+}
+
+/** Trains the paper's recipes and `fusion` on one data set, and writes the comparison as a report in `out`. */
+export async function study(source: string | Dataset, options: StudyOptions): Promise<StudyResult> {
+  const started = performance.now();
+  const { out, split = "auto", force, onProgress, onWarning, signal } = options;
+  if (!out) throw new InputError("There is no folder to write the study to.\nGive --out.");
+  if (split === "none") throw new InputError("--split is none, but a study compares scores.\nUse auto or random.");
+  const seed = checkNumber("--seed", options.seed ?? 1, { least: 0, most: 2 ** 32 - MOST_SEEDS, whole: true });
+  const seeds = checkNumber("--seeds", options.seeds ?? 1, { least: 1, most: MOST_SEEDS, whole: true });
+  const overrides = recipeOverrides(options);
+  const trees = treeParameters(options.trees);
+  const run: Run = { split, trees, threads: threadCount(options.threads), force, onProgress, onWarning, signal };
+  const dataset = typeof source === "string" ? await openDataset(source) : source;
+  // Data that cannot be split is refused before anything is written.
+  splitDataset(dataset, { mode: split, seed });
+
+  const { entries, notes } = entriesOf(dataset, overrides, options);
+  const repeatsOf = (entry: Entry): Repeat[] =>
+    range(seeds).map((turn) => ({
+      entry,
+      seed: seed + turn,
+      name: turn === 0 ? entry.name : `${entry.name}.seed-${seed + turn}`,
+    }));
+  const repeats = entries.flatMap(repeatsOf);
+  const sortedOverrides = Object.fromEntries(Object.entries(overrides).sort());
+  const folder = new StudyFolder(out, dataset.fingerprint, { seed, split, ...sortedOverrides, trees });
+  const claim = { force, inputs: [dataset.path] };
+  await folder.claim(
+    repeats.map(({ name }) => name),
+    claim,
+  );
+  const left = repeats.filter(({ name }) => !folder.isFinished(name));
+  options.onEstimate?.({
+    left: left.length,
+    kept: repeats.length - left.length,
+    seconds: await estimateSeconds(
+      dataset,
+      left.map(({ entry }) => entry),
+      run.threads,
+    ),
+  });
+  await trainRepeats(dataset, left, folder, run);
+
+  const { grades, simulated } = dataset;
+  const models = await writeFolder(out, { ...claim, force: true }, async (staging) => {
+    const assessor = new Assessor(dataset, staging);
+    const results = [];
+    for (const entry of entries) results.push(await assess(assessor, repeatsOf(entry), folder, run));
+    const signals = await signalsOf(dataset, grades, assessor.windows, run);
+    const data = dataSummary(dataset, grades, assessor.windows);
+    writeReport(staging, studyReport({ data, signals, models: results, notes }));
+    return results;
+  });
+  return {
+    report: join(out, REPORT_FILE),
+    labels: grades.map(({ label }) => label),
+    models: models.map(({ name, description, score, seedAccuracies, paperAccuracy, confusion }) => ({
+      name,
+      description,
+      ...score,
+      seedAccuracies,
+      paperAccuracy,
+      confusion,
+      path: folder.modelPath(name),
+    })),
+    notes,
+    simulated,
+    seconds: (performance.now() - started) / 1000,
+  };
+}
