@@ -1,9 +1,5 @@
-import { percent } from "../base/wording.js";
+import { SHORT_LAYER, tooShort } from "../signal/layer-cutter.js";
 import type { JudgedLayer } from "./layer-judge.js";
-import type { Doubt } from "./verdict.js";
-
-/** A layer with less than this share of its neighbours' laser time is probably not whole. */
-export const SHORT_LAYER = 0.75;
 
 /**
  * A recorder that stops early can leave a sound file of half a layer. So a passing layer with much less laser time
@@ -45,9 +41,4 @@ export class ShortLayerGuard {
     }
     return [{ ...held, result: { ...held.result, verdict: "inconclusive", ...tooShort(laserSeconds / before) } }];
   }
-}
-
-export function tooShort(share: number): Doubt {
-  const reason = `It has only ${percent(share, 0)} of the laser time of the layer before, so part of it may be missing.`;
-  return { cause: "incomplete", reason };
 }

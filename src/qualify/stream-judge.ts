@@ -1,10 +1,9 @@
 import { planRowOf } from "../dataset/plan.js";
 import type { ScoreEvent } from "../model/window-result.js";
+import { type Burst, type Cut, LayerCutter, LEAST_SLACK, tooShort } from "../signal/layer-cutter.js";
 import type { Judge } from "./judge.js";
-import { type Burst, type Cut, LayerCutter, LEAST_SLACK } from "./layer-cutter.js";
 import type { JudgedLayer, LayerJudge } from "./layer-judge.js";
 import { MOST_WINDOWS } from "./layer-tally.js";
-import { tooShort } from "./short-layers.js";
 import type { Alarm, Doubt } from "./verdict.js";
 
 export type Finding =

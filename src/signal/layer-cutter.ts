@@ -1,7 +1,5 @@
 import { median, sum } from "../base/statistics.js";
-import { count } from "../base/wording.js";
-import { SHORT_LAYER, tooShort } from "./short-layers.js";
-import type { Doubt } from "./verdict.js";
+import { count, percent } from "../base/wording.js";
 
 /** What lies between two pauses of a continuous stream. As a rule it is a layer. */
 export interface Burst {
@@ -13,15 +11,28 @@ export interface Burst {
   tracks: number;
 }
 
+/** Why a layer may not be whole, or not have the number that it was given. */
+interface Doubt {
+  cause: "incomplete" | "uncertain-number";
+  reason: string;
+}
+
 export type Cut<Piece extends Burst> =
   { kind: "layer"; layer: number; bursts: Piece[]; doubts: Doubt[] } | { kind: "stray"; before: number; burst: Piece };
 
 /** Layers are alike within this share of their laser time, or within more where the build's layers vary. */
 export const LEAST_SLACK = 0.08;
+/** A layer with less than this share of its neighbours' laser time is probably not whole. */
+export const SHORT_LAYER = 0.75;
 const HISTORY = 9;
 const MOST_PARTS = 4;
 const TWO_IN_ONE = 1.75;
 const STRAY = { tracks: 2, share: 0.1 };
+
+export function tooShort(share: number): Doubt {
+  const reason = `It has only ${percent(share, 0)} of the laser time of the layer before, so part of it may be missing.`;
+  return { cause: "incomplete", reason };
+}
 
 /**
  * Numbers the bursts of a continuous stream. Counting pauses is not enough, as a pause in mid-layer or a stray pulse
