@@ -1,5 +1,10 @@
+import { namingFile } from "../base/errors.js";
 import type { JobOptions } from "../base/job.js";
+import { isDataset } from "../dataset/store.js";
+import { isModelFile } from "../model/model-file.js";
 import type { Rig } from "../signal/rig.js";
+import { type DatasetInspection, inspectDataset } from "./inspect-dataset.js";
+import { inspectModel, type ModelInspection } from "./inspect-model.js";
 import { inspectRecording, type RecordingInspection } from "./inspect-recording.js";
 
 export interface InspectOptions extends JobOptions {
@@ -10,9 +15,11 @@ export interface InspectOptions extends JobOptions {
 }
 
 /** `kind` tells what the file turned out to be. */
-export type Inspection = RecordingInspection;
+export type Inspection = RecordingInspection | DatasetInspection | ModelInspection;
 
 /** Shows what a file holds. */
 export async function inspect(path: string, options: InspectOptions = {}): Promise<Inspection> {
+  if (isDataset(path)) return inspectDataset(path);
+  if (/\.safetensors$/i.test(path) || (await namingFile(path, () => isModelFile(path)))) return inspectModel(path);
   return inspectRecording(path, options);
 }

@@ -1,4 +1,5 @@
 import { listOf } from "../base/wording.js";
+import type { Outcome } from "../model/metrics.js";
 import type { Model } from "../model/model.js";
 import { evenSample } from "../report/even-sample.js";
 import type { Embeddings } from "../report/results.js";
@@ -18,6 +19,15 @@ export function describeModel({ rig, fitted }: Model, method: string = HEADS[fit
   const names = rig.sensors.map(({ name }) => name);
   const alone = sensor !== null || names.length === 1;
   return `${alone ? `Sensor ${names[sensor ?? 0]} alone` : `Sensors ${listOf(names, 4)}`}; ${method}`;
+}
+
+export function heldOutOutcomes({ heldOutWindows, grades }: Model): Outcome[] {
+  const { grade, group, probabilities } = heldOutWindows;
+  return Array.from(grade, (truth, row) => ({
+    grade: truth,
+    group: group[row],
+    probabilities: probabilities.subarray(row * grades.length, (row + 1) * grades.length),
+  }));
 }
 
 /** What the latent figures draw of `windows`. `window` is the number that `embeddingOf` takes. */

@@ -11,7 +11,7 @@ import { windowKeys } from "../model/window-keys.js";
 import type { ModelResults } from "../report/results.js";
 import { EmbeddingTable } from "./study-embeddings.js";
 import type { Entry } from "./study-entries.js";
-import { describeModel, sampledEmbeddings } from "./study-model.js";
+import { describeModel, heldOutOutcomes, sampledEmbeddings } from "./study-model.js";
 import { PooledTrees } from "./study-trees.js";
 
 const EMBEDDINGS_FOLDER = "embeddings";
@@ -20,15 +20,6 @@ const POOLED =
   "so most of the scored windows trained the encoder.";
 
 type Run = JobOptions & { threads: number; trees: TreeParameters };
-
-function heldOutOutcomes({ heldOutWindows, grades }: Model): Outcome[] {
-  const { grade, group, probabilities } = heldOutWindows;
-  return Array.from(grade, (truth, row) => ({
-    grade: truth,
-    group: group[row],
-    probabilities: probabilities.subarray(row * grades.length, (row + 1) * grades.length),
-  }));
-}
 
 /** Turns a study's trained models into what its report shows, and saves their embeddings in the folder `staging`. */
 export class Assessor {

@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import { formatNumber, percent } from "../../base/wording.js";
 import type { EvaluateOptions, Evaluation } from "../../jobs/evaluate.js";
 import { threadsOption } from "../options.js";
-import { accuracyInWords } from "../show-accuracy.js";
-import { command, print, printJson, suggestNext, table, terminalJob } from "../terminal.js";
+import { accuracyInWords, confusionTable } from "../show-accuracy.js";
+import { command, print, printJson, suggestNext, terminalJob } from "../terminal.js";
 
 function summary(result: Evaluation): string {
   const { labels, confusion, unseen, simulated, valueError } = result;
@@ -13,7 +13,7 @@ function summary(result: Evaluation): string {
     `Calibration error: ${result.calibration.error.toFixed(3)}. Unfamiliar: ${percent(result.unfamiliar)}.` +
       (valueError === null ? "" : ` Mean error of the value: ${formatNumber(valueError)}.`),
     "",
-    table([["true \\ predicted", ...labels], ...confusion.map((row, grade) => [labels[grade], ...row])]),
+    confusionTable(labels, confusion),
     ...(result.report ? ["", `Report: ${result.report}`] : []),
   ].join("\n");
 }
