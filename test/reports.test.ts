@@ -94,7 +94,7 @@ describe.skipIf(!chromiumPath)("reports in a browser", () => {
 
   test("the t-SNE turns with mouse, keys and touch, and Home turns it back", async () => {
     const { data, models } = madeUpStudy();
-    const page = await open("turning", evaluationReport({ data, model: models[1] }));
+    const page = await open("turning", evaluationReport({ data, signals: { sensors: [] }, model: models[1] }));
     const sheet = page.locator(".turnable");
     const drawing = () => page.locator("[data-cloud]").innerHTML();
     const first = await drawing();

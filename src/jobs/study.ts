@@ -36,8 +36,10 @@ export interface StudyEstimate {
   /** Models to train, and those that an earlier run finished. */
   left: number;
   kept: number;
-  /** For the training that is left, from a short measurement on this machine. */
+  /** To train the paper's recipes that are left, from a short measurement on this machine. */
   seconds: number;
+  /** Whether `fusion` is left too, which `seconds` does not cover. */
+  withFusion: boolean;
 }
 
 export interface StudiedModel
@@ -72,9 +74,13 @@ type Run = JobOptions & Pick<TrainOptions, "split" | "force"> & { threads: numbe
 
 const MOST_SEEDS = 100;
 
-/** Options whose progress says which model it is of. */
+/** Options whose progress and warnings say which model they are of. */
 function naming(run: Run, name: string): Run {
-  return { ...run, onProgress: (progress) => run.onProgress?.({ ...progress, stage: `${name}: ${progress.stage}` }) };
+  return {
+    ...run,
+    onProgress: (progress) => run.onProgress?.({ ...progress, stage: `${name}: ${progress.stage}` }),
+    onWarning: (message) => run.onWarning?.(`${name}: ${message}`),
+  };
 }
 
 async function trainRepeats(dataset: Dataset, repeats: Repeat[], folder: StudyFolder, run: Run): Promise<void> {
@@ -136,6 +142,7 @@ export async function study(source: string | Dataset, options: StudyOptions): Pr
   options.onEstimate?.({
     left: left.length,
     kept: repeats.length - left.length,
+    withFusion: left.some(({ entry }) => entry.recipe === "fusion"),
     seconds: await estimateSeconds(
       dataset,
       left.map(({ entry }) => entry),

@@ -10,6 +10,7 @@ import { markup } from "./markup.js";
 import { type ModelContext, titled } from "./model-figures.js";
 import { extent, FIGURE_WIDTH, formatTick, frame, frequencyUnit, labelledRows, panel } from "./panel.js";
 import type { Study } from "./results.js";
+import { sensorTitle } from "./trace-figures.js";
 
 export function comparisonFigure({ data, models }: Study): Figure {
   const rows = models.map((model, row) => ({ ...model, row }));
@@ -45,7 +46,7 @@ export function comparisonFigure({ data, models }: Study): Figure {
   return figure({
     name: "accuracy",
     title: "Accuracy of each model",
-    caption: "The share of scored windows that each model gave the right grade.",
+    caption: `The share of scored windows that each model gave the right grade.${data.simulated && published.length > 0 ? " The paper's figures are of a real build, so they are not like for like." : ""}`,
     caveats: { ...data, optimistic: models.some(({ score }) => score.optimistic) },
     legend: [
       { label: "This study, with 95 % interval", colour: ACCENT, symbol: markup`${lineSymbol()}${DOT_SYMBOL}` },
@@ -89,7 +90,7 @@ export function sensorsAloneFigure(context: ModelContext, reliance: Reliance): F
   }));
   const drawing = panel({
     ...labelledRows(
-      all.map(({ sensor }) => sensor),
+      all.map(({ sensor }) => sensorTitle(sensor)),
       28,
     ),
     marginRight: 56,
@@ -121,7 +122,7 @@ export function bandRelianceFigure(context: ModelContext, { bands, windows }: Re
     panel({
       width: bySensor.size > 1 ? FIGURE_WIDTH / 2 : FIGURE_WIDTH,
       height: 220,
-      heading: sensor,
+      heading: sensorTitle(sensor),
       xLabel: `Frequency (${unit})`,
       yLabel: "Accuracy lost (points)",
       x: { ticks: 6, tickFormat: formatTick },

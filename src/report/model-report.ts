@@ -28,7 +28,7 @@ function modelFigures({ grades, simulated }: DataSummary, model: ModelResults): 
   return [
     confusionFigure(context, model.confusion),
     ...(reliance?.sensorsAlone.length ? [sensorsAloneFigure(context, reliance)] : []),
-    ...(reliance ? [bandRelianceFigure(context, reliance)] : []),
+    ...(reliance?.bands.length ? [bandRelianceFigure(context, reliance)] : []),
     ...(calibration ? [reliabilityFigure(context, calibration)] : []),
     ...(history.length > 0 ? [learningFigure(context, history)] : []),
     ...(embeddings ? latentFigures(context, embeddings) : []),

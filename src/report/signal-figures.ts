@@ -6,7 +6,7 @@ import { density } from "./density.js";
 import { type Figure, figure, gradeLegend } from "./figure.js";
 import { extent, formatTick, frame, frequencyUnit, labelledRows, panel } from "./panel.js";
 import type { DataSummary, SensorSignals, Signals } from "./results.js";
-import { examplesFigure, recordingFigure, unitOf } from "./trace-figures.js";
+import { examplesFigure, recordingFigure, sensorTitle, unitOf } from "./trace-figures.js";
 
 /** Below this share of the strongest band there is only rounding noise, which would squash the rest of the axis. */
 const FAINTEST_BAND = 1e-9;
@@ -71,7 +71,7 @@ function bandsFigure(data: DataSummary, sensor: SensorSignals, stem: string): Fi
   });
   return figure({
     name: `${stem} bands`,
-    title: `Energy by frequency band: ${sensor.name}`,
+    title: `Energy by frequency band: ${sensorTitle(sensor.name)}`,
     caption: `The mean over each grade's windows in ${edges.length - 1} bands, with whiskers of one standard deviation. The scale is logarithmic, so a whisker that passes zero runs to the axis.`,
     caveats: data,
     legend: gradeLegend(grades),
@@ -116,7 +116,7 @@ function rmsFigure(data: DataSummary, sensor: SensorSignals, stem: string): Figu
   });
   return figure({
     name: `${stem} rms`,
-    title: `RMS by grade: ${sensor.name}`,
+    title: `RMS by grade: ${sensorTitle(sensor.name)}`,
     caption: "The distribution over each grade's windows. The dot is the median, and the bar spans the middle half.",
     caveats: data,
     panels: [drawing],

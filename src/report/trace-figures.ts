@@ -16,6 +16,18 @@ export function unitOf(sensor: SensorSignals | undefined): string {
   return sensor?.unit ?? "a.u.";
 }
 
+/** A bare number, which a file without names gives, would not read as a sensor in a title. */
+export function sensorTitle(name: string): string {
+  return /^\d+$/.test(name) ? `sensor ${name}` : name;
+}
+
+/** Two round levels well inside a range. Automatic ticks can leave a low row with nothing but 0, and so no scale. */
+function twoTicks([low, high]: [number, number]): number[] {
+  const step = 10 ** Math.floor(Math.log10((high - low) / 4));
+  const margin = (high - low) / 8;
+  return [Math.ceil((low + margin) / step) * step, Math.floor((high - margin) / step) * step];
+}
+
 /** The samples that a line needs in order to look like the whole trace: the extremes of each column, in order. */
 function outline(samples: ArrayLike<number>): number[] {
   const stride = Math.ceil(samples.length / COLUMNS);
@@ -53,7 +65,7 @@ export function recordingFigure(data: DataSummary, excerpt: RecordingExcerpt, se
     const last = row === channels.length - 1;
     const levels = row === 0 ? threshold : [];
     return panel({
-      heading: name,
+      heading: sensorTitle(name),
       height: last ? 150 : 116,
       marginBottom: last ? 44 : 10,
       xLabel: last ? "Time (ms)" : undefined,
@@ -61,7 +73,13 @@ export function recordingFigure(data: DataSummary, excerpt: RecordingExcerpt, se
       x: { domain: [timeOf(0), timeOf(length)], tickFormat: last ? undefined : () => "" },
       y: { domain: extent([samples, levels], 0.08), ticks: 3, tickFormat: formatTick },
       marks: [
-        Plot.rect(starts, { x1: timeOf, x2: (start) => timeOf(start + rig.window), fill: WINDOW_SHADE, inset: 0.5 }),
+        Plot.rect(starts, {
+          x1: timeOf,
+          x2: (start) => timeOf(start + rig.window),
+          fill: WINDOW_SHADE,
+          insetLeft: 1.5,
+          insetRight: 1.5,
+        }),
         trace(samples, timeOf, { stroke: INK }),
         Plot.ruleY(levels, { stroke: CONTRAST, strokeDasharray: "5 3" }),
         frame(),
@@ -73,7 +91,7 @@ export function recordingFigure(data: DataSummary, excerpt: RecordingExcerpt, se
   return figure({
     name: "recording",
     title: "How a recording is cut into windows",
-    caption: `From ${excerpt.file}. Each shaded stretch is one window of ${count(rig.window, "sample")} (${duration(rig.window / rig.rate)})${threshold.length > 0 ? ", cut while the trigger is high" : ""}.`,
+    caption: `From ${excerpt.file}, before any filter. Each shaded stretch is one window of ${count(rig.window, "sample")} (${duration(rig.window / rig.rate)})${threshold.length > 0 ? ", cut while the trigger is high" : ""}.`,
     caveats: data,
     legend: [
       { label: "Window", colour: WINDOW_SHADE },
@@ -99,6 +117,7 @@ export function examplesFigure(data: DataSummary, sensor: SensorSignals, stem: s
   const { labels, width } = fitLabels(grades.map(({ label }) => label));
   const timeOf = (index: number): number => (1000 * index) / rig.rate;
   const length = Math.max(...sensor.examples.map((samples) => samples.length));
+  const domain = extent(sensor.examples, 0.05);
   const rowHeight = clamp(600 / grades.length, 30, 62);
   const drawing = panel({
     height: 54 + rowHeight * grades.length,
@@ -106,7 +125,7 @@ export function examplesFigure(data: DataSummary, sensor: SensorSignals, stem: s
     xLabel: "Time (ms)",
     yLabel: `Signal (${unitOf(sensor)})`,
     x: { domain: [0, timeOf(length)] },
-    y: { domain: extent(sensor.examples, 0.05), ticks: rowHeight < 50 ? 1 : 2, tickFormat: formatTick },
+    y: { domain, ticks: twoTicks(domain), tickFormat: formatTick },
     fy: { domain: range(grades.length), axis: "right", tickFormat: (grade: number) => labels[grade], padding: 0.14 },
     marks: [
       sensor.examples.map((samples, grade) => trace(samples, timeOf, { fy: () => grade, stroke: colours[grade] })),
@@ -115,7 +134,7 @@ export function examplesFigure(data: DataSummary, sensor: SensorSignals, stem: s
   });
   return figure({
     name: `${stem} windows`,
-    title: `Example windows: ${sensor.name}`,
+    title: `Example windows: ${sensorTitle(sensor.name)}`,
     caption: "One window of each grade, all on the same scale.",
     caveats: data,
     panels: [drawing],

@@ -1,16 +1,16 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { scratchFolder } from "../../../test/support/environment.js";
+import { python, pythonHas } from "../../../test/support/python.js";
 import { expectWithin, referenceRows } from "../../../test/support/trees.js";
 import { fitTrees } from "./fit.js";
 import { featureImportance } from "./forest.js";
 import { forestProbabilities } from "./probabilities.js";
 import { xgboostJson } from "./xgboost.js";
 
-const python = process.env.PYTHON ?? "python3";
-const hasXgboost = spawnSync(python, ["-c", "import xgboost, sklearn"]).status === 0;
+const hasXgboost = pythonHas("xgboost", "sklearn");
 const LOAD_AND_PREDICT = `
 import json, sys, numpy, xgboost
 model = xgboost.XGBClassifier()
