@@ -23,8 +23,13 @@ export function sensorTitle(name: string): string {
 
 /** Two round levels well inside a range. Automatic ticks can leave a low row with nothing but 0, and so no scale. */
 function twoTicks([low, high]: [number, number]): number[] {
-  const step = 10 ** Math.floor(Math.log10((high - low) / 4));
   const margin = (high - low) / 8;
+  const swing = Math.min(-low, high) - margin / 2;
+  if (swing > margin) {
+    const digit = 10 ** Math.floor(Math.log10(swing));
+    return [-1, 1].map((sign) => sign * Math.floor(swing / digit) * digit);
+  }
+  const step = 10 ** Math.floor(Math.log10(2 * margin));
   return [Math.ceil((low + margin) / step) * step, Math.floor((high - margin) / step) * step];
 }
 
