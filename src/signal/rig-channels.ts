@@ -2,13 +2,15 @@ import { InputError } from "../base/errors.js";
 import { range } from "../base/lists.js";
 import { count, hertz, listOf } from "../base/wording.js";
 import type { BinaryLayout, Recording } from "../recording/recording.js";
-import type { Rig } from "./rig.js";
+import type { Rig, Sensor } from "./rig.js";
 
 /** Whose rig it is, for messages. */
 export type RigOwner = "this model" | "the rig";
 
 /** A rate that was worked out from a rounded time column is this close. */
 const RATE_TOLERANCE = 1e-3;
+/** "(V)" or "[mV]", but not the "[0]" of an array's column. */
+const UNIT = /[([][^\d()[\]]+[)\]]\s*$/;
 
 /** The parts of a path inside a file, without regard to case, spaces and quotes: `/'Group'/'Mic 1'` is `group/mic1`. */
 function plain(name: string): string {
@@ -18,12 +20,14 @@ function plain(name: string): string {
     .replace(/^\//, "");
 }
 
-/** The channels that `wanted` may mean: by exact name, else by plain name, else by the end of a path. */
+/** The channels that `wanted` may mean: by exact name, else by plain name, else by the end of a path, unit or not. */
 function channelsNamed(wanted: string, names: readonly string[]): number[] {
+  const endsSo = (name: string): boolean => ["/", "."].some((mark) => `/${plain(name)}`.endsWith(mark + plain(wanted)));
   const tests = [
     (name: string) => name === wanted,
     (name: string) => plain(name) === plain(wanted),
-    (name: string) => plain(name).endsWith(`/${plain(wanted)}`),
+    endsSo,
+    (name: string) => endsSo(name.replace(UNIT, "")),
   ];
   const matches = tests.map((test) => range(names.length).filter((index) => test(names[index])));
   return matches.find((found) => found.length > 0) ?? [];
@@ -47,15 +51,40 @@ function findChannel(wanted: number | string, need: string, source: string, name
   );
 }
 
-/** Where every channel is a sensor, columns that have the sensors' names may come in any order. */
-function everyChannel(rig: Rig, source: string, names: readonly string[], owner: RigOwner): number[] {
-  const sensors = rig.sensors.map(({ name }) => name);
-  const places = sensors.map((sensor) => names.findIndex((name) => plain(name) === plain(sensor)));
-  if (!places.includes(-1) && new Set(places).size === places.length) return places;
-  if (places.every((place, sensor) => place === -1 || place === sensor)) return range(sensors.length);
+/** The channels that are named like the trigger or a sensor. Of a path such as `layer7/mic`, the end will do. */
+function namesakesOf({ name }: Sensor, names: readonly string[]): number[] {
+  const found = channelsNamed(name, names);
+  return found.length > 0 ? found : channelsNamed(name.replace(/^.*[/.](?=\p{L})/u, ""), names);
+}
+
+/**
+ * HDF5 lists channels alphabetically, and people reorder columns. So names outrank a rig's indices where they settle
+ * every one of them, and the file is refused where they contradict some and leave others open.
+ */
+function checkedByName(
+  inputs: readonly Sensor[],
+  picked: number[],
+  source: string,
+  names: readonly string[],
+  owner: RigOwner,
+): number[] {
+  if (names.every((name, index) => name === String(index))) return picked;
+  const namesakes = inputs.map((input, place) =>
+    typeof input.channel === "number" ? namesakesOf(input, names) : [picked[place]],
+  );
+  const isOpen = (place: number): boolean => namesakes[place].length === 0;
+  const isTaken = (place: number): boolean =>
+    inputs.some(({ channel }, other) => typeof channel === "string" && picked[other] === picked[place]);
+  const odd = picked.findIndex((index, place) => (isOpen(place) ? isTaken(place) : !namesakes[place].includes(index)));
+  if (odd < 0) return picked;
+
+  const named = namesakes.flat();
+  const wanted = new Set(inputs.map(({ channel }) => channel));
+  if (namesakes.every(({ length }) => length === 1) && new Set(named).size === wanted.size) return named;
   throw new InputError(
-    `${source} has the channels ${listOf(names)}, but ${owner} needs ${listOf(sensors)}.\n` +
-      "Check that it was recorded with this rig.",
+    `${source} has the channels ${listOf(names)}, but ${owner} needs ${listOf(inputs.map(({ name }) => name))}, ` +
+      `and would take "${names[picked[odd]]}" for ${inputs[odd].name}.\n` +
+      "Give the channels those names, or prepare with a rig that picks them by name.",
   );
 }
 
@@ -67,11 +96,9 @@ function pickChannels(rig: Rig, source: string, names: readonly string[], owner:
         "Use recordings from one rig, or prepare with a rig file that picks the sensors.",
     );
   }
-  if (!trigger && rig.channels === sensors.length && sensors.every(({ channel }, index) => channel === index)) {
-    return everyChannel(rig, source, names, owner);
-  }
-  const inputs = [...(trigger ? [{ ...trigger, name: "the trigger" }] : []), ...sensors];
-  return inputs.map(({ channel, name }) => findChannel(channel, `${owner} takes ${name}`, source, names));
+  const inputs = [...(trigger ? [{ ...trigger, name: "trigger" }] : []), ...sensors];
+  const picked = inputs.map(({ channel, name }) => findChannel(channel, `${owner} takes ${name}`, source, names));
+  return checkedByName(inputs, picked, source, names, owner);
 }
 
 /** The indices to read from a recording: the trigger, if any, and then the sensors. Refuses one that does not fit. */

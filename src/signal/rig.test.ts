@@ -72,6 +72,30 @@ describe("channels", () => {
     expect(() => rigChannels(picking("Laser"), file)).toThrow(/no channel named "Laser"/);
   });
 
+  test.each([
+    ["acoustic,optical,trigger", [2, 1, 0]],
+    ["run.Acoustic,run.optical,run.spare,run.trigger", [3, 1, 0]],
+    ["Optical (V),Acoustic [mV],Trigger (V)", [2, 0, 1]],
+    ["gate,optical,mic", [0, 1, 2]],
+    ["a/trigger,a/optical,a/acoustic,b/trigger,b/optical,b/acoustic", [0, 1, 2]],
+  ])("named %s outrank the paper's indices, or agree with them", (names, picked) => {
+    expect(rigChannels(PAPER_RIG, recording(names.split(",")))).toEqual(picked);
+  });
+
+  test.each([
+    ["acoustic,gate,optical", /would take "gate" for optical/],
+    ["diode,mic,trigger", /would take "diode" for trigger/],
+    ["a/acoustic,a/optical,a/trigger,b/acoustic,b/optical,b/trigger", /would take "a.acoustic" for trigger/],
+  ])("named %s contradict the paper's indices in part, and are refused", (names, message) => {
+    expect(() => rigChannels(PAPER_RIG, recording(names.split(",")))).toThrow(message);
+  });
+
+  test("an index does not take the channel that a sensor has by name", () => {
+    const rig = { ...picking("mic"), trigger: PAPER_RIG.trigger };
+    expect(rigChannels(rig, recording(["gate", "run.mic"]))).toEqual([0, 1]);
+    expect(() => rigChannels(rig, recording(["mic", "sync"]))).toThrow(/would take "mic" for trigger/);
+  });
+
   test("another rate or too few channels are refused", () => {
     expect(() => rigChannels(PAPER_RIG, recording(["0", "1", "2"], 250_000), "this model")).toThrow(
       "layer_0012.wav is sampled at 250 kHz, but this model was trained at 400 kHz.",
@@ -85,6 +109,9 @@ describe("channels", () => {
     expect(rig.rate).toBe(500);
     expect(rigChannels(rig, recording(["Y", "X"]))).toEqual([1, 0]);
     expect(rigChannels(rig, recording(["0", "1"]))).toEqual([0, 1]);
+    expect(rigChannels(rig, recording(["run.y", "run.x"]))).toEqual([1, 0]);
+    const ofPaths = completeRig({ window: 10 }, recording(["layer1/x", "layer1/y"], 500).channels);
+    expect(rigChannels(ofPaths, recording(["layer2/y", "layer2/x"]))).toEqual([1, 0]);
     expect(() => rigChannels(rig, recording(["y", "z"]))).toThrow(/needs x and y/);
     expect(() => rigChannels(rig, recording(["x", "y", "z"]))).toThrow(/has 3 channels, but the rig needs 2/);
   });
