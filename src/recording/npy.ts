@@ -29,10 +29,11 @@ export interface NpyHeader extends Encoding {
   firstByte: number;
 }
 
-/** The header for little-endian float32 in C order. Its length is fixed, so it can be rewritten once the shape is known. */
-export function npyHeader(shape: readonly number[]): Buffer {
+/** The header for little-endian floats in C order. Its length is fixed, so it can be rewritten once the shape is known. */
+export function npyHeader(shape: readonly number[], type: "float32" | "float64" = "float32"): Buffer {
+  const descr = `<f${bytesPerSample(type)}`;
   const axes = shape.length === 1 ? `${shape[0]},` : shape.join(", ");
-  const text = `{'descr': '<f4', 'fortran_order': False, 'shape': (${axes}), }`.padEnd(NPY_HEADER_BYTES - 11);
+  const text = `{'descr': '${descr}', 'fortran_order': False, 'shape': (${axes}), }`.padEnd(NPY_HEADER_BYTES - 11);
   return Buffer.from(`${MAGIC}\x01\x00${String.fromCharCode(NPY_HEADER_BYTES - 10)}\x00${text}\n`, "latin1");
 }
 

@@ -22,10 +22,6 @@ function classCounts(windows: number): number[] {
   return PUBLISHED_COUNTS.map((_, grade) => upTo(grade + 1) - upTo(grade));
 }
 
-function float64Header(shape: readonly number[]): Buffer {
-  return Buffer.from(npyHeader(shape).toString("latin1").replace("<f4", "<f8"), "latin1");
-}
-
 /** The filtered window of each track, row after row, for each sensor. */
 function windowsOf(settings: LayerSettings & { tracks: number }): Float64Array[] {
   const { window, sensors } = PAPER_RIG;
@@ -51,8 +47,9 @@ export async function writePaperLayout(
   const classes = Buffer.from(
     Float64Array.from(counts.flatMap((amount, grade) => Array(amount).fill(grade + 1))).buffer,
   );
-  for (const name of CLASS_FILES) writeFileSync(join(folder, name), Buffer.concat([float64Header([windows]), classes]));
-  for (const name of RAW_FILES) writeFileSync(join(folder, name), float64Header([windows, PAPER_RIG.window]));
+  for (const name of CLASS_FILES)
+    writeFileSync(join(folder, name), Buffer.concat([npyHeader([windows], "float64"), classes]));
+  for (const name of RAW_FILES) writeFileSync(join(folder, name), npyHeader([windows, PAPER_RIG.window], "float64"));
 
   let layer = 1;
   let done = 0;
