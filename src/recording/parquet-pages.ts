@@ -1,0 +1,71 @@
+import type { ColumnMetaData, DecodedArray, FileMetaData, SchemaTree } from "hyparquet";
+import { parquetHeader, readPage } from "hyparquet/src/column.js";
+import { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
+import { compressors } from "hyparquet-compressors";
+import { viewOf } from "./encoding.js";
+import { LIMITS } from "./limits.js";
+import type { Samples } from "./recording.js";
+import type { SourceFile } from "./source-file.js";
+
+/** Far more than the header of a page of numbers takes. */
+const PAGE_HEADER_BYTES = 1024;
+const SECONDS_A_DAY = 86_400n;
+
+/** Time stamps become seconds within their day, since a double cannot hold nanoseconds since 1970. */
+function secondsOf(ticksASecond: bigint): (ticks: bigint) => number {
+  return (ticks) => Number(ticks % (SECONDS_A_DAY * ticksASecond)) / Number(ticksASecond);
+}
+const parsers = {
+  ...DEFAULT_PARSERS,
+  timestampFromMilliseconds: secondsOf(10n ** 3n),
+  timestampFromMicroseconds: secondsOf(10n ** 6n),
+  timestampFromNanoseconds: secondsOf(10n ** 9n),
+};
+
+function toSamples(values: DecodedArray): Samples {
+  if (values instanceof Float32Array || values instanceof Float64Array) return values;
+  const samples = new Float64Array(values.length);
+  for (let index = 0; index < samples.length; index++) samples[index] = Number(values[index] ?? Number.NaN);
+  return samples;
+}
+
+/** One column of one row group. The library's own readers would join all its pages into an array of boxed numbers. */
+function* pagesOf(file: SourceFile, chunk: ColumnMetaData, rows: number, schemaPath: SchemaTree[]): Generator<Samples> {
+  const { type, codec, path_in_schema: pathInSchema } = chunk;
+  const decoder = { type, codec, pathInSchema, schemaPath, element: schemaPath[1].element, parsers, compressors };
+  let position = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+  let dictionary: DecodedArray | undefined;
+  for (let left = rows; left > 0; ) {
+    const opening = { view: viewOf(file.bytes(position, PAGE_HEADER_BYTES)), offset: 0 };
+    const header = parquetHeader(opening);
+    const { compressed_page_size: packed, uncompressed_page_size: unpacked } = header;
+    const { num_values = 0 } = header.data_page_header ?? header.data_page_header_v2 ?? {};
+    if (!(packed >= 0 && position + packed <= file.size && num_values <= left))
+      throw file.damaged(`a page of the column "${pathInSchema}" does not fit`);
+    if (Math.max(unpacked, 8 * num_values) > LIMITS.unpackedBytes)
+      throw file.overLimit("bytes in one page", LIMITS.unpackedBytes);
+
+    const body = { view: viewOf(file.bytes(position + opening.offset, packed)), offset: 0 };
+    position += opening.offset + packed;
+    const { data = [] } = readPage(body, header, decoder, dictionary, 0);
+    if (header.type === "DICTIONARY_PAGE") dictionary = convert(data, decoder);
+    else {
+      left -= data.length;
+      yield toSamples(data);
+    }
+  }
+}
+
+/** The samples of a top-level column, a page at a time. `schemaPath` is the root of the schema, and the column. */
+export function* columnPages(file: SourceFile, metadata: FileMetaData, schemaPath: SchemaTree[]): Generator<Samples> {
+  const { name } = schemaPath[1].element;
+  try {
+    for (const { columns, num_rows } of metadata.row_groups) {
+      const chunk = columns.find(({ meta_data }) => meta_data?.path_in_schema[0] === name)?.meta_data;
+      if (!chunk) throw file.damaged(`the column "${name}" lacks rows`);
+      yield* pagesOf(file, chunk, Number(num_rows), schemaPath);
+    }
+  } catch (error) {
+    throw file.blame(error);
+  }
+}
