@@ -6,6 +6,7 @@ import { hashFiles } from "../src/base/file-hash.js";
 import { range } from "../src/base/lists.js";
 import { SampleReader } from "../src/dataset/sample-reader.js";
 import { openDataset } from "../src/dataset/store.js";
+import { inspect } from "../src/jobs/inspect.js";
 import { prepare } from "../src/jobs/prepare.js";
 import { npyHeader } from "../src/recording/npy.js";
 import { cliJson, runCli } from "./support/cli.js";
@@ -171,6 +172,22 @@ describe("a plan", () => {
   test("is not laid over a long recording with another number of layers", async () => {
     writeNpy("longer.npy", scan(range(5).flatMap(() => LAYER)));
     await expect(run("longer.npy", { rig, plan })).rejects.toThrow(/has 5 layers .* but the plan has 4/);
+  });
+
+  const tracks = (amount: number) => range(amount).flatMap(() => LAYER.slice(0, 2));
+  const bursts = (...amounts: number[]) => scan(amounts.flatMap((amount) => [...tracks(amount), [0, 150]]));
+
+  test("joins the halves of a layer in which the laser paused, and leaves out a stray pulse", async () => {
+    writeNpy("paused.npy", bursts(12, 1, 5, 7, 12, 12));
+    const dataset = await run("paused.npy", { rig, plan });
+    expect(places(dataset)).toEqual([1, 2, 4].flatMap((layer) => Array(12).fill([layer >> 2, layer, 25])));
+  });
+
+  test("is refused where a pause in mid-layer and a missed one leave the count right", async () => {
+    writeNpy("shifted.npy", bursts(12, 5, 7, 24));
+    await expect(run("shifted.npy", { rig, plan })).rejects.toThrow(/for certain. Layer 2: .* uncertain/);
+    const { warnings } = await inspect(join(folder, "shifted.npy"), { rig });
+    expect(warnings).toEqual([expect.stringMatching(/cannot be counted for certain. Layer 2/)]);
   });
 });
 

@@ -43,7 +43,7 @@ export function listPlannedBuild(sources: readonly string[], path: string, numbe
     const first = numbering.firstLayer ?? plan[0].from;
     const layers = range(plan[plan.length - 1].to - first + 1).map((index) => first + index);
     const { labels, ...rest } = labelLayers(path, plan, layers);
-    return { ...rest, recordings: [{ file: build.file, layers: labels }] };
+    return { ...rest, recordings: [{ file: build.file, firstLayer: first, layers: labels }] };
   }
   const layers = build.files.map(({ layer }) => layer);
   const { labels, ...rest } = labelLayers(path, plan, layers);

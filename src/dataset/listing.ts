@@ -8,7 +8,12 @@ import type { Grade, Track } from "./dataset.js";
 export type TrackLabel = Pick<Track, "grade" | "build" | "layer" | "group">;
 
 /** A recording with one label, or a continuous one with a label for each layer: null where it is not trained on. */
-export type ListedRecording = { file: string } & ({ label: TrackLabel } | { layers: (TrackLabel | null)[] });
+export type ListedRecording = { file: string } & ({ label: TrackLabel } | PlannedLayers);
+
+export interface PlannedLayers {
+  firstLayer: number;
+  layers: (TrackLabel | null)[];
+}
 
 /** Something that did not go into the data set. */
 export interface SetAside {

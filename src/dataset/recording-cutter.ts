@@ -1,13 +1,14 @@
-import { InputError } from "../base/errors.js";
 import { type JobOptions, reportProgress } from "../base/job.js";
-import { count, duration, listOf } from "../base/wording.js";
+import { duration, listOf } from "../base/wording.js";
 import { refuseCutOff } from "../recording/cut-off.js";
 import { openRecording } from "../recording/open.js";
+import type { Chunk } from "../recording/recording.js";
 import { longestTrackOf, type Rig } from "../signal/rig.js";
 import { rigChannels } from "../signal/rig-channels.js";
 import type { SignalEvent } from "../signal/segment.js";
 import { SignalPath } from "../signal/signal-path.js";
 import type { Track } from "./dataset.js";
+import { labelsOfLayers } from "./layer-labels.js";
 import type { ListedRecording } from "./listing.js";
 import type { TrackCollector } from "./track-collector.js";
 
@@ -16,17 +17,6 @@ export interface Cut {
   simulated: boolean;
   /** Why it gave no full window, if it gave none. */
   whyNoWindow?: string;
-}
-
-/** One pause too many or too few would give every later layer its neighbour's label. */
-function checkLayerCount(file: string, found: number, planned: number, { trigger, layerPause = 0 }: Rig): void {
-  if (found === planned) return;
-  throw new InputError(
-    trigger
-      ? `${file} has ${count(found, "layer")} between pauses of ${duration(layerPause)}, but the plan has ${planned}.\n` +
-          "Check layerPause in the rig and --first-layer, and let the plan end where the recording does."
-      : `${file} cannot be divided into the plan's ${planned} layers, as the rig has no trigger.\nGive a rig with one.`,
-  );
 }
 
 /** Sends source number `source` of `sources` through the signal path, into the collector. */
@@ -38,36 +28,41 @@ export async function cutRecording(
 ): Promise<Cut> {
   const { rig } = collector;
   const signalPath = new SignalPath(rig);
-  let [pauses, layers, windows, samples] = [0, 0, 0, 0];
-  const collect = (events: Iterable<SignalEvent>): void => {
-    for (const event of events) {
-      if (event.kind === "pause") pauses++;
-      if (event.kind !== "segment") continue;
-      layers = pauses + 1;
-      if (event.length === rig.window) windows++;
-      const label = "label" in listed ? listed.label : listed.layers[pauses];
-      if (label) collector.add(event, source, label);
-    }
-  };
-
+  let windows = 0;
   const recording = await openRecording(listed.file, { binary: rig.binary });
+  async function* read(channels: number[], stage: string): AsyncGenerator<Chunk> {
+    const length = recording.channels[channels[0]].samples ?? Number.POSITIVE_INFINITY;
+    let samples = 0;
+    for await (const chunk of recording.read(channels)) {
+      samples += chunk[0].length;
+      yield chunk;
+      await reportProgress(options, { stage, done: source + samples / length, total: sources });
+    }
+    refuseCutOff(recording);
+  }
+
   try {
     refuseCutOff(recording);
     const channels = rigChannels(rig, recording);
-    const length = recording.channels[channels[0]].samples ?? Number.POSITIVE_INFINITY;
-    for await (const chunk of recording.read(channels)) {
-      samples += chunk[0].length;
+    const labelAt =
+      "label" in listed ? () => listed.label : await labelsOfLayers(listed, rig, read([channels[0]], "Finding layers"));
+    const collect = (events: Iterable<SignalEvent>): void => {
+      for (const event of events) {
+        if (event.kind !== "segment") continue;
+        if (event.length === rig.window) windows++;
+        const label = labelAt(event.start);
+        if (label) collector.add(event, source, label);
+      }
+    };
+    for await (const chunk of read(channels, "Preparing")) {
       collect(signalPath.push(chunk));
       await collector.writer.keepUp();
-      await reportProgress(options, { stage: "Preparing", done: source + samples / length, total: sources });
     }
     collect(signalPath.end());
-    refuseCutOff(recording);
   } finally {
     await recording.close();
   }
   for (const warning of recording.warnings) options.onWarning?.(warning);
-  if (windows > 0 && "layers" in listed) checkLayerCount(listed.file, layers, listed.layers.length, rig);
   return {
     simulated: recording.comment?.startsWith("Simulated by alloyscope") ?? false,
     whyNoWindow: windows === 0 ? signalPath.whyNoWindow() : undefined,

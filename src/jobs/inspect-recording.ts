@@ -128,6 +128,7 @@ async function inspectOpened(
     ...recording.warnings,
     ...channels.flatMap((channel, index) => (index === trigger?.channel ? [] : sensorWarnings(path, channel))),
   ];
+  if (scanning.doubt) warnings.push(`The layers of ${path} cannot be counted for certain. ${scanning.doubt}`);
   if (rate && settings.rate && Math.abs(rate / settings.rate - 1) > 1e-3)
     warnings.push(`${path} is sampled at ${hertz(rate)}, and not at the ${hertz(settings.rate)} that was given.`);
   return { kind: "recording", path, format, comment, cutOff: recording.cutOff, channels, ...scanning, rig, warnings };

@@ -1,8 +1,9 @@
 import { quantile } from "../base/statistics.js";
 import type { Chunk, Recording } from "../recording/recording.js";
 import type { RigSettings } from "../signal/rig-settings.js";
+import { type FoundLayer, findTracks, splitIntoLayers } from "../signal/tracks-and-layers.js";
 import type { ChannelSummary } from "./inspect-channel.js";
-import { type FoundLayer, findLayerPause, findTracks, splitIntoLayers } from "./inspect-tracks.js";
+import { findLayerPause } from "./inspect-pause.js";
 
 const LEAST_BIMODALITY = 0.85;
 const TRIGGER_NAME = /trig|gate|laser/i;
@@ -27,6 +28,8 @@ export interface Scanning {
   layerPause: number | null;
   /** Empty without a trigger or a rate. */
   layers: FoundLayer[];
+  /** Where and why the layers can no longer be counted. */
+  doubt?: string;
 }
 
 export const NO_SCANNING: Scanning = { trigger: null, layerPause: null, layers: [] };
@@ -76,6 +79,6 @@ export async function followTrigger(
   const trigger = { ...choice, tracks: lengths.length, trackLength: { min, lowerQuartile, median, max } };
   if (!rate) return { ...NO_SCANNING, trigger };
   const layerPause = settings.layerPause ?? findLayerPause(tracks, rate) ?? Number.POSITIVE_INFINITY;
-  const layers = splitIntoLayers(tracks, layerPause * rate);
-  return { trigger, layerPause: layers.length > 1 ? layerPause : null, layers };
+  const { layers, doubt } = splitIntoLayers(tracks, layerPause * rate);
+  return { trigger, layerPause: layers.length > 1 ? layerPause : null, layers, doubt };
 }
