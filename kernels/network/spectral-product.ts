@@ -17,7 +17,16 @@ function advance(a: usize, step: usize): usize {
 }
 
 /** Four rows by four columns of C. The sum runs down B, from `b` to `bEnd`. */
-function fourRows(a: usize, aRow: usize, aStep: usize, b: usize, bEnd: usize, c: usize, width: usize, adding: bool): void {
+function fourRows(
+  a: usize,
+  aRow: usize,
+  aStep: usize,
+  b: usize,
+  bEnd: usize,
+  c: usize,
+  width: usize,
+  adding: bool,
+): void {
   let re0 = f32x4.splat(0);
   let im0 = re0;
   let re1 = re0;

@@ -9,10 +9,17 @@ import type { SplitMode } from "../dataset/split.js";
 import { openDataset } from "../dataset/store.js";
 import { assembleModel } from "../model/assemble.js";
 import { Checkpoint } from "../model/checkpoint.js";
+import { fitFusion } from "../model/fusion/fit-fusion.js";
 import type { Model, ModelContents } from "../model/model.js";
 import { isModelFile, loadModel, saveModel } from "../model/model-file.js";
 import { fitPaper } from "../model/paper/fit-paper.js";
-import { PAPER_RECIPES, type PaperRecipe, type PaperRecipeName, recipeOverrides } from "../model/paper/recipes.js";
+import {
+  flagOf,
+  PAPER_RECIPES,
+  type PaperRecipe,
+  type PaperRecipeName,
+  recipeOverrides,
+} from "../model/paper/recipes.js";
 import { type TreeParameters, treeParameters } from "../model/trees/parameters.js";
 
 export type RecipeName = "fusion" | PaperRecipeName;
@@ -40,6 +47,15 @@ function recipeNamed(name: string): RecipeName {
   throw new InputError(`There is no recipe "${name}".\nThe choices are ${listOf(names)}.`);
 }
 
+function refuseOverrides({ epochs, ...overrides }: Partial<PaperRecipe>, { trees = {} }: TrainOptions): void {
+  const ofTrees = Object.entries(trees).flatMap(([name, value]) => (value === undefined ? [] : `tree-${name}`));
+  const flags = [...Object.keys(overrides), ...ofTrees].map(flagOf);
+  if (flags.length === 0) return;
+  throw new InputError(
+    `The recipe fusion chooses its own settings, so it takes no ${listOf(flags)}.\nAdd --recipe with one of the paper's, such as cnn-4.`,
+  );
+}
+
 function warnIfGuessing({ heldOut, heldOutWindows, grades }: ModelContents, { onWarning }: TrainOptions): void {
   if (!heldOut) return;
   const counts = grades.map((_, grade) => heldOutWindows.grade.filter((truth) => truth === grade).length);
@@ -60,6 +76,7 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
   const threads = threadCount(options.threads);
   const overrides = recipeOverrides(options);
   const trees = treeParameters(options.trees);
+  if (recipe === "fusion") refuseOverrides(overrides, options);
   const dataset = typeof source === "string" ? await openDataset(source) : source;
   if (dataset.grades.length < 2) {
     throw new InputError(
@@ -72,7 +89,10 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
   if (checkpoint.resumed) onWarning?.(`Resuming from ${checkpoint.path}.`);
 
   const run = { seed, threads, split, trees, checkpoint, onProgress, onWarning, signal };
-  const fit = await fitPaper(dataset, { ...PAPER_RECIPES[recipe === "fusion" ? "cnn-2" : recipe], ...overrides }, run);
+  const fit =
+    recipe === "fusion"
+      ? await fitFusion(dataset, { ...run, epochs: overrides.epochs })
+      : await fitPaper(dataset, { ...PAPER_RECIPES[recipe], ...overrides }, run);
   const contents = assembleModel(dataset, fit, { recipe, seed, meta });
   saveModel(out, contents);
   checkpoint.remove();

@@ -4,17 +4,17 @@ import { accuracyOf } from "./metrics.js";
 import type { HeldOutWindows, ModelContents } from "./model.js";
 import { windowKeys } from "./window-keys.js";
 
-function heldOutWindowsOf({ heldOut, predictions }: Fit, grades: number): HeldOutWindows {
+function heldOutWindowsOf({ heldOut }: Fit, grades: number): HeldOutWindows {
   const probabilities = new Float32Array(heldOut.length * grades);
-  for (const [index, prediction] of predictions.entries()) probabilities.set(prediction.probabilities, index * grades);
+  for (const [index, prediction] of heldOut.entries()) probabilities.set(prediction.probabilities, index * grades);
   return {
     grade: Int32Array.from(heldOut, ({ grade }) => grade),
     group: Int32Array.from(heldOut, ({ group }) => group),
     build: Int32Array.from(heldOut, ({ build }) => build),
     length: Int32Array.from(heldOut, ({ length }) => length),
     probabilities,
-    value: Float32Array.from(predictions, ({ value }) => value),
-    unfamiliar: Int32Array.from(predictions, ({ fault }) => Number(fault !== null)),
+    value: Float32Array.from(heldOut, ({ value }) => value),
+    unfamiliar: Int32Array.from(heldOut, ({ unfamiliar }) => Number(unfamiliar)),
   };
 }
 
@@ -25,8 +25,7 @@ export function assembleModel(
   about: Pick<ModelContents, "recipe" | "seed" | "meta">,
 ): ModelContents {
   const { rig, grades, fingerprint, sources, tracks, simulated, pinned } = dataset;
-  const { fitted, history, trained, shortestWindow, split, heldOut, predictions } = fit;
-  const outcomes = heldOut.map((window, index) => ({ ...window, probabilities: predictions[index].probabilities }));
+  const { fitted, history, trained, shortestWindow, split, heldOut } = fit;
   return {
     ...about,
     rig,
@@ -39,9 +38,9 @@ export function assembleModel(
     },
     trainWindows: trained.length,
     epochs: history.length,
-    heldOut: split.kind === "none" ? null : { ...accuracyOf(outcomes), split: split.kind, method: split.method },
+    heldOut: split.kind === "none" ? null : { ...accuracyOf(heldOut), split: split.kind, method: split.method },
     shortestWindow,
-    knowsUnfamiliar: false,
+    knowsUnfamiliar: fitted.head === "fusion",
     pinned,
     history,
     fitted,

@@ -2,7 +2,12 @@ import type { Split } from "../dataset/split.js";
 import type { LabelledWindow } from "../dataset/windows.js";
 import type { Fitted } from "./fitted.js";
 import type { Epoch } from "./model.js";
-import type { Prediction } from "./scoring/predictor.js";
+
+export interface HeldOutPrediction extends LabelledWindow {
+  probabilities: Float32Array;
+  value: number;
+  unfamiliar: boolean;
+}
 
 /** What a recipe makes of a data set. */
 export interface Fit {
@@ -13,7 +18,6 @@ export interface Fit {
   shortestWindow: number;
   /** How the held-out windows were kept from training. */
   split: Pick<Split, "kind" | "method">;
-  heldOut: LabelledWindow[];
-  /** One for each held-out window. */
-  predictions: Prediction[];
+  /** In the order in which they were recorded. */
+  heldOut: HeldOutPrediction[];
 }

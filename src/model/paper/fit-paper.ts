@@ -11,6 +11,7 @@ import { fitNetwork, type TrainingRun } from "../fit-network.js";
 import type { Fitted } from "../fitted.js";
 import { predictWindows } from "../scoring/predict-windows.js";
 import { fitTrees } from "../trees/fit.js";
+import type { Forest } from "../trees/forest.js";
 import type { TreeParameters } from "../trees/parameters.js";
 import { paperPlan } from "./plan.js";
 import type { PaperRecipe } from "./recipes.js";
@@ -18,6 +19,17 @@ import type { PaperRecipe } from "./recipes.js";
 export interface PaperRun extends TrainingRun {
   split: SplitMode;
   trees: TreeParameters;
+}
+
+/** More than another runtime's rounding moves an embedding at unit length. */
+const THRESHOLD_MARGIN = 1e-5;
+
+/** Each threshold equals a training window's embedding, which the least rounding would send down the other branch. */
+function clearOfRows(forest: Forest): Forest {
+  return {
+    ...forest,
+    value: forest.value.map((value, node) => value - (forest.left[node] > 0 ? THRESHOLD_MARGIN : 0)),
+  };
 }
 
 /** Takes the validation part out of the training part, unless the data comes in pieces too large to spare one. */
@@ -68,10 +80,16 @@ export async function fitPaper(dataset: Dataset, recipe: PaperRecipe, run: Paper
         network,
         embeddingWidth: width,
         head: "trees",
-        forest: await fitTrees(outputs, width, labels, dataset.grades.length, { ...run, ...run.trees }),
+        forest: clearOfRows(await fitTrees(outputs, width, labels, dataset.grades.length, { ...run, ...run.trees })),
       }
     : { network, embeddingWidth: 0, head: "softmax" };
-  const heldOut = windowsOf(dataset, split.heldOut);
-  const predictions = await predictWindows({ ...dataset, fitted }, dataset, heldOut, run);
-  return { fitted, history, trained, shortestWindow: window, split, heldOut, predictions };
+  const unseen = windowsOf(dataset, split.heldOut);
+  const predictions = await predictWindows({ ...dataset, fitted }, dataset, unseen, run);
+  const heldOut = predictions.map(({ probabilities, value }, index) => ({
+    ...unseen[index],
+    probabilities,
+    value,
+    unfamiliar: false,
+  }));
+  return { fitted, history, trained, shortestWindow: window, split, heldOut };
 }

@@ -2,6 +2,7 @@ import { softmax, sum } from "../../base/statistics.js";
 import { outputWidth } from "../../network/architecture.js";
 import { infer, inferenceEngine } from "../../network/inference.js";
 import { toUnitLength } from "../../network/losses/unit-length.js";
+import { fusionPredictor } from "../fusion/fusion-predictor.js";
 import type { ModelContents } from "../model.js";
 import { forestProbabilities } from "../trees/probabilities.js";
 import type { Fault } from "../window-result.js";
@@ -22,7 +23,9 @@ export interface Prediction {
 export type Predictor = (windows: readonly Float32Array[]) => Prediction[];
 
 /** A predictor for one thread, which takes up to `capacity` windows at a time. */
-export function predictorOf({ fitted, rig, grades }: Scorable, capacity: number): Predictor {
+export function predictorOf(model: Scorable, capacity: number): Predictor {
+  const { fitted, rig, grades } = model;
+  if (fitted.head === "fusion") return fusionPredictor(model, fitted.network, fitted.scales, capacity);
   const engine = inferenceEngine(fitted.network, capacity, rig.window);
   const width = outputWidth(fitted.network.architecture);
   return (windows) => {

@@ -1,0 +1,102 @@
+import { CholeskyDecomposition, Matrix, solve } from "ml-matrix";
+import { batches, groupBy, range } from "../../base/lists.js";
+import { mean } from "../../base/statistics.js";
+import type { Grade } from "../../dataset/dataset.js";
+import { matrixProduct } from "../../network/matrix-product.js";
+import { dot, gainDirection } from "./familiarity.js";
+import type { Familiarity } from "./fusion-model.js";
+
+/** Features of training windows. `independent` is how many windows they are worth, as crops may overlap. */
+export interface Examples {
+  rows: Float32Array[];
+  grades: number[];
+  independent: number;
+}
+
+/** The least shrinkage towards the diagonal. Estimating it from a few windows a grade fails badly, so it has a floor. */
+const LEAST_SHRINKAGE = { fine: 0.15, coarse: 0.05 };
+/** No feature is taken to be steadier than this, in log power. */
+const LEAST_DEVIATION = 0.02;
+/** A sensor's gain may wander by 2.5 % between builds, which is twice that in log power. */
+const GAIN_DEVIATION = 0.05;
+/** The ridge's penalty, as a multiple of each feature's variance. So strong a one reads untrained grades best. */
+const RIDGE = 1;
+
+/** The mean row of each grade. */
+export function gradeMeans({ rows, grades }: Pick<Examples, "rows" | "grades">, gradeCount: number): Float64Array[] {
+  const members = groupBy(rows.keys(), (row) => grades[row]);
+  return range(gradeCount).map((grade) => {
+    const own = members.get(grade) ?? [];
+    const centre = new Float64Array(rows[0].length);
+    for (const row of own)
+      for (let column = 0; column < centre.length; column++) centre[column] += rows[row][column] / own.length;
+    return centre;
+  });
+}
+
+/** The covariance within grades. */
+function scatterOf({ rows, grades }: Examples, means: readonly Float64Array[]): Matrix {
+  const width = rows[0].length;
+  const total = new Float64Array(width * width);
+  for (const part of batches(range(rows.length), 256)) {
+    const values = new Float32Array(part.length * width);
+    for (const [place, row] of part.entries()) {
+      for (let column = 0; column < width; column++)
+        values[place * width + column] = rows[row][column] - means[grades[row]][column];
+    }
+    const residuals = { values, rows: part.length, columns: width };
+    const product = matrixProduct({ ...residuals, transposed: true }, residuals);
+    for (let at = 0; at < total.length; at++) total[at] += product[at];
+  }
+  return Matrix.from1DArray(width, width, total).div(Math.max(rows.length - means.length, 1));
+}
+
+function shrunk(covariance: Matrix, shrinkage: number): Matrix {
+  const result = Matrix.mul(covariance, 1 - shrinkage);
+  for (const [index, variance] of covariance.diag().entries())
+    result.set(index, index, variance + LEAST_DEVIATION ** 2);
+  return result;
+}
+
+const shrinkageFor = ({ rows, independent }: Examples, least: number): number =>
+  Math.max(least, rows[0].length / (rows[0].length + 8 * independent));
+
+/** Shrinkage LDA for the grades and, where they have numbers, ridge regression on those: `Experts.linear`. */
+export function fitLinear(examples: Examples, grades: readonly Grade[]): Float32Array {
+  const means = gradeMeans(examples, grades.length);
+  const within = scatterOf(examples, means);
+  const centre = new Matrix(means).mean("column");
+  const offsets = new Matrix(means).subRowVector(centre).transpose();
+  const weights = new CholeskyDecomposition(shrunk(within, shrinkageFor(examples, LEAST_SHRINKAGE.fine))).solve(
+    offsets,
+  );
+  const rows = means.map((own, grade) => {
+    const row = weights.getColumn(grade);
+    return [...row, -(dot(row, own) + dot(row, centre)) / 2];
+  });
+
+  let ridge = centre.map(() => 0);
+  if (grades[0].value !== null) {
+    const values = grades.map(({ value }) => value ?? 0);
+    const total = offsets.mmul(offsets.transpose()).div(grades.length).add(within);
+    const covariances = offsets.mmul(Matrix.columnVector(values).sub(mean(values)));
+    ridge = new CholeskyDecomposition(shrunk(total, RIDGE / (1 + RIDGE))).solve(covariances).getColumn(0);
+  }
+  return Float32Array.from([...rows, [...ridge, -dot(ridge, centre)]].flat());
+}
+
+export function fitFamiliarity(examples: Examples, gradeCount: number, sensors: number): Familiarity {
+  const means = gradeMeans(examples, gradeCount);
+  const covariance = shrunk(scatterOf(examples, means), shrinkageFor(examples, LEAST_SHRINKAGE.coarse));
+  const width = covariance.rows;
+  for (const sensor of range(sensors)) {
+    const wander = Matrix.columnVector([...gainDirection(width, sensors, sensor)]).mul(GAIN_DEVIATION);
+    covariance.add(wander.mmul(wander.transpose()));
+  }
+  const whitening = solve(new CholeskyDecomposition(covariance).lowerTriangularMatrix, Matrix.eye(width));
+  return {
+    means: Float32Array.from(means.flatMap((own) => [...own])),
+    deviations: Float32Array.from(covariance.diag(), Math.sqrt),
+    whitening: Float32Array.from(whitening.to1DArray()),
+  };
+}
