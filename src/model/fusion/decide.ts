@@ -1,4 +1,5 @@
 import { argmax, clamp, mean, softmax } from "../../base/statistics.js";
+import { sensorsOffGain } from "./familiarity.js";
 import type { Blend, Evidence } from "./fusion-model.js";
 
 /**
@@ -85,7 +86,7 @@ export function decide(
   blend: Blend,
   values: readonly number[],
 ): { probabilities: Float32Array; value: number; unfamiliar: boolean } {
-  const { scores, distance, nearest, gainDistance } = evidence;
+  const { scores, distance, nearest } = evidence;
   const strangeness = distance / blend.distanceLimits[nearest];
   const value =
     values.length === 0
@@ -96,6 +97,6 @@ export function decide(
     // Away from its training, the network is trusted less and less.
     probabilities: blendedProbabilities(scores, blend, Math.min(1, 1 / strangeness)),
     value,
-    unfamiliar: !(strangeness <= 1 && gainDistance <= blend.gainLimit),
+    unfamiliar: !(strangeness <= 1) || sensorsOffGain(evidence, blend).length > 0,
   };
 }

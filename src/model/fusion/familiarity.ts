@@ -1,7 +1,7 @@
 import { range } from "../../base/lists.js";
-import { argmax, clamp, mean } from "../../base/statistics.js";
+import { argmax, clamp, mean, median } from "../../base/statistics.js";
 import type { Fault } from "../window-result.js";
-import type { Evidence, Familiarity } from "./fusion-model.js";
+import type { Blend, Evidence, Familiarity } from "./fusion-model.js";
 
 /** A sensor that is this far down in log power (26 dB) hears nothing. */
 const DEAD_LEVEL = -6;
@@ -16,6 +16,12 @@ export function dot(a: ArrayLike<number>, b: ArrayLike<number>, offset = 0): num
 export function gainDirection(width: number, sensors: number, sensor: number): Float64Array {
   const each = width / sensors;
   return new Float64Array(width).fill(1, sensor * each, (sensor + 1) * each - 1);
+}
+
+export function sensorsOffGain({ gains, gainless }: Evidence, { gainLimits }: Blend): number[] {
+  return range(gains.length).filter(
+    (sensor) => Math.abs(gains[sensor]) > gainLimits[gainless.nearest * gains.length + sensor],
+  );
 }
 
 /** Takes the orthonormal `directions` out of a vector. */
@@ -33,8 +39,8 @@ function nearestOn(
   points: readonly Float64Array[],
   ordered: boolean,
   window: Float64Array,
-): { distance: number; nearest: number } {
-  let best = { distance: Number.POSITIVE_INFINITY, nearest: 0 };
+): { distance: number; position: number } {
+  let best = { distance: Number.POSITIVE_INFINITY, position: 0 };
   for (const [grade, from] of points.entries()) {
     const to = (ordered && points[grade + 1]) || from;
     let away = 0;
@@ -49,7 +55,7 @@ function nearestOn(
     }
     const share = span > 0 ? clamp(along / span, 0, 1) : 0;
     const distance = away - 2 * share * along + share * share * span;
-    if (distance < best.distance) best = { distance, nearest: grade + Math.round(share) };
+    if (distance < best.distance) best = { distance, position: grade + share };
   }
   return best;
 }
@@ -91,34 +97,36 @@ export class FamiliarityGauge {
   }
 
   measure(coarse: Float32Array): Omit<Evidence, "scores"> {
+    const { width, sensors } = this;
+    const { means, gainReaders } = this.model;
     const white = this.whiten(coarse);
-    const { distance, nearest } = nearestOn(this.points, this.ordered, white);
+    const { distance, position } = nearestOn(this.points, this.ordered, white);
     const gainless = nearestOn(this.gainlessPoints, this.ordered, without(white, this.gains));
-    return { distance, nearest, gainDistance: distance - gainless.distance };
+    const [below, above] = [Math.floor(gainless.position) * width, Math.ceil(gainless.position) * width];
+    const share = gainless.position % 1;
+    const residual = coarse.map((feature, at) => feature - (1 - share) * means[below + at] - share * means[above + at]);
+    const nearest = Math.round(gainless.position);
+    return {
+      distance,
+      nearest: Math.round(position),
+      gainless: { distance: gainless.distance, nearest },
+      gains: sensors.map((_, sensor) => dot(residual, gainReaders, (nearest * sensors.length + sensor) * width)),
+    };
   }
 
-  /** The likeliest cause of an unfamiliar window. `limits` are the distances past which a window is unfamiliar. */
-  diagnose(coarse: Float32Array, { distance, gainDistance }: Evidence, limits: Float32Array): Fault {
-    const { sensors, width } = this;
-    const each = width / sensors.length;
-    const gainless = nearestOn(this.gainlessPoints, this.ordered, without(this.whiten(coarse), this.gains));
-    const strays = sensors.map((_, sensor) => this.strayOf(coarse, sensor));
-    const suspects = range(sensors.length).sort((a, b) => strays[b].misfit - strays[a].misfit);
-
-    if (distance - gainDistance <= limits[gainless.nearest]) {
-      const shifts = sensors.map((_, sensor) => this.strayOf(coarse, sensor, gainless.nearest).shift);
-      const worst = argmax(shifts.map(Math.abs));
-      const alone = shifts.every(
-        (shift, sensor) => sensor === worst || Math.abs(shift) < 0.7 * Math.abs(shifts[worst]),
-      );
-      return { kind: "gain", sensor: alone ? sensors[worst] : null };
+  /** The likeliest cause of an unfamiliar window. */
+  diagnose(coarse: Float32Array, evidence: Evidence, blend: Blend): Fault {
+    const { sensors } = this;
+    const offGain = sensorsOffGain(evidence, blend);
+    if (offGain.length > 0 && evidence.gainless.distance <= blend.distanceLimits[evidence.gainless.nearest]) {
+      return { kind: "gain", sensor: offGain.length === 1 ? sensors[offGain[0]] : null };
     }
-    const [first, second] = suspects;
+    const strays = sensors.map((_, sensor) => this.strayOf(coarse, sensor, sensor));
+    const [first, second] = range(sensors.length).sort((a, b) => strays[b].misfit - strays[a].misfit);
     if (second !== undefined) {
-      const swapped = coarse.slice();
-      swapped.set(coarse.subarray(first * each, (first + 1) * each), second * each);
-      swapped.set(coarse.subarray(second * each, (second + 1) * each), first * each);
-      if (this.measure(swapped).distance < distance / 2) return { kind: "swapped", sensor: null };
+      const fitsBetterAs = (sensor: number, other: number): boolean =>
+        this.strayOf(coarse, sensor, other).usualMisfit < strays[sensor].usualMisfit / 3;
+      if (fitsBetterAs(first, second) && fitsBetterAs(second, first)) return { kind: "swapped", sensor: null };
       if (strays[first].misfit < 4 * strays[second].misfit) return { kind: "unknown", sensor: null };
     }
     const { shift, lowest } = strays[first];
@@ -127,20 +135,21 @@ export class FamiliarityGauge {
     return shift > 0.5 && lowest > -2 ? { kind: "noisy", sensor: sensors[first] } : { kind: "unknown", sensor: null };
   }
 
-  /** How one sensor's bands differ from those of `grade`, or of the grade that they fit best. */
+  /** How the bands of `sensor` differ from those that sensor `trained` had, in the grade that they fit best. */
   private strayOf(
     coarse: Float32Array,
     sensor: number,
-    grade?: number,
-  ): { misfit: number; shift: number; lowest: number } {
+    trained: number,
+  ): Record<"misfit" | "usualMisfit" | "shift" | "lowest", number> {
     const { means, deviations } = this.model;
     const each = this.width / this.sensors.length;
-    const bands = range(each - 1).map((band) => sensor * each + band);
-    const strays = (grade === undefined ? range(this.points.length) : [grade]).map((candidate) => {
-      const gaps = bands.map((band) => coarse[band] - means[candidate * this.width + band]);
-      const misfit = mean(gaps.map((gap, index) => (gap / deviations[bands[index]]) ** 2));
-      return { misfit, shift: mean(gaps), lowest: Math.min(...gaps) };
+    const strays = this.points.map((_, grade) => {
+      const gaps = range(each - 1).map(
+        (band) => coarse[sensor * each + band] - means[grade * this.width + trained * each + band],
+      );
+      const misfits = gaps.map((gap, band) => (gap / deviations[trained * each + band]) ** 2);
+      return { misfit: mean(misfits), usualMisfit: median(misfits), shift: mean(gaps), lowest: Math.min(...gaps) };
     });
-    return strays[argmax(strays.map(({ misfit }) => -misfit))];
+    return strays[argmax(strays.map(({ usualMisfit }) => -usualMisfit))];
   }
 }

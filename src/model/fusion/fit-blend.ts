@@ -1,6 +1,7 @@
 import { groupBy, range } from "../../base/lists.js";
-import { clamp, mean, median, quantile, sum } from "../../base/statistics.js";
+import { clamp, median, quantile, sum } from "../../base/statistics.js";
 import { blendedProbabilities, localReading, ridgeReading, shareTowards } from "./decide.js";
+import { GAIN_DEVIATION } from "./fit-experts.js";
 import type { Blend, Evidence } from "./fusion-model.js";
 
 /** The evidence on a window that the experts, whose `centres` these are, had not seen. */
@@ -17,6 +18,7 @@ const MOST_TRIALS_FOR_WEIGHTS = 4000;
 /** The share of good windows that may be taken for unfamiliar, and room for a later build to differ a little. */
 const FALSE_SHARE = 0.01;
 const HEADROOM = 1.1;
+const GAIN_REACH = 4.6;
 /** What holds for all grades counts as so many windows of each. */
 const POOLED_WINDOWS = 20;
 
@@ -106,14 +108,35 @@ function fitDistanceLimits(trials: readonly Trial[], grades: number): Float32Arr
   return Float32Array.from(shapes, ({ centre, spread }) => HEADROOM * Math.exp(centre + reach * spread));
 }
 
+/** So many deviations of a gain's reading, with the wander between builds added. */
+function fitGainLimits(trials: readonly Trial[], grades: number): Float32Array {
+  const byGrade = groupBy(trials, ({ gainless }) => gainless.nearest);
+  const limits = range(grades).flatMap((grade) =>
+    trials[0].gains.map((_, sensor) => {
+      // Nine in ten normal values lie within 1.645 deviations, and a few wild windows do not move that.
+      const varianceOf = (some: readonly Trial[]): number =>
+        (quantile(
+          some.map(({ gains }) => Math.abs(gains[sensor])),
+          0.9,
+        ) /
+          1.645) **
+          2 || 0;
+      const own = byGrade.get(grade) ?? [];
+      const variance =
+        (varianceOf(own) * own.length + varianceOf(trials) * POOLED_WINDOWS) / (own.length + POOLED_WINDOWS);
+      return GAIN_REACH * Math.sqrt(variance + GAIN_DEVIATION ** 2);
+    }),
+  );
+  return Float32Array.from(limits);
+}
+
 /** Weighs and calibrates the experts on held-out windows. */
 export function fitBlend(trials: readonly Trial[], grades: number, values: readonly number[]): Blend {
   const weights = fitWeights(trials, clamp(1 / trials.length, 0.001, 0.02));
-  const gains = trials.map(({ gainDistance }) => gainDistance);
   return {
     ...weights,
     ...fitValue(trials, weights, values),
     distanceLimits: fitDistanceLimits(trials, grades),
-    gainLimit: Math.max(Math.min(2 * quantile(gains, 1 - FALSE_SHARE), 40 * mean(gains)), 16),
+    gainLimits: fitGainLimits(trials, grades),
   };
 }

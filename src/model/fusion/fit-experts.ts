@@ -18,7 +18,7 @@ const LEAST_SHRINKAGE = { fine: 0.15, coarse: 0.05 };
 /** No feature is taken to be steadier than this, in log power. */
 const LEAST_DEVIATION = 0.02;
 /** A sensor's gain may wander by 2.5 % between builds, which is twice that in log power. */
-const GAIN_DEVIATION = 0.05;
+export const GAIN_DEVIATION = 0.05;
 /** The ridge's penalty, as a multiple of each feature's variance. So strong a one reads untrained grades best. */
 const RIDGE = 1;
 
@@ -35,7 +35,7 @@ export function gradeMeans({ rows, grades }: Pick<Examples, "rows" | "grades">, 
 }
 
 /** The covariance within grades. */
-function scatterOf({ rows, grades }: Examples, means: readonly Float64Array[]): Matrix {
+function scatterOf({ rows, grades }: Pick<Examples, "rows" | "grades">, means: readonly Float64Array[]): Matrix {
   const width = rows[0].length;
   const total = new Float64Array(width * width);
   for (const part of batches(range(rows.length), 256)) {
@@ -85,18 +85,39 @@ export function fitLinear(examples: Examples, grades: readonly Grade[]): Float32
   return Float32Array.from([...rows, [...ridge, -dot(ridge, centre)]].flat());
 }
 
+/** Generalised least squares for each grade's gains, by the grade's own covariance as far as its windows give one. */
+function fitGainReaders(
+  examples: Examples,
+  means: readonly Float64Array[],
+  pooled: Matrix,
+  directions: Matrix,
+): Float32Array {
+  const readers = means.flatMap((centre, grade) => {
+    const rows = examples.rows.filter((_, row) => examples.grades[row] === grade);
+    const windows = (examples.independent * rows.length) / examples.rows.length;
+    const trust = windows / (windows + 2 * pooled.rows);
+    const own = rows.length > 1 ? scatterOf({ rows, grades: rows.map(() => 0) }, [centre]) : pooled;
+    const covariance = shrunk(Matrix.mul(own, trust).add(Matrix.mul(pooled, 1 - trust)), LEAST_SHRINKAGE.coarse);
+    const weighted = new CholeskyDecomposition(covariance).solve(directions).transpose();
+    return solve(weighted.mmul(directions), weighted).to1DArray();
+  });
+  return Float32Array.from(readers);
+}
+
 export function fitFamiliarity(examples: Examples, gradeCount: number, sensors: number): Familiarity {
   const means = gradeMeans(examples, gradeCount);
-  const covariance = shrunk(scatterOf(examples, means), shrinkageFor(examples, LEAST_SHRINKAGE.coarse));
-  const width = covariance.rows;
-  for (const sensor of range(sensors)) {
-    const wander = Matrix.columnVector([...gainDirection(width, sensors, sensor)]).mul(GAIN_DEVIATION);
-    covariance.add(wander.mmul(wander.transpose()));
-  }
+  const pooled = shrunk(scatterOf(examples, means), shrinkageFor(examples, LEAST_SHRINKAGE.coarse));
+  const width = pooled.rows;
+  const directions = new Matrix(range(sensors).map((sensor) => gainDirection(width, sensors, sensor))).transpose();
+  const covariance = directions
+    .mmul(directions.transpose())
+    .mul(GAIN_DEVIATION ** 2)
+    .add(pooled);
   const whitening = solve(new CholeskyDecomposition(covariance).lowerTriangularMatrix, Matrix.eye(width));
   return {
     means: Float32Array.from(means.flatMap((own) => [...own])),
     deviations: Float32Array.from(covariance.diag(), Math.sqrt),
     whitening: Float32Array.from(whitening.to1DArray()),
+    gainReaders: fitGainReaders(examples, means, pooled, directions),
   };
 }

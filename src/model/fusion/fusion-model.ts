@@ -15,6 +15,8 @@ export interface Familiarity {
   deviations: Float32Array;
   /** The inverse of the covariance's Cholesky factor: [features, features], lower triangular. */
   whitening: Float32Array;
+  /** Each turns a window's residual into one sensor's gain, in log power: [grades, sensors, features]. */
+  gainReaders: Float32Array;
 }
 
 /** What is fitted to windows that the experts had not seen. */
@@ -31,8 +33,8 @@ export interface Blend {
   localShare: number;
   /** For each grade, the squared distance past which a window is unfamiliar. */
   distanceLimits: Float32Array;
-  /** The same for the part of the distance that a change of gain would explain. */
-  gainLimit: number;
+  /** The same for the size of each gain: [grades, sensors]. */
+  gainLimits: Float32Array;
 }
 
 /** The tracks from `shortest` samples up to the scale before have a spectrum, experts and a blend of their own. */
@@ -51,6 +53,7 @@ export interface Evidence {
   /** The squared Mahalanobis distance to the nearest grade or blend of neighbouring grades. */
   distance: number;
   nearest: number;
-  /** How much of the distance goes if each sensor's gain is free. */
-  gainDistance: number;
+  /** The same two if each sensor's gain is free, and those gains in log power. */
+  gainless: { distance: number; nearest: number };
+  gains: number[];
 }

@@ -23,7 +23,7 @@ export function fusionPredictor(
       const { fine, coarse } = examiner.measure(windows[index], segment);
       const evidence = { scores: scoresOf(outputs, fine, experts.linear), ...gauges[place].measure(coarse) };
       const { probabilities, value, unfamiliar } = decide(evidence, experts.centres, blend, values);
-      const fault = unfamiliar ? gauges[place].diagnose(coarse, evidence, blend.distanceLimits) : null;
+      const fault = unfamiliar ? gauges[place].diagnose(coarse, evidence, blend) : null;
       return { probabilities, value, fault, embedding: outputs.subarray(0, EMBEDDING_WIDTH) };
     });
 }
