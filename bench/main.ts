@@ -1,0 +1,57 @@
+// npm run bench -- [SECTION...] [--quick]
+// $PYTHON names an interpreter with the peers: numpy, scipy, pandas, pyarrow, torch, onnx, onnxruntime, xgboost, aeon.
+import { parseArgs } from "node:util";
+import { listOf } from "../src/base/wording.js";
+import { table } from "../src/cli/terminal.js";
+import { Bench } from "./bench.js";
+import { bands, network, pipeline, predict, prepare, trees } from "./speed/jobs.js";
+import { paperSize, report, size, startup, tenfold, threads } from "./speed/scale.js";
+import { shapes, training } from "./speed/training.js";
+
+interface Section {
+  about: string;
+  /** Adds its rows and notes to `bench.results`. */
+  run(bench: Bench): Promise<void>;
+  /** Too long or too large to run unless it is named. */
+  onRequest?: true;
+}
+
+const SECTIONS: Record<string, Section> = {
+  training: { run: training, about: "the paper's encoder against PyTorch, and its share of the arithmetic peak" },
+  shapes: { run: shapes, about: "the same with other sensors and windows" },
+  network: { run: network, about: "the network alone, against ONNX Runtime and PyTorch" },
+  pipeline: { run: pipeline, about: "raw recordings to predictions, as a whole process" },
+  predict: { run: predict, about: "the default model against MiniRocket" },
+  trees: { run: trees, about: "boosted trees against XGBoost" },
+  prepare: { run: prepare, about: "binary files and CSV, against NumPy, scipy and pandas" },
+  bands: { run: bands, about: "band energies against scipy" },
+  startup: { run: startup, about: "--help and inspect against a bare Node" },
+  threads: { run: threads, about: "two threads, too many threads, and a busy neighbour" },
+  size: { run: size, about: "time and memory at the paper's 28,024 windows" },
+  report: { run: report, about: "the report of 10,000 layers" },
+  tenfold: { run: tenfold, onRequest: true, about: "ten times the paper's windows; takes 13 GB of disk" },
+  "paper-size": { run: paperSize, onRequest: true, about: "memory on the paper's layout; takes 4 GB of disk" },
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { quick: { type: "boolean", default: false }, help: { type: "boolean" } },
+});
+const unknown = positionals.filter((name) => !Object.hasOwn(SECTIONS, name));
+if (values.help || unknown.length > 0) {
+  if (unknown.length > 0) console.error(`There is no section ${listOf(unknown)}.\n`);
+  console.log("npm run bench -- [SECTION...] [--quick]\n\n--quick only shows that the sections run.\n");
+  const rows = Object.entries(SECTIONS).map(([name, { about, onRequest }]) => [
+    name,
+    onRequest ? "if named" : "",
+    about,
+  ]);
+  console.log(table(rows));
+  process.exit(unknown.length > 0 ? 2 : 0);
+}
+
+const chosen = positionals.length > 0 ? positionals : Object.keys(SECTIONS).filter((name) => !SECTIONS[name].onRequest);
+const bench = await Bench.open(values.quick);
+for (const name of chosen) await bench.runSection(name, SECTIONS[name].run);
+console.log(bench.results.text(bench.setting()));
+process.exitCode = bench.hasFailed || (!bench.quick && bench.results.missesAMust) ? 1 : 0;

@@ -1,0 +1,64 @@
+"""The paper's rig in NumPy and scipy. As a script, `signal_path.py MANIFEST OUT READER` prepares a data set."""
+
+import csv
+import sys
+from pathlib import Path
+
+import numpy
+from cores import on_all_cores
+from scipy import signal
+from scipy.io import wavfile
+
+RATE, WINDOW, THRESHOLD = 400_000, 5000, 0.5
+LOWPASS = signal.butter(4, 150_000, fs=RATE, output="sos").astype("float32")
+
+
+def read(path, reader):
+    """The trigger, optical and acoustic channels. `reader` is "wav", or an engine of pandas."""
+    if reader == "wav":
+        return wavfile.read(path, mmap=True)[1].T
+    import pandas
+
+    return pandas.read_csv(path, engine=reader, dtype="float32").to_numpy().T
+
+
+def rises_of(flags):
+    return numpy.flatnonzero(numpy.diff(flags, prepend=False) & flags)
+
+
+def tracks_of(trigger):
+    """The starts and ends. The trigger falls only 20 % below its threshold."""
+    trigger = numpy.ascontiguousarray(trigger)
+    rises = rises_of(trigger > THRESHOLD)
+    falls = numpy.append(rises_of(trigger < 0.8 * THRESHOLD), len(trigger))
+    ends, firsts = numpy.unique(falls[numpy.searchsorted(falls, rises)], return_index=True)
+    return list(zip(rises[firsts], ends))
+
+
+def cut(path, reader="wav"):
+    """The start of each full window, and the windows as [windows, length, sensors]."""
+    trigger, optical, acoustic = read(path, reader)
+    filtered = signal.sosfilt(LOWPASS, acoustic)
+    starts = [at for start, end in tracks_of(trigger) for at in range(start, end - WINDOW + 1, WINDOW)]
+    windows = numpy.empty((len(starts), WINDOW, 2), "float32")
+    for window, at in zip(windows, starts):
+        window[:, 0], window[:, 1] = optical[at : at + WINDOW], filtered[at : at + WINDOW]
+    return starts, windows
+
+
+def prepare(manifest, out, reader):
+    """Saves the windows, file after file, and their labels. Gives their number."""
+    with open(manifest, newline="") as file:
+        rows = list(csv.DictReader(file))
+    labels = []
+    with open(out, "wb") as file:
+        cuts = on_all_cores(lambda row: cut(Path(manifest).parent / row["file"], reader), rows)
+        for row, (starts, windows) in zip(rows, cuts):
+            numpy.save(file, windows)
+            labels += [row["label"]] * len(starts)
+        numpy.save(file, labels)
+    return len(labels)
+
+
+if __name__ == "__main__":
+    print(prepare(*sys.argv[1:]))

@@ -1,0 +1,97 @@
+import { median } from "../src/base/statistics.js";
+import { formatNumber } from "../src/base/wording.js";
+
+/** One job, done here and by a peer. */
+export interface Contest {
+  job: string;
+  peer: string;
+  /** Whether times are shown as windows a second, or as they are. */
+  unit: "window" | "run";
+  /** Seconds a unit, in each round: ours, and then the peer's. */
+  times: number[][];
+  /** How many times as fast as the peer. */
+  must: number;
+  goal: number;
+}
+
+/** A figure of our own, and the limit that it must keep, if any. */
+export interface Check {
+  what: string;
+  values: number[];
+  /** With its space, if it takes one. */
+  unit: string;
+  least?: number;
+  most?: number;
+}
+
+export const rounded = (value: number): string => formatNumber(Number(value.toPrecision(3)));
+
+/** Round by round. */
+export const ratios = (over: number[], under: number[]): number[] => over.map((value, round) => value / under[round]);
+
+/** The median, and the lowest and highest value. */
+function spread(values: number[], unit: string): string {
+  const range = ` (${rounded(Math.min(...values))} to ${rounded(Math.max(...values))})`;
+  return rounded(median(values)) + unit + (values.length > 1 ? range : "");
+}
+
+function markdownTable(header: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  return [[header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n")];
+}
+
+/** What a run found, as Markdown. Rows also go to standard error as they come. */
+export class Results {
+  missesAMust = false;
+  private readonly contests: string[][] = [];
+  private readonly checks: string[][] = [];
+  private readonly notes = new Set<string>();
+
+  contest({ job, peer, unit, times: [ours, theirs], must, goal }: Contest): void {
+    const speedUps = ratios(theirs, ours);
+    const ratio = median(speedUps);
+    const rateOf = (seconds: number): number => 1 / seconds;
+    const shown = (times: number[]): string =>
+      unit === "window" ? spread(times.map(rateOf), " windows/s") : spread(times, " s");
+    const met = ratio >= goal ? "goal" : ratio >= must ? "must" : "MISSED";
+    this.add(this.contests, [
+      job,
+      peer,
+      shown(ours),
+      shown(theirs),
+      spread(speedUps, "×"),
+      `${must}×`,
+      `${goal}×`,
+      met,
+    ]);
+  }
+
+  check({ what, values, unit, least, most }: Check): void {
+    const value = median(values);
+    const limit = least ?? most;
+    const isMet = value >= (least ?? value) && value <= (most ?? value);
+    const must = limit === undefined ? "" : `at ${least === undefined ? "most" : "least"} ${rounded(limit)}${unit}`;
+    this.add(this.checks, [what, spread(values, unit), must, must && (isMet ? "must" : "MISSED")]);
+  }
+
+  /** A paragraph or table of Markdown, below the others. */
+  note(text: string): void {
+    this.notes.add(text);
+  }
+
+  text(setting: string): string {
+    return [
+      setting,
+      "Figures are medians of alternated runs, with the lowest and highest in brackets. All signals are simulated.",
+      ...markdownTable(["Job", "Fastest peer", "alloyscope", "Peer", "Ratio", "Must", "Goal", "Met"], this.contests),
+      ...markdownTable(["Check", "Measured", "Must be", "Met"], this.checks),
+      ...this.notes,
+    ].join("\n\n");
+  }
+
+  private add(rows: string[][], cells: string[]): void {
+    this.missesAMust ||= cells.at(-1) === "MISSED";
+    rows.push(cells);
+    console.error(`  ${cells.join(" | ")}`);
+  }
+}

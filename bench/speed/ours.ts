@@ -1,0 +1,131 @@
+// Our side of the warm contests, as peers/serve.py is the peers'. It runs as a bundle, in a process of its own.
+import { readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { setFlagsFromString } from "node:v8";
+import { threadCount } from "../../src/base/thread-pool.js";
+import { SampleReader } from "../../src/dataset/sample-reader.js";
+import { openDataset } from "../../src/dataset/store.js";
+import { predict } from "../../src/jobs/predict.js";
+import { prepare } from "../../src/jobs/prepare.js";
+import { fitNetwork } from "../../src/model/fit-network.js";
+import { loadModel } from "../../src/model/model-file.js";
+import { fitTrees } from "../../src/model/trees/fit.js";
+import { infer, inferenceEngine } from "../../src/network/inference.js";
+import { Trainer } from "../../src/network/trainer.js";
+import { NpyRows } from "../../src/recording/npy.js";
+import { BandEnergies } from "../../src/signal/band-energies.js";
+import type { Request } from "../processes.js";
+import { encoderPlan } from "./encoder-plan.js";
+
+/** Does some work, and gives how many units that was. */
+type Run = () => number | Promise<number>;
+
+async function training({
+  path,
+  batch,
+  threads: wanted,
+}: {
+  path: string;
+  batch: number;
+  threads?: number;
+}): Promise<Run> {
+  const dataset = await openDataset(path);
+  const plan = encoderPlan(dataset, batch);
+  const threads = threadCount(wanted);
+  const capacity = { windows: batch, length: dataset.rig.window, threads };
+  const trainer = new Trainer(plan.start.architecture, dataset.samples, capacity);
+  return async () => {
+    await fitNetwork(trainer, plan, { seed: 1, threads });
+    return plan.stepsPerEpoch * batch;
+  };
+}
+
+async function network({ path, batch }: { path: string; batch: number }): Promise<Run> {
+  const dataset = await openDataset(path);
+  const plan = encoderPlan(dataset, batch);
+  const { offsets, length } = plan.batchAt(0);
+  if (batch === 1) {
+    const engine = inferenceEngine(plan.start, 1, length);
+    const samples = new Float32Array(length * dataset.samples.sensors);
+    new SampleReader(dataset.samples).read(offsets[0], length, samples);
+    return () => {
+      engine.input(0, length).set(samples);
+      infer(engine, { from: 0, to: 1, length });
+      return 1;
+    };
+  }
+  const capacity = { windows: batch, length, threads: threadCount() };
+  const trainer = new Trainer(plan.start.architecture, dataset.samples, capacity);
+  trainer.engine.weights.set(plan.start.weights);
+  return async () => {
+    await trainer.infer({ offsets, length });
+    return batch;
+  };
+}
+
+async function predicting({ path, files }: { path: string; files: string[] }): Promise<Run> {
+  const model = await loadModel(path);
+  return async () => {
+    let windows = 0;
+    for await (const _ of predict(model, files)) windows++;
+    return windows;
+  };
+}
+
+function trees({ path, classes }: { path: string; classes: number }): Run {
+  const table = new NpyRows(path);
+  const features = Float32Array.from(table.read(0, table.rows));
+  const labels = new Int32Array(table.rows).map((_, row) => row % classes);
+  return async () => {
+    await fitTrees(features, table.columns, labels, classes);
+    return 1;
+  };
+}
+
+function preparing({ manifest, out }: { manifest: string; out: string }): Run {
+  return async () => (await prepare(manifest, { rig: "paper", out, force: true })).windows;
+}
+
+async function bands({ path, windows }: { path: string; windows: number }): Promise<Run> {
+  const { rig, samples: file } = await openDataset(path);
+  const samples = new Float32Array(windows * rig.window * file.sensors);
+  new SampleReader(file).read(0, windows * rig.window, samples);
+  const energies = new BandEnergies({ ...rig, sensors: file.sensors });
+  return () => energies.of(samples).length / energies.bands / file.sensors;
+}
+
+/** Its units are floating-point operations. */
+function peak({ path }: { path: string }): Run {
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--experimental-wasm-relaxed-simd");
+  const { spin } = new WebAssembly.Instance(new WebAssembly.Module(readFileSync(path))).exports;
+  return () => (spin as (turns: number, factor: number) => number)(1e6, 0.5);
+}
+
+const JOBS: Record<string, (options: never) => Run | Promise<Run>> = {
+  training,
+  network,
+  predict: predicting,
+  trees,
+  prepare: preparing,
+  bands,
+  peak,
+};
+const WARM_UP_SECONDS = 0.3;
+
+async function secondsAUnit(run: Run, seconds: number): Promise<number> {
+  const started = performance.now();
+  let units = 0;
+  do units += await run();
+  while (performance.now() - started < 1000 * seconds);
+  return (performance.now() - started) / 1000 / units;
+}
+
+const runs: Run[] = [];
+for await (const line of createInterface(process.stdin)) {
+  const request: Request = JSON.parse(line);
+  if ("job" in request) {
+    const run = await JOBS[request.job](request.options as never);
+    await secondsAUnit(run, WARM_UP_SECONDS);
+    console.log(JSON.stringify({ handle: runs.push(run) - 1 }));
+  } else console.log(JSON.stringify({ seconds: await secondsAUnit(runs[request.handle], request.seconds) }));
+}
