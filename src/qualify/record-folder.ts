@@ -56,10 +56,16 @@ export function setRecordAside(folder: string): string | undefined {
   return aside;
 }
 
-function requireSameBuild(path: string, earlier: Qualification, model: Pick<Model, "sha256">, plan: Plan): void {
+function requireSameBuild(
+  path: string,
+  earlier: Qualification,
+  model: Pick<Model, "sha256">,
+  plan: Plan,
+  mayHaveEnded: boolean,
+): void {
   const withoutRows = (rows: Plan): Plan => rows.map((row) => ({ ...row, row: 0 }));
   const refusals: [boolean, string][] = [
-    [earlier.finished !== null, "is the record of a build that has ended"],
+    [earlier.finished !== null && !mayHaveEnded, "is the record of a build that has ended"],
     [earlier.model.sha256 !== model.sha256, `was begun with another model, ${earlier.model.file}`],
     [!isDeepStrictEqual(withoutRows(earlier.plan), withoutRows(plan)), "was begun with another plan or tolerance"],
   ];
@@ -82,6 +88,7 @@ export function reopenRecord(
   folder: string,
   model: Pick<Model, "sha256">,
   plan: Plan,
+  { mayHaveEnded = false }: { mayHaveEnded?: boolean } = {},
 ): { writer: RecordWriter; earlier: Qualification } {
   const path = join(folder, RECORD_FILE);
   const unlock = lock(folder);
@@ -90,7 +97,7 @@ export function reopenRecord(
     const open = openRecordFile(path);
     database = open;
     const earlier = readOpenRecord(open, path);
-    requireSameBuild(path, earlier, model, plan);
+    requireSameBuild(path, earlier, model, plan, mayHaveEnded);
     // With a write-ahead log, a slow reader never holds up a verdict.
     namingDatabase(path, () =>
       open.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"),

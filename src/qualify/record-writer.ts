@@ -22,7 +22,12 @@ const STATEMENTS = {
   entry: "INSERT INTO entries VALUES (?, ?, ?, ?, ?)",
   windows: `INSERT INTO windows SELECT ?, ${WINDOW_COLUMNS.map((_, index) => `value ->> ${index}`).join(", ")} FROM json_each(?)`,
   advance: "UPDATE head SET entry = ?, hash = ?",
+  later: "SELECT entry, time, kind, body FROM entries WHERE entry > ? ORDER BY entry LIMIT ?",
 };
+
+export type Entry = {
+  [Kind in keyof EntryBodies]: Stamped<{ kind: Kind; body: EntryBodies[Kind] }>;
+}[keyof EntryBodies];
 
 /** Appends to a record. Each call is one transaction, and in a file it is on the disk when the call returns. */
 export class RecordWriter {
@@ -81,6 +86,17 @@ export class RecordWriter {
   /** Checks the chain, and gives all that the record holds. */
   read(): Qualification {
     return readOpenRecord(this.database, this.path);
+  }
+
+  /** Up to `most` entries that follow the one with this number. */
+  entriesAfter(last: number, most: number): Entry[] {
+    const rows = this.statements.later.raw().all([last, most]) as [number, string, Entry["kind"], string][];
+    return rows.map(([entry, time, kind, body]) => ({ entry, time, kind, body: JSON.parse(body) }));
+  }
+
+  /** The number of the latest entry. */
+  get lastEntry(): number {
+    return (this.statements.head.raw().all([]) as [number][])[0][0];
   }
 
   /** The windows of the layer with this `entry`. */

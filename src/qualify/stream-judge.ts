@@ -42,6 +42,11 @@ export class StreamJudge {
     return this.cutter.upcoming !== null;
   }
 
+  /** The laser time of the layer being printed, as a share of the one before: 0 if it is the first, null in a pause. */
+  get progress(): number | null {
+    return this.open && this.laserBefore && this.open.watcher.tally.laser / this.laserBefore;
+  }
+
   /** Takes events in the order of the stream. A verdict comes at its layer's pause, or later if the layer was odd. */
   push(events: Iterable<ScoreEvent>): Finding[] {
     const findings: Finding[] = [];

@@ -1,4 +1,97 @@
-import type { Command } from "commander";
-import { command } from "../terminal.js";
+import { type Command, Option } from "commander";
+import { formatNumber } from "../../base/wording.js";
+import type { MonitorOptions } from "../../jobs/monitor-options.js";
+import type { MonitorEvent } from "../../monitor/events.js";
+import { metaOption, threadsOption } from "../options.js";
+import { showBuild } from "../show-build.js";
+import { asNumber, command, EXIT, print, printJson, say, suggestNext, terminalJob } from "../terminal.js";
 
-export const monitorCommand: Command = command("monitor", "");
+function describe(event: MonitorEvent): string {
+  switch (event.event) {
+    case "layer": {
+      const { layer, planned, label, value, verdict, reason } = event;
+      const seen = value === null ? (label ?? "-") : formatNumber(value);
+      return `layer ${layer}  ${verdict}  planned ${planned ?? "-"}, seen ${seen}. ${reason}`;
+    }
+    case "alarm":
+      return `ALARM (${event.kind})${event.layer === null ? "" : ` in layer ${event.layer}`}. ${event.message}`;
+    case "operator": {
+      const subject = event.alarm === undefined ? `layer ${event.layer}` : `alarm ${event.alarm}`;
+      return `${event.operator}: ${event.action}, ${subject}. ${event.note ?? ""}`;
+    }
+    case "caveat":
+      return event.message;
+    case "resumed":
+      return "The record is resumed.";
+    case "finish":
+      return "The build has ended.";
+  }
+}
+
+function line(event: MonitorEvent): string {
+  return `${new Date(event.time).toTimeString().slice(0, 8)}  ${describe(event)
+    .replace(/\s*\n\s*/g, " ")
+    .trim()}`;
+}
+
+function asChannels(text: string): number | string[] {
+  return /^\s*\d+\s*$/.test(text) ? Number(text) : text.split(",").map((name) => name.trim());
+}
+
+export const monitorCommand: Command = command(
+  "monitor",
+  "Judge a running build, with a dashboard and alarms",
+  "monitor cube.safetensors --plan plan.csv --out build-8.record --watch recordings/",
+  "monitor cube.safetensors --plan plan.csv --out build-8.record --listen 9000 --mqtt mqtt://broker --machine M2",
+  "monitor cube.safetensors --plan plan.csv --out replay.record --replay build-7/ --speed 2",
+)
+  .argument("<model>", "a model file")
+  .requiredOption("--plan <plan>", "a CSV of from, to, composition and tolerance")
+  .requiredOption("--out <dir>", "the folder for the record and its report; an unfinished record there is resumed")
+  .option("--tolerance <amount>", "how far a composition may stray either way, where the plan does not say", asNumber)
+  .addOption(metaOption("the part, machine or powder lot, to keep in the record; repeat it for each"))
+  .addOption(threadsOption())
+  .option("--force", "set an earlier record in --out aside, and begin a new one")
+  .optionsGroup("Sources (give one):")
+  .option("--watch <dir>", "a folder that gets a file a layer; an alarm comes only once the file is there")
+  .option("--listen <[host:]port>", "take interleaved samples on a TCP port")
+  .option("--stdin", "take interleaved samples on standard input")
+  .option("--replay <file...>", "play a recorded build: a file a layer, their folder, or one long recording")
+  .optionsGroup("Reading the source:")
+  .option("--speed <times>", "of a replay; 0 is as fast as it goes (default: 1)", asNumber)
+  .option("--silence <seconds>", "raise an alarm after so long without a sign of life (default: 60)", asNumber)
+  .option("--settle <seconds>", "how long a watched file must stay unchanged to be read (default: 1)", asNumber)
+  .option("--layer-pattern <pattern>", "where the layer is in a file's name, such as scan{layer}_*")
+  .option("--first-layer <layer>", "the layer with which a stream or a replay begins", asNumber)
+  .option("--sample-type <type>", "of a stream, such as int16 or float64 (default: the rig's, or float32)")
+  .option("--big-endian", "the stream's samples are big-endian")
+  .option("--channels <count|names>", "how many channels a stream has, or their names in order", asChannels)
+  .option("--rig <rig>", "the model's rig with another binary layout or layerPause")
+  .optionsGroup("Dashboard and plant:")
+  .option("--port <[host:]port>", "the dashboard and API (default: 8316 on loopback, or else a free port)")
+  .addOption(new Option("--token <token>", "the secret that any address but loopback needs").env("ALLOYSCOPE_TOKEN"))
+  .option("--keep-open", "go on serving the dashboard after the build, until Ctrl-C")
+  .option("--mqtt <url>", "publish to a broker; ALLOYSCOPE_MQTT_USERNAME and ALLOYSCOPE_MQTT_PASSWORD sign in")
+  .option("--machine <name>", "in topics and on the dashboard (default: --meta machine, or this computer's name)")
+  .option("--on-alarm <command>", "run this for each alarm, with the event as JSON on its standard input")
+  .action(async (model: string, { json, ...options }: MonitorOptions & { json?: boolean }) => {
+    const { monitor } = await import("../../jobs/monitor.js");
+    const { ALLOYSCOPE_MQTT_USERNAME: mqttUsername, ALLOYSCOPE_MQTT_PASSWORD: mqttPassword } = process.env;
+    const job = terminalJob();
+    const running = await monitor(model, { ...options, mqttUsername, mqttPassword, ...job });
+    const { url, sampleAddress, isResumed } = running;
+    running.onEvent((event) => (json ? printJson(event) : print(line(event))));
+    if (json) printJson({ event: "started", url, sampleAddress, isResumed });
+    say(`Dashboard: ${url}`);
+    if (sampleAddress) say(`Waiting for samples on ${sampleAddress.host}, port ${sampleAddress.port}.`);
+
+    const result = await running.result;
+    const { hasEnded, verdict, reason, digest, files } = result;
+    if (json) printJson({ event: "stopped", hasEnded, verdict, reason, digest, files });
+    else print("");
+    if (json) process.exitCode = verdict === "pass" ? EXIT.done : EXIT[verdict];
+    else showBuild(result, false);
+    if (!hasEnded) say("\nThe build has not ended. The same command resumes its record.");
+    else if (!json) suggestNext("report", options.out, "--digest", digest.slice(0, 16));
+    if (!hasEnded && job.signal.aborted) process.exitCode = EXIT.interrupted;
+  });

@@ -1,0 +1,41 @@
+import type { LayerFile } from "../dataset/layer-files.js";
+import type { LiveBuild } from "../monitor/live-build.js";
+import type { Judge } from "../qualify/judge.js";
+import type { JudgedLayer } from "../qualify/layer-judge.js";
+import { ShortLayerGuard } from "../qualify/short-layers.js";
+import { judgeFile, type ScoreRecording } from "./qualify-files.js";
+
+/** Judges a running build that comes as a file a layer. */
+export class FileLayers {
+  private readonly guard: ShortLayerGuard;
+
+  constructor(
+    private readonly build: LiveBuild,
+    private readonly judging: Judge,
+  ) {
+    this.guard = new ShortLayerGuard(judging.model.rig.trigger !== undefined);
+    const { latestWhole } = build.state;
+    // After a restart, the next layer is still measured against the one before it.
+    if (latestWhole) this.guard.add({ result: latestWhole, windows: [] });
+  }
+
+  /** Raises the file's alarms at once. Its verdict counts only once it is added. */
+  judge(file: LayerFile, score: ScoreRecording, signal?: AbortSignal): Promise<JudgedLayer> {
+    const { build } = this;
+    build.state.layer = file.layer;
+    return judgeFile(this.judging, score, file, {
+      signal,
+      onWarning: build.warn,
+      onAlarm: (alarm) => build.alarm(alarm),
+    });
+  }
+
+  add(judged: JudgedLayer): void {
+    for (const settled of this.guard.add(judged)) this.build.layer(settled);
+  }
+
+  /** Gives its verdict to a short layer that was waiting for the next. */
+  flush(): void {
+    for (const settled of this.guard.flush()) this.build.layer(settled);
+  }
+}

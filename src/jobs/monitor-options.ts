@@ -1,0 +1,126 @@
+import { statSync } from "node:fs";
+import { hostname } from "node:os";
+import type { Readable } from "node:stream";
+import { checkNumber } from "../base/check-number.js";
+import { InputError } from "../base/errors.js";
+import { listOf } from "../base/wording.js";
+import { type BuildFiles, findBuildFiles, layerInName } from "../dataset/layer-files.js";
+import { type Address, checkToken, LOOPBACK, readAddress } from "../monitor/access.js";
+import { type Broker, readBroker } from "../monitor/broker.js";
+import { type LayoutOptions, type StreamLayout, streamLayout } from "../monitor/stream-layout.js";
+import type { Rig } from "../signal/rig.js";
+import type { QualifyOptions } from "./qualify-build.js";
+
+const DEFAULT_PORT = 8316;
+const DEFAULT_SILENCE = 60;
+const DEFAULT_SETTLE = 1;
+const LONGEST_MACHINE = 200;
+
+/** Give one source: `watch`, `listen`, `stdin` or `replay`. An unfinished record in `out` is resumed. */
+export interface MonitorOptions extends QualifyOptions, LayoutOptions {
+  /** A folder that gets a file a layer. */
+  watch?: string;
+  /** A TCP port for interleaved samples, or "HOST:PORT". */
+  listen?: number | string;
+  /** True for interleaved samples on standard input, or a stream to read in its place. */
+  stdin?: boolean | Readable;
+  /** The recordings of a build, as `qualify` takes them. */
+  replay?: string | readonly string[];
+  /** Of a replay, in times real time. 0 is as fast as it goes. */
+  speed?: number;
+  /** Seconds without a sign of life that raise an alarm. */
+  silence?: number;
+  /** Seconds for which a watched file must stay unchanged before it is read. */
+  settle?: number;
+  /** The dashboard's port, or "HOST:PORT". 0 takes a free one. */
+  port?: number | string;
+  /** Needed for any address but loopback. Once given, both ports ask for it. */
+  token?: string;
+  /** Go on serving the dashboard after the build has ended, until `stop` or `signal`. */
+  keepOpen?: boolean;
+  /** The address of a broker. */
+  mqtt?: string;
+  mqttUsername?: string;
+  mqttPassword?: string;
+  /** Names the machine on the dashboard and in topics. By default `meta.machine`, or this computer's name. */
+  machine?: string;
+  /** A shell command, which gets each alarm as JSON on its standard input. */
+  onAlarm?: string;
+}
+
+export type SourceChoice =
+  | { kind: "watch"; folder: string; settle: number }
+  | { kind: "replay"; files: BuildFiles; speed: number }
+  | { kind: "stdin"; input: Readable; layout: StreamLayout }
+  | { kind: "listen"; address: Address; layout: StreamLayout };
+
+/** The options, checked and with their defaults. */
+export interface MonitorSettings {
+  source: SourceChoice;
+  silence: number;
+  dashboard: Address;
+  broker: Broker | undefined;
+  machine: string;
+}
+
+const SOURCES = ["watch", "listen", "stdin", "replay"] as const;
+const STREAMS = ["listen", "stdin"];
+/** Options that only some sources have a use for. */
+const USERS: Partial<Record<keyof MonitorOptions, string[]>> = {
+  speed: ["replay"],
+  settle: ["watch"],
+  layerPattern: ["watch", "replay"],
+  firstLayer: ["replay", ...STREAMS],
+  sampleType: STREAMS,
+  bigEndian: STREAMS,
+  channels: STREAMS,
+};
+
+function flag(option: string): string {
+  return `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}
+
+function chooseSource(options: MonitorOptions, rig: Rig): SourceChoice {
+  const given = SOURCES.filter((name) => options[name] !== undefined && options[name] !== false);
+  if (given.length !== 1) {
+    const found = given.length === 0 ? "none was given" : `${listOf(given.map(flag))} were given`;
+    throw new InputError(`A monitor needs one source, but ${found}.\nGive --watch, --listen, --stdin or --replay.`);
+  }
+  const [kind] = given;
+  const unused = Object.entries(USERS).find(
+    ([name, users]) => options[name as keyof MonitorOptions] !== undefined && !users.includes(kind),
+  );
+  if (unused) throw new InputError(`${flag(unused[0])} is for ${listOf(unused[1].map(flag))}, not for --${kind}.`);
+
+  const { watch = "", listen = "", stdin, replay = [], speed = 1, settle = DEFAULT_SETTLE, token } = options;
+  if (kind === "replay") {
+    const files = findBuildFiles([replay].flat(), options);
+    return { kind, files, speed: checkNumber("--speed", speed, { least: 0, most: 1e9 }) };
+  }
+  if (kind === "watch") {
+    if (!statSync(watch).isDirectory()) throw new InputError(`${watch} is a file, but --watch needs a folder.`);
+    // A broken pattern is refused now, and not at the first file.
+    layerInName(watch, options.layerPattern);
+    return { kind, folder: watch, settle: checkNumber("--settle", settle, { least: 0.05, most: 3600 }) };
+  }
+  checkNumber("--first-layer", options.firstLayer ?? 0, { least: 0, most: 1e6, whole: true });
+  const layout = streamLayout(rig, options);
+  if (kind === "listen") return { kind, address: readAddress("--listen", listen, token), layout };
+  return { kind, input: typeof stdin === "object" ? stdin : process.stdin, layout };
+}
+
+export function monitorSettings(options: MonitorOptions, rig: Rig): MonitorSettings {
+  const { token, port, mqtt, mqttUsername: username, mqttPassword: password, silence = DEFAULT_SILENCE } = options;
+  checkToken(token);
+  const machine = (options.machine ?? options.meta?.machine ?? hostname()).trim();
+  if (machine === "" || machine.length > LONGEST_MACHINE)
+    throw new InputError(`The machine's name has ${machine.length} characters, but needs 1 to ${LONGEST_MACHINE}.`);
+  if (options.onAlarm?.trim() === "") throw new InputError("--on-alarm is empty, but it needs a command.");
+  return {
+    source: chooseSource(options, rig),
+    silence: checkNumber("--silence", silence, { least: 0.1, most: 86_400 }),
+    dashboard: port === undefined ? { host: LOOPBACK, port: DEFAULT_PORT } : readAddress("--port", port, token),
+    broker: mqtt === undefined ? undefined : readBroker(mqtt, { username, password }),
+    machine,
+  };
+}

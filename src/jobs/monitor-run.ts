@@ -1,0 +1,90 @@
+import { setImmediate } from "node:timers/promises";
+import { asInputError } from "../base/errors.js";
+import { VERSION } from "../base/package.js";
+import type { LiveBuild } from "../monitor/live-build.js";
+import type { Source } from "../monitor/source.js";
+import { startWatchdog } from "../monitor/watchdog.js";
+import type { Judge } from "../qualify/judge.js";
+import { finishRecord } from "./monitor-record.js";
+import { type BuildResult, resultOf, writeReport } from "./report.js";
+
+/** How a monitor's run came out. */
+export interface MonitorResult extends BuildResult {
+  /** False if the monitor stopped first. The same call then resumes the record, and the verdict is the one so far. */
+  hasEnded: boolean;
+}
+
+/** Why the judging stops. The first reason holds, but a failure outweighs any. */
+export class Halt {
+  isOver = false;
+  failure: { error: unknown } | null = null;
+  private readonly controller = new AbortController();
+  readonly signal = this.controller.signal;
+
+  /** The build is over. */
+  end(): void {
+    this.isOver ||= !this.signal.aborted;
+    this.stop();
+  }
+
+  /** The build goes on without the monitor. */
+  stop(): void {
+    this.controller.abort();
+  }
+
+  fail(error: unknown): void {
+    this.failure ??= { error };
+    this.stop();
+  }
+}
+
+export interface Run {
+  build: LiveBuild;
+  judge: Judge;
+  source: Source;
+  halt: Halt;
+  silence: number;
+  isResumed: boolean;
+}
+
+async function judgeUntilHalt({ build, judge, source, halt, silence, isResumed }: Run): Promise<void> {
+  if (isResumed) build.record((writer) => writer.addEvent({ kind: "resumed", software: VERSION }));
+  const callOff = source.liveness && startWatchdog(build, source.liveness, silence, () => halt.end());
+  let highest = build.state.latest?.layer ?? 0;
+  const unsubscribe = build.journal.subscribe((event) => {
+    if (event.event === "layer") highest = Math.max(highest, event.layer);
+  });
+  try {
+    if (await source.run(halt.signal)) {
+      halt.end();
+      highest = Infinity;
+    }
+  } catch (error) {
+    if (!halt.signal.aborted || (error as Error).name !== "AbortError") throw error;
+  } finally {
+    callOff?.();
+  }
+  if (!halt.failure) await source.settle(halt.isOver);
+  unsubscribe();
+  if (halt.isOver) finishRecord(build, judge, highest);
+}
+
+/** Judges the build until it ends or the monitor is stopped, and writes the report. A failure is announced as an alarm. */
+export async function runBuild(run: Run): Promise<MonitorResult> {
+  const { build, halt } = run;
+  const { state, journal, facts } = build;
+  // The caller subscribes first.
+  await setImmediate();
+  try {
+    if (!state.summary) await judgeUntilHalt(run);
+    if (halt.failure) throw halt.failure.error;
+    state.stopped = "The monitor was stopped before the build ended. The same command resumes it.";
+    const qualification = journal.writer.read();
+    await writeReport(facts.out, qualification);
+    return { ...resultOf(facts.out, qualification), hasEnded: state.summary !== null };
+  } catch (error) {
+    const cause = asInputError(error)?.message.split("\n")[0] ?? "It failed by a fault of its own.";
+    journal.announceFailure(`The monitor has stopped, and nothing is being judged. ${cause}`);
+    throw error;
+  }
+}

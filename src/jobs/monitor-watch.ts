@@ -1,0 +1,147 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { hashFile } from "../base/file-hash.js";
+import { duration } from "../base/wording.js";
+import { type Arrival, FolderWatch } from "../monitor/folder-watch.js";
+import type { LiveBuild } from "../monitor/live-build.js";
+import type { Liveness, Source } from "../monitor/source.js";
+import type { Judge } from "../qualify/judge.js";
+import type { JudgedLayer } from "../qualify/layer-judge.js";
+import type { Qualification } from "../qualify/qualification.js";
+import { FileLayers } from "./monitor-files.js";
+import { type ScoreRecording, scoringWith } from "./qualify-files.js";
+
+const LOOK_MILLISECONDS = 200;
+/** A sound file is taken for whole at once if it has this share of the laser time of the layer before. */
+const WHOLE_SHARE = 0.99;
+/** Formats that show when they are cut off. A first layer has nothing else to be measured by. */
+const STATES_ITS_LENGTH = /\.(wave?|rf64|bwf|np[yz]|mat|parquet|pq|h5|hdf5?|he5)$/i;
+/** Once a later layer's file is there, one that looks unfinished gets so many times `settle` to grow. */
+const PATIENCE = 5;
+/** A file may be written only once its layer has been printed, and a layer may be larger than the last. */
+const LASER_TIMES_OF_QUIET = 2;
+
+export interface WatchSetting {
+  folder: string;
+  layerPattern: string | undefined;
+  settle: number;
+  silence: number;
+  /** What the record held at the start, if it is resumed. */
+  earlier: Qualification | null;
+}
+
+/** Judges the files that appear in a folder, each once it is whole. */
+export class WatchSource implements Source, Liveness {
+  readonly liveness = this;
+  private readonly folder: FolderWatch;
+  private readonly files: FileLayers;
+  private readonly score: ScoreRecording;
+  private readonly setting: Omit<WatchSetting, "earlier">;
+  /** The hash of each file that has been judged, by name. */
+  private readonly hashes: Map<string, string>;
+  /** The time of the resumed record's latest verdict. A file that is older than that need not be hashed again. */
+  private readonly judgedUntil: number;
+  private readonly resumedAt: number | null;
+  /** The verdict on the file that is next, while it waits to be sure that the file is whole. */
+  private draft: { arrival: Arrival; judged: JudgedLayer } | null = null;
+
+  constructor(
+    private readonly build: LiveBuild,
+    judge: Judge,
+    { earlier, ...setting }: WatchSetting,
+  ) {
+    this.setting = setting;
+    this.folder = new FolderWatch(setting.folder, setting.layerPattern, build.warn);
+    this.files = new FileLayers(build, judge);
+    this.score = scoringWith(build.probe, build.probe.model);
+    this.hashes = new Map(earlier?.inputs.map(({ file, sha256 }) => [basename(file), sha256]));
+    this.judgedUntil = (earlier?.layers ?? []).reduce((latest, { time }) => Math.max(latest, Date.parse(time)), 0);
+    this.resumedAt = this.judgedUntil > 0 ? performance.now() : null;
+  }
+
+  get activeAt(): number | null {
+    return this.folder.changedAt ?? this.resumedAt;
+  }
+
+  get allowance(): number {
+    const backlog = this.folder.waiting.length > 1 ? Infinity : this.setting.settle * PATIENCE;
+    return (this.isBusy ? backlog : 0) + LASER_TIMES_OF_QUIET * (this.build.state.latestWhole?.laserSeconds ?? 0);
+  }
+
+  get isBusy(): boolean {
+    return this.folder.waiting.length > 0;
+  }
+
+  async run(signal: AbortSignal): Promise<boolean> {
+    for (;;) {
+      await this.judgeWaiting(signal);
+      await sleep(LOOK_MILLISECONDS, undefined, { signal });
+    }
+  }
+
+  async settle(isOver: boolean): Promise<void> {
+    if (!isOver) return;
+    await this.judgeWaiting();
+    this.files.flush();
+  }
+
+  fallSilent(seconds: number): string {
+    this.files.flush();
+    return `No file in ${this.setting.folder} has appeared or grown for ${duration(seconds)}.`;
+  }
+
+  /** Takes the files in the order of their layers. Without a `signal` the build has ended, and none is waited for. */
+  private async judgeWaiting(signal?: AbortSignal): Promise<void> {
+    const { settle, silence } = this.setting;
+    this.folder.look();
+    const { waiting } = this.folder;
+    for (const arrival of waiting) {
+      const isStill = (seconds: number): boolean => !signal || performance.now() - arrival.changedAt >= 1000 * seconds;
+      if (!isStill(settle)) return;
+      if (this.draft?.arrival !== arrival) {
+        if (await this.wasJudged(arrival)) {
+          this.folder.markDone(arrival);
+          continue;
+        }
+        this.draft = { arrival, judged: await this.files.judge(arrival, this.score, signal) };
+      }
+      const { judged } = this.draft;
+      const hasSuccessor = arrival !== waiting.at(-1) || this.build.state.hasVerdict(arrival.layer + 1);
+      if (!this.looksWhole(arrival, judged) && !isStill(hasSuccessor ? PATIENCE * settle : silence)) return;
+      if (signal && !this.folder.isUnchanged(arrival)) return;
+      this.accept(arrival, judged);
+      await setImmediate();
+    }
+  }
+
+  private async wasJudged({ name, file }: Arrival): Promise<boolean> {
+    const known = this.hashes.get(name);
+    if (known === undefined) return false;
+    try {
+      return statSync(file).ctimeMs < this.judgedUntil || (await hashFile(file)) === known;
+    } catch {
+      return false;
+    }
+  }
+
+  private looksWhole({ name }: Arrival, { result }: JudgedLayer): boolean {
+    const before = this.build.state.latestWhole?.laserSeconds;
+    if (result.verdict === "skipped") return true;
+    if (result.cause === "incomplete" || result.cause === "unreadable" || result.cause === "missing") return false;
+    return before === undefined ? STATES_ITS_LENGTH.test(name) : result.laserSeconds >= WHOLE_SHARE * before;
+  }
+
+  private accept(arrival: Arrival, judged: JudgedLayer): void {
+    const { file, layer, name } = arrival;
+    this.draft = null;
+    this.folder.markDone(arrival);
+    if (judged.input) this.hashes.set(name, judged.input.sha256);
+    if (this.build.state.hasVerdict(layer)) {
+      if (judged.result.verdict === "skipped" || !judged.input) return;
+      const message = `${file} was written after the layer had its verdict. It is judged again, and both verdicts count.`;
+      this.build.alarm({ kind: "rewritten", layer, message });
+    }
+    this.files.add(judged);
+  }
+}

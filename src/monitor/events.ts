@@ -1,0 +1,98 @@
+import type { Plan } from "../dataset/plan.js";
+import type { Fault } from "../model/window-result.js";
+import type { BuildSummary, Caveat, OperatorAction, Stamped } from "../qualify/qualification.js";
+import type { Entry } from "../qualify/record-writer.js";
+import type { Alarm, LayerResult, Verdict } from "../qualify/verdict.js";
+
+/** An entry of the record, as it is announced. */
+export type RecordedEvent = Stamped<
+  | ({ event: "layer" } & LayerResult)
+  | ({ event: "alarm" } & Alarm)
+  | ({ event: "operator" } & OperatorAction)
+  | ({ event: "caveat" } & Caveat)
+  | { event: "resumed"; software: string }
+  | ({ event: "finish" } & BuildSummary)
+>;
+
+/** The last word of a monitor that cannot go on, as when its disk is full. It is in no record. */
+export type Failure = Alarm & { event: "alarm"; entry: null; time: string };
+
+export type MonitorEvent = RecordedEvent | Failure;
+
+export type State =
+  | "waiting"
+  | "on-plan"
+  | "inconclusive"
+  | "off-plan"
+  | "alarm"
+  | "silent"
+  | "uncertain"
+  | "paused"
+  | "ended"
+  | "stopped";
+
+export interface SensorHealth {
+  name: string;
+  /** "unknown" before the first window. */
+  state: "unknown" | "good" | "faulty";
+  fault: Fault["kind"] | "stuck-trigger" | null;
+}
+
+/** How the build stands now. */
+export interface Status {
+  machine: string;
+  /** When the record was begun, which tells one build from another. */
+  build: string;
+  time: string;
+  state: State;
+  /** Whole sentences. */
+  message: string;
+  /** The layer that is being printed, or is next. */
+  layer: number;
+  isLayerCertain: boolean;
+  isPaused: boolean;
+  counts: BuildSummary["counts"];
+  unacknowledged: number;
+  sensors: SensorHealth[];
+  /** Null until the build has ended. */
+  verdict: Verdict | null;
+  /** The record's latest entry. */
+  entry: number;
+}
+
+/** What does not change during a build. */
+export interface BuildFacts {
+  machine: string;
+  build: string;
+  source: string;
+  canSetLayer: boolean;
+  /** The folder of the record. */
+  out: string;
+  plan: Plan;
+  grades: { label: string; value: number | null }[];
+  meta: Record<string, string>;
+}
+
+/** A moment of the raw signals, thinned out for display. */
+export interface Trace {
+  milliseconds: number;
+  /** The frequency of the last bin of each spectrum. */
+  hertz: number;
+  channels: {
+    name: string;
+    /** The lowest and the highest sample of each stretch, by turns. JSON makes null of what is not finite. */
+    samples: number[];
+    /** Decibels, from 0 Hz up. The trigger has none. */
+    spectrum: number[] | null;
+  }[];
+}
+
+/** The event that an entry stands for, if it stands for one. */
+export function eventsOf(stored: Entry): RecordedEvent[] {
+  const stamp = { entry: stored.entry, time: stored.time };
+  if (stored.kind === "start" || stored.kind === "input") return [];
+  if (stored.kind !== "event") return [{ event: stored.kind, ...stored.body, ...stamp } as RecordedEvent];
+  if (stored.body.kind === "alarm") return [{ event: "alarm", ...stored.body.alarm, ...stamp }];
+  const { kind, ...body } = stored.body;
+  return [{ event: kind, ...body, ...stamp } as RecordedEvent];
+}

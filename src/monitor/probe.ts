@@ -1,0 +1,62 @@
+import { EventEmitter } from "node:events";
+import type { ModelCard } from "../model/model.js";
+import type { Scorer, ScoreStream } from "../model/scorer.js";
+import type { Fault, ScoreEvent, WindowResult } from "../model/window-result.js";
+import type { Chunk } from "../recording/recording.js";
+import type { SensorHealth } from "./events.js";
+import { Scope } from "./scope.js";
+
+/** A sensor counts as faulty if it is blamed for a quarter of the latest windows. */
+const RECENT_WINDOWS = 24;
+const FAULTY_WINDOWS = RECENT_WINDOWS / 4;
+
+/** A scorer that holds no result back, and that shows what passes through it. */
+export class Probe implements Scorer {
+  readonly scope: Scope;
+  readonly windows = new EventEmitter<{ window: [WindowResult] }>();
+  private readonly recent: (Fault | null)[] = [];
+  private stuckTrack: number | null = null;
+
+  constructor(
+    private readonly scorer: Scorer,
+    readonly model: ModelCard,
+  ) {
+    this.scope = new Scope(model.rig);
+  }
+
+  stream(): ScoreStream {
+    const stream = this.scorer.stream();
+    const push = async (chunk: Chunk): Promise<ScoreEvent[]> => {
+      this.scope.push(chunk);
+      return this.note(await stream.push(chunk));
+    };
+    return { ...stream, push, end: async () => this.note(await stream.end()) };
+  }
+
+  close(): Promise<void> {
+    return this.scorer.close();
+  }
+
+  health(): SensorHealth[] {
+    const healthOf = (name: string, fault: SensorHealth["fault"]): SensorHealth => {
+      return { name, state: fault ? "faulty" : this.recent.length > 0 ? "good" : "unknown", fault };
+    };
+    const sensors = this.model.rig.sensors.map(({ name }) => {
+      const faults = this.recent.filter((fault) => fault && (fault.sensor === name || fault.kind === "swapped"));
+      return healthOf(name, faults.length >= FAULTY_WINDOWS ? (faults.at(-1) as Fault).kind : null);
+    });
+    if (!this.model.rig.trigger) return sensors;
+    return [healthOf("trigger", this.stuckTrack === null ? null : "stuck-trigger"), ...sensors];
+  }
+
+  private note(events: ScoreEvent[]): ScoreEvent[] {
+    for (const event of events) {
+      if (event.kind === "stuck-trigger") this.stuckTrack = event.track;
+      if (event.kind !== "window") continue;
+      if (event.track !== this.stuckTrack) this.stuckTrack = null;
+      if (this.recent.push(event.fault) > RECENT_WINDOWS) this.recent.shift();
+      this.windows.emit("window", event);
+    }
+    return events;
+  }
+}

@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from "node:util";
+import { InputError } from "../base/errors.js";
+import { listOf } from "../base/wording.js";
+import type { BinaryLayout, SampleType } from "../recording/recording.js";
+import { loadRigSettings } from "../signal/load-rig.js";
+import type { Rig } from "../signal/rig.js";
+import { streamChannels } from "../signal/rig-channels.js";
+import { readRigSettings } from "../signal/rig-settings.js";
+
+export interface LayoutOptions {
+  /** The model's rig with another `binary` layout or `layerPause`: "paper", a YAML or JSON file, or the rig itself. */
+  rig?: string | Partial<Rig>;
+  sampleType?: SampleType;
+  bigEndian?: boolean;
+  /** How many channels the stream has, or their names in order. */
+  channels?: number | readonly string[];
+}
+
+export interface StreamLayout {
+  layout: BinaryLayout;
+  /** The stream's channels that the rig reads. */
+  picked: number[];
+}
+
+/** The model's rig, with what a user may change without training again. */
+export async function adaptRig(trained: Rig, given: LayoutOptions["rig"]): Promise<Rig> {
+  if (given === undefined) return trained;
+  const { binary = trained.binary, layerPause = trained.layerPause, ...rest } = await loadRigSettings(given);
+  const changed = (["rate", "window", "trigger", "sensors"] as const).filter(
+    (key) => rest[key] !== undefined && !isDeepStrictEqual(rest[key], trained[key]),
+  );
+  if (changed.length > 0) {
+    throw new InputError(
+      `--rig differs from the model's rig in its ${listOf(changed)}, but only binary and layerPause may change.\n` +
+        "Train a model on recordings from this rig.",
+    );
+  }
+  return { ...trained, binary, layerPause };
+}
+
+/** The options come first, then the rig's binary layout, and then little-endian float32 of the rig's channels. */
+export function streamLayout(rig: Rig, { sampleType, bigEndian, channels }: LayoutOptions): StreamLayout {
+  if (!rig.trigger) {
+    throw new InputError(
+      "This model's rig has no trigger, so a stream cannot be divided into layers.\nWrite a file a layer, and use --watch.",
+    );
+  }
+  const wanted = [rig.trigger, ...rig.sensors].map(({ channel }) => channel);
+  const named = wanted.filter((channel) => typeof channel === "string");
+  const names = typeof channels === "object" ? channels : undefined;
+  if (named.length > 0 && !names) {
+    throw new InputError(
+      "This model's rig picks its channels by name, and a stream has no names.\n" +
+        `List the stream's channels in order, as in --channels "${named.join(",")}".`,
+    );
+  }
+  const binary = {
+    type: sampleType ?? rig.binary?.type ?? "float32",
+    bigEndian: bigEndian ?? rig.binary?.bigEndian,
+    channels:
+      names?.length ?? channels ?? rig.binary?.channels ?? rig.channels ?? Math.max(...(wanted as number[])) + 1,
+  };
+  const layout = readRigSettings({ binary }).binary as BinaryLayout;
+  return { layout, picked: streamChannels(rig, layout, "this model", names) };
+}

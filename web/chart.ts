@@ -1,0 +1,28 @@
+import uPlot from "uplot";
+import { colour } from "./dom.js";
+
+export function axis(settings: uPlot.Axis = {}): uPlot.Axis {
+  const font = "12px system-ui, sans-serif";
+  const line = { stroke: colour("rule"), width: 1 };
+  return {
+    stroke: colour("muted"),
+    font,
+    labelFont: font,
+    labelSize: 18,
+    grid: line,
+    ticks: { show: false },
+    ...settings,
+  };
+}
+
+/** A plot that fills `element`, whose size is the style sheet's to say. */
+export function chartIn(
+  element: HTMLElement,
+  options: Omit<uPlot.Options, "width" | "height">,
+  data: uPlot.AlignedData,
+): uPlot {
+  const size = (): { width: number; height: number } => ({ width: element.clientWidth, height: element.clientHeight });
+  const plot = new uPlot({ ...size(), legend: { show: false }, cursor: { show: false }, ...options }, data, element);
+  new ResizeObserver(() => plot.setSize(size())).observe(element);
+  return plot;
+}

@@ -1,0 +1,161 @@
+import type uPlot from "uplot";
+import { clamp } from "../src/base/statistics.js";
+import type { BuildFacts } from "../src/monitor/events.js";
+import { axis, chartIn } from "./chart.js";
+import { colour, find } from "./dom.js";
+import type { BuildHistory, LayerEvent } from "./history.js";
+
+const ZOOMED_LAYERS = 50;
+const WHOLE_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000];
+/** Without numbers, grades stand one apart and each gets a band of this half-height. */
+const LABEL_BAND = 0.3;
+
+type Span = [low: number, high: number];
+type Mark = (context: CanvasRenderingContext2D, x: number, y: number, size: number) => void;
+
+/** In the order in which they are drawn, so that no pass hides a fault. */
+const MARKS: Record<"pass" | "inconclusive" | "fail", Mark> = {
+  pass(context, x, y, size): void {
+    context.arc(x, y, size * 0.8, 0, 2 * Math.PI);
+    context.fill();
+  },
+  inconclusive(context, x, y, size): void {
+    for (const [right, down] of [
+      [0, -1],
+      [1, 0],
+      [0, 1],
+      [-1, 0],
+    ])
+      context.lineTo(x + 1.3 * size * right, y + 1.3 * size * down);
+    context.fill();
+  },
+  fail(context, x, y, size): void {
+    for (const slope of [-size, size]) {
+      context.moveTo(x - size, y - slope);
+      context.lineTo(x + size, y + slope);
+    }
+    context.lineWidth = size * 0.6;
+    context.stroke();
+  },
+};
+
+/** Each layer's value and interval, over the band that the plan allows. */
+export class CompositionChart {
+  private readonly plot: uPlot;
+  private readonly hasNumbers: boolean;
+  private readonly bands: { layers: Span; allowed: Span; isTransition: boolean }[];
+  private selected: number | null = null;
+  private isZoomed = false;
+
+  constructor(
+    private readonly facts: BuildFacts,
+    private readonly history: BuildHistory,
+    onSelect: (layer: number) => void,
+  ) {
+    const { plan, grades } = facts;
+    this.hasNumbers = grades[0].value !== null;
+    this.bands = plan.flatMap((row, index) => {
+      if (row.kind === "skip") return [];
+      const isTransition = row.kind === "transition";
+      const ends = isTransition ? [plan[index - 1], plan[index + 1]] : [row];
+      const heights = ends.map(({ value, composition }) => this.heightOf(value, composition) as number);
+      const margin = this.hasNumbers
+        ? (row.tolerance ?? Math.min(...ends.map((end) => end.tolerance ?? 0)))
+        : LABEL_BAND;
+      const allowed: Span = [Math.min(...heights) - margin, Math.max(...heights) + margin];
+      return [{ layers: [row.from - 0.5, row.to + 0.5] as Span, allowed, isTransition }];
+    });
+    const byLabel: uPlot.Axis = {
+      size: 90,
+      splits: grades.map((_, index) => index),
+      values: grades.map(({ label }) => label),
+    };
+    this.plot = chartIn(
+      find("#composition"),
+      {
+        scales: { x: { time: false, range: () => this.layersShown() }, y: { range: () => this.heightsShown() } },
+        series: [{}, { paths: () => null, points: { show: false } }],
+        axes: [axis({ label: "Layer", size: 26, incrs: WHOLE_STEPS }), axis(this.hasNumbers ? { size: 44 } : byLabel)],
+        hooks: { draw: [(plot) => this.draw(plot)] },
+      },
+      [
+        [0, 1],
+        [0, 1],
+      ],
+    );
+    this.plot.over.addEventListener("click", ({ offsetX }) => onSelect(Math.round(this.plot.posToVal(offsetX, "x"))));
+    const zoom = find("#zoom");
+    zoom.addEventListener("click", () => {
+      this.isZoomed = !this.isZoomed;
+      zoom.setAttribute("aria-pressed", String(this.isZoomed));
+      this.update(this.selected);
+    });
+  }
+
+  update(selected: number | null): void {
+    this.selected = selected;
+    this.plot.setData(this.plot.data);
+  }
+
+  private heightOf(value: number | null, label: string | null): number | null {
+    if (this.hasNumbers) return value;
+    const index = this.facts.grades.findIndex((grade) => grade.label === label);
+    return index < 0 ? null : index;
+  }
+
+  private layersShown(): Span {
+    const { plan } = this.facts;
+    const latest = this.history.latest?.layer ?? plan[0].from;
+    const first = Math.min(plan[0].from, latest);
+    if (!this.isZoomed) return [first - 0.5, Math.max(plan[plan.length - 1].to, latest) + 0.5];
+    const from = Math.max(first, latest + 1 - ZOOMED_LAYERS);
+    return [from - 0.5, from + ZOOMED_LAYERS + 1.5];
+  }
+
+  private heightsShown(): Span {
+    if (!this.hasNumbers) return [-0.6, this.facts.grades.length - 0.4];
+    const [from, to] = this.layersShown();
+    const planned = this.bands
+      .filter(({ layers }) => layers[1] > from && layers[0] < to)
+      .flatMap(({ allowed }) => allowed);
+    const seen = [...this.history.layers.values()].flatMap(({ layer, value }) =>
+      layer > from && layer < to ? (value ?? []) : [],
+    );
+    const heights = [...planned, ...seen].sort((a, b) => a - b);
+    const [low = 0, high = 1] = [heights[0], heights.at(-1)];
+    return [low - 0.08 * (high - low), high + 0.08 * (high - low)];
+  }
+
+  private draw(plot: uPlot): void {
+    const { ctx: context, bbox } = plot;
+    const x = (layer: number): number => plot.valToPos(layer, "x", true);
+    const y = (height: number): number => plot.valToPos(height, "y", true);
+    context.save();
+    context.beginPath();
+    context.rect(bbox.left, bbox.top, bbox.width, bbox.height);
+    context.clip();
+    for (const { layers, allowed, isTransition } of this.bands) {
+      context.fillStyle = colour(isTransition ? "band-faint" : "band");
+      context.fillRect(x(layers[0]), y(allowed[1]), x(layers[1]) - x(layers[0]), y(allowed[0]) - y(allowed[1]));
+    }
+    const pitch = x(1) - x(0);
+    if (this.selected !== null) {
+      const width = Math.max(pitch, 2);
+      context.fillStyle = colour("selection");
+      context.fillRect(x(this.selected) - width / 2, bbox.top, width, bbox.height);
+    }
+    for (const [verdict, mark] of Object.entries(MARKS)) {
+      const size = clamp(pitch / 3, (verdict === "pass" ? 1.5 : 4) * devicePixelRatio, 6 * devicePixelRatio);
+      context.fillStyle = context.strokeStyle = colour(verdict);
+      const drawLayer = ({ layer, value, label, interval }: LayerEvent): void => {
+        const height = this.heightOf(value, label);
+        if (interval) context.fillRect(x(layer) - size / 6, y(interval[1]), size / 3, y(interval[0]) - y(interval[1]));
+        context.beginPath();
+        // A layer without a reading lies along the foot of the chart.
+        mark(context, x(layer), height === null ? bbox.top + bbox.height - 1.5 * size : y(height), size);
+      };
+      for (const layer of this.history.layers.values()) if (layer.verdict === verdict) drawLayer(layer);
+    }
+    context.restore();
+  }
+}

@@ -1,0 +1,91 @@
+import { batches } from "../src/base/lists.js";
+import { formatNumber, percent } from "../src/base/wording.js";
+import type { WindowRow } from "../src/qualify/layer-tally.js";
+import { type Markup, markup } from "../src/report/markup.js";
+import { find, onPress, show, timeOf } from "./dom.js";
+import type { BuildHistory, LayerEvent } from "./history.js";
+import { verdictBadge } from "./icons.js";
+
+const STRIP = { width: 300, height: 70, margin: 5, mostWindows: 300 };
+
+function shortNumber(value: number): string {
+  return formatNumber(Number(value.toPrecision(3)));
+}
+
+/** The windows in the order of scanning, over the band that the plan allows. */
+function windowStrip({ allowed }: LayerEvent, all: readonly WindowRow[]): Markup | false {
+  const { width, height, margin, mostWindows } = STRIP;
+  const windows = batches(all, Math.ceil(all.length / mostWindows) || 1).map(([first]) => first);
+  const values = windows.flatMap(({ value }) => value ?? []);
+  if (!allowed || values.length === 0) return false;
+  const [low, high] = [Math.min(...values, ...allowed), Math.max(...values, ...allowed)];
+  const y = (value: number): number => margin + ((high - value) / (high - low)) * (height - 2 * margin);
+  const marks = windows.map(({ value, fault }, index) => {
+    const x = (width * (index + 0.5)) / windows.length;
+    return markup`<circle class="${fault && "unfamiliar"}" cx="${x}" cy="${y(value ?? low)}" r="1.8"/>`;
+  });
+  return markup`<figure><svg viewBox="0 0 ${width} ${height}" role="img" aria-label="The value of each window">
+    <rect y="${y(allowed[1])}" width="${width}" height="${y(allowed[0]) - y(allowed[1])}"/>${marks}</svg>
+    <figcaption>Its windows as they were scanned; hollow ones are unfamiliar.</figcaption></figure>`;
+}
+
+function detail(layer: LayerEvent, windows: readonly WindowRow[]): Markup {
+  const { verdict, time, reason, planned, allowed, label, value, interval, laserSeconds, judgedSeconds } = layer;
+  const span = (ends: [number, number] | null): Markup | null =>
+    ends && markup`<small>${ends.map(shortNumber).join(" to ")}</small>`;
+  return markup`<p class="verdict">${verdictBadge(verdict)}<time>${timeOf(time)}</time></p><p>${reason}</p>
+    <dl>
+      <div><dt>Planned</dt><dd>${planned ?? "–"}${span(allowed)}</dd></div>
+      <div><dt>Seen</dt><dd>${value === null ? (label ?? "–") : shortNumber(value)}${span(interval)}</dd></div>
+      <div><dt>Windows</dt><dd>${layer.windows}<small>${percent(judgedSeconds / laserSeconds || 0, 0)} of laser time</small></dd></div>
+    </dl>${windowStrip(layer, windows)}`;
+}
+
+/** One layer: the latest, or the one that the operator has picked. */
+export class LayerDetail {
+  private picked: number | null = null;
+  private windows: { entry: number; rows: WindowRow[] } = { entry: 0, rows: [] };
+  private readonly field = find<HTMLInputElement>("#layer");
+
+  constructor(
+    private readonly history: BuildHistory,
+    private readonly onChange: () => void,
+  ) {
+    onPress("step", (step) => this.pick(Math.max(0, (this.selected ?? 0) + Number(step))));
+    onPress("layer", (layer) => {
+      this.pick(Number(layer));
+      this.field.focus();
+    });
+    this.field.addEventListener("input", () => this.field.value && this.pick(this.field.valueAsNumber));
+    find("#follow").addEventListener("click", () => this.pick(null));
+  }
+
+  get selected(): number | null {
+    return this.picked ?? this.history.latest?.layer ?? null;
+  }
+
+  pick(layer: number | null): void {
+    this.picked = layer;
+    this.field.value = String(this.selected ?? "");
+    this.onChange();
+  }
+
+  update(): void {
+    const { selected, field } = this;
+    if (document.activeElement !== field) field.value = String(selected ?? "");
+    find("#follow").setAttribute("aria-pressed", String(this.picked === null));
+    const layer = this.history.layers.get(selected ?? -1);
+    if (layer && layer.entry !== this.windows.entry) this.fetchWindows(layer.entry);
+    const none = selected === null ? "No layer has been judged yet." : `Layer ${selected} has no verdict.`;
+    show("#detail", layer ? detail(layer, this.windows.rows) : markup`<p class="empty">${none}</p>`);
+  }
+
+  private async fetchWindows(entry: number): Promise<void> {
+    const windows = { entry, rows: [] };
+    this.windows = windows;
+    const response = await fetch(`/api/windows/${entry}`).catch(() => null);
+    if (!response?.ok) return;
+    windows.rows = await response.json();
+    this.update();
+  }
+}

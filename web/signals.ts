@@ -1,0 +1,68 @@
+import type uPlot from "uplot";
+import type { Trace } from "../src/monitor/events.js";
+import { markup } from "../src/report/markup.js";
+import { axis, chartIn } from "./chart.js";
+import { colour, find, show } from "./dom.js";
+
+/** How fast a scale closes in again after a peak, at each sweep. A steady scale is easier to read. */
+const SHRINK = 0.03;
+
+function steadyRange(): uPlot.Range.Function {
+  let [low, high] = [Infinity, -Infinity];
+  return (_, least, most) => {
+    if (least === null) return [0, 1];
+    const give = high > low ? SHRINK * (high - low) : 0;
+    [low, high] = [Math.min(least, low + give), Math.max(most, high - give)];
+    const margin = 0.08 * (high - low) || 1;
+    return [low - margin, high + margin];
+  };
+}
+
+function evenly(length: number, last: number): number[] {
+  return Array.from({ length }, (_, index) => (index * last) / (length - 1));
+}
+
+function withUnit(unit: string): uPlot.Axis.Values {
+  return (_, splits) => splits.map((split) => `${Number(split.toPrecision(6))} ${unit}`);
+}
+
+/** The live traces, and the sensors' spectra. */
+export class SignalCharts {
+  private traces: uPlot[] = [];
+  private spectrum: uPlot | undefined;
+
+  update(trace: Trace): void {
+    const { channels, milliseconds, hertz } = trace;
+    const spectra = channels.flatMap(({ spectrum }) => (spectrum ? [spectrum] : []));
+    this.spectrum ??= this.create(trace);
+    this.spectrum.setData([evenly(spectra[0].length, hertz / 1000), ...spectra]);
+    for (const [index, { samples }] of channels.entries())
+      this.traces[index].setData([evenly(samples.length, milliseconds), samples]);
+  }
+
+  private create({ channels }: Trace): uPlot {
+    const lineOf = (index: number): uPlot.Series => ({
+      stroke: colour(`channel-${index}`),
+      width: 1.25,
+      points: { show: false },
+    });
+    const scales = (): uPlot.Scales => ({ x: { time: false }, y: { range: steadyRange() } });
+    show(
+      "#traces",
+      markup`${channels.map(({ name }, index) => markup`<div class="chart channel-${index}"><span>${name}</span></div>`)}`,
+    );
+    this.traces = channels.map((_, index) => {
+      const isLast = index === channels.length - 1;
+      const axes = [
+        axis({ size: isLast ? 26 : 0, space: 70, values: isLast ? withUnit("ms") : () => [] }),
+        axis({ size: 48, space: 24 }),
+      ];
+      const options = { scales: scales(), series: [{}, lineOf(index)], axes, padding: [6, 22, 0, 0] as uPlot.Padding };
+      return chartIn(find(`#traces .channel-${index}`), options, [[], []]);
+    });
+    const lines = channels.flatMap(({ spectrum }, index) => (spectrum ? [lineOf(index)] : []));
+    const axes = [axis({ size: 26, space: 70, values: withUnit("kHz") }), axis({ size: 60, values: withUnit("dB") })];
+    const options = { scales: scales(), series: [{}, ...lines], axes, padding: [6, 26, 0, 0] as uPlot.Padding };
+    return chartIn(find("#spectrum"), options, [[], ...lines.map(() => [])]);
+  }
+}
