@@ -40,9 +40,10 @@ export class WatchSource implements Source, Liveness {
   private readonly setting: Omit<WatchSetting, "earlier">;
   /** The hash of each file that has been judged, by name. */
   private readonly hashes: Map<string, string>;
-  /** The time of the resumed record's latest verdict. A file that is older than that need not be hashed again. */
-  private readonly judgedUntil: number;
-  private readonly resumedAt: number | null;
+  /** When each layer of a resumed record got its verdict. A file that is older need not be hashed again. */
+  private readonly judgedAt: Map<number, number>;
+  /** Working through a backlog is no silence. */
+  private workedAt: number | null;
   /** The verdict on the file that is next, while it waits to be sure that the file is whole. */
   private draft: { arrival: Arrival; judged: JudgedLayer } | null = null;
 
@@ -56,17 +57,17 @@ export class WatchSource implements Source, Liveness {
     this.files = new FileLayers(build, judge);
     this.score = scoringWith(build.probe, build.probe.model);
     this.hashes = new Map(earlier?.inputs.map(({ file, sha256 }) => [basename(file), sha256]));
-    this.judgedUntil = (earlier?.layers ?? []).reduce((latest, { time }) => Math.max(latest, Date.parse(time)), 0);
-    this.resumedAt = this.judgedUntil > 0 ? performance.now() : null;
+    this.judgedAt = new Map(earlier?.layers.map(({ layer, time }) => [layer, Date.parse(time)]));
+    this.workedAt = this.judgedAt.size > 0 ? performance.now() : null;
   }
 
   get activeAt(): number | null {
-    return this.folder.changedAt ?? this.resumedAt;
+    return Math.max(this.folder.changedAt ?? 0, this.workedAt ?? 0) || null;
   }
 
   get allowance(): number {
-    const backlog = this.folder.waiting.length > 1 ? Infinity : this.setting.settle * PATIENCE;
-    return (this.isBusy ? backlog : 0) + LASER_TIMES_OF_QUIET * (this.build.state.latestWhole?.laserSeconds ?? 0);
+    const laserSeconds = this.build.state.latestWhole?.laserSeconds ?? 0;
+    return (this.isBusy ? PATIENCE * this.setting.settle : 0) + LASER_TIMES_OF_QUIET * laserSeconds;
   }
 
   get isBusy(): boolean {
@@ -96,10 +97,16 @@ export class WatchSource implements Source, Liveness {
     const { settle, silence } = this.setting;
     this.folder.look();
     const { waiting } = this.folder;
-    for (const arrival of waiting) {
-      const isStill = (seconds: number): boolean => !signal || performance.now() - arrival.changedAt >= 1000 * seconds;
-      if (!isStill(settle)) return;
+    const isStill = ({ changedAt }: Arrival, seconds: number): boolean =>
+      !signal || performance.now() - changedAt >= 1000 * seconds;
+    for (const [index, arrival] of waiting.entries()) {
+      if (!isStill(arrival, settle)) {
+        // A file that never stops changing must not hold up the layers after it.
+        if (waiting.slice(index + 1).some((later) => isStill(later, PATIENCE * settle))) continue;
+        return;
+      }
       if (this.draft?.arrival !== arrival) {
+        this.workedAt = performance.now();
         if (await this.wasJudged(arrival)) {
           this.folder.markDone(arrival);
           continue;
@@ -108,18 +115,20 @@ export class WatchSource implements Source, Liveness {
       }
       const { judged } = this.draft;
       const hasSuccessor = arrival !== waiting.at(-1) || this.build.state.hasVerdict(arrival.layer + 1);
-      if (!this.looksWhole(arrival, judged) && !isStill(hasSuccessor ? PATIENCE * settle : silence)) return;
+      if (!this.looksWhole(arrival, judged) && !isStill(arrival, hasSuccessor ? PATIENCE * settle : silence)) return;
       if (signal && !this.folder.isUnchanged(arrival)) return;
       this.accept(arrival, judged);
       await setImmediate();
     }
   }
 
-  private async wasJudged({ name, file }: Arrival): Promise<boolean> {
+  private async wasJudged({ name, file, layer }: Arrival): Promise<boolean> {
     const known = this.hashes.get(name);
+    const judgedAt = this.judgedAt.get(layer) ?? 0;
+    this.judgedAt.delete(layer);
     if (known === undefined) return false;
     try {
-      return statSync(file).ctimeMs < this.judgedUntil || (await hashFile(file)) === known;
+      return statSync(file).ctimeMs < judgedAt || (await hashFile(file)) === known;
     } catch {
       return false;
     }

@@ -9,6 +9,15 @@ const CLOSING_SECONDS = 3;
 const SHOWN_CHARACTERS = 300;
 const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
+/** Ends the shell and all that it started. Says whether that was allowed. */
+function kill(child: ChildProcess): boolean {
+  try {
+    return HAS_PROCESS_GROUPS ? process.kill(-(child.pid as number), "SIGKILL") : child.kill();
+  } catch {
+    return false;
+  }
+}
+
 /** Runs the user's command for each alarm. The event goes to its standard input, and never into the command line. */
 export class AlarmCommand {
   private readonly waiting: string[] = [];
@@ -41,6 +50,14 @@ export class AlarmCommand {
 
   private startNext(): void {
     if (this.running.size === MOST_RUNNING || this.waiting.length === 0) return;
+    try {
+      this.start(this.waiting.shift() as string);
+    } catch (error) {
+      this.onWarning(`The --on-alarm command could not be started: ${(error as Error).message}`);
+    }
+  }
+
+  private start(input: string): void {
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("ALLOYSCOPE_")));
     const child = spawn(this.command, {
       shell: true,
@@ -54,7 +71,7 @@ export class AlarmCommand {
       said = `${said}${bytes}`.slice(-SHOWN_CHARACTERS);
     });
     // A command need not read its input.
-    child.stdin?.on("error", () => {}).end(this.waiting.shift());
+    child.stdin?.on("error", () => {}).end(input);
 
     const finish = (trouble: string | null): void => {
       if (!this.running.delete(child)) return;
@@ -63,11 +80,9 @@ export class AlarmCommand {
       if (trouble) this.onWarning(`The --on-alarm command ${trouble}. ${said}`.trim());
       this.startNext();
     };
-    const timer = setTimeout(() => {
-      if (HAS_PROCESS_GROUPS) process.kill(-(child.pid as number), "SIGKILL");
-      else child.kill();
-      finish(`was stopped after ${TIMEOUT_SECONDS} s`);
-    }, TIMEOUT_SECONDS * 1000).unref();
+    const giveUp = (): void =>
+      finish(`took over ${TIMEOUT_SECONDS} s, and ${kill(child) ? "was" : "could not be"} stopped`);
+    const timer = setTimeout(giveUp, TIMEOUT_SECONDS * 1000).unref();
     child.on("error", ({ message }) => finish(`could not be started: ${message}`));
     child.on("exit", (code, signal) => {
       clearTimeout(timer);

@@ -99,7 +99,7 @@ export class BuildState {
     if (this.planned.has(layer)) this.awaited.delete(layer);
     else this.others.add(layer);
     this.alarmsOfOpenLayers.delete(layer);
-    if (this.layersInPause !== null) this.layersInPause++;
+    if (this.layersInPause !== null && laserSeconds > 0) this.layersInPause++;
     this.layer = layer + 1;
     this.latest = result;
     if (laserSeconds > 0 && cause !== "incomplete" && cause !== "unreadable") this.latestWhole = result;

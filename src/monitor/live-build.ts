@@ -85,13 +85,13 @@ export class LiveBuild {
   }
 
   layer(judged: JudgedLayer): void {
-    const { layer, verdict, cause, reason: message, windows } = judged.result;
+    const { layer, verdict, cause, reason: message, windows, laserSeconds } = judged.result;
     const kind = verdict === "fail" ? "composition" : ALARM_KINDS[cause];
     if (kind) this.alarm({ kind, layer, windows, message });
     this.record((writer) => writer.addLayer(judged));
     const { newDrift, layersInPause } = this.state;
     if (newDrift) this.alarm({ kind: "drift", layer: null, message: newDrift.message });
-    if (layersInPause === LAYERS_THAT_BELIE_A_PAUSE)
+    if (layersInPause === LAYERS_THAT_BELIE_A_PAUSE && laserSeconds > 0)
       this.alarm({
         kind: "paused",
         layer: null,

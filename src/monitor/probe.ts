@@ -6,7 +6,7 @@ import type { Chunk } from "../recording/recording.js";
 import type { SensorHealth } from "./events.js";
 import { Scope } from "./scope.js";
 
-/** A sensor counts as faulty if it is blamed for a quarter of the latest windows. */
+/** A sensor counts as faulty if it is blamed for a quarter of the latest windows, or was dead in any. */
 const RECENT_WINDOWS = 24;
 const FAULTY_WINDOWS = RECENT_WINDOWS / 4;
 
@@ -43,7 +43,8 @@ export class Probe implements Scorer {
     };
     const sensors = this.model.rig.sensors.map(({ name }) => {
       const faults = this.recent.filter((fault) => fault && (fault.sensor === name || fault.kind === "swapped"));
-      return healthOf(name, faults.length >= FAULTY_WINDOWS ? (faults.at(-1) as Fault).kind : null);
+      const breakdown = faults.find((fault) => fault?.kind === "dead" || fault?.kind === "non-finite");
+      return healthOf(name, (faults.length >= FAULTY_WINDOWS ? faults.at(-1) : breakdown)?.kind ?? null);
     });
     if (!this.model.rig.trigger) return sensors;
     return [healthOf("trigger", this.stuckTrack === null ? null : "stuck-trigger"), ...sensors];

@@ -8,7 +8,7 @@ const SWEEP_MILLISECONDS = 200;
 const WINDOWS_SHOWN = 4;
 const MOST_SAMPLES = 2 ** 15;
 const MOST_CHANNELS = 5;
-const COLUMNS = 250;
+const COLUMNS = 400;
 const SEGMENT = 512;
 
 function rounded(value: number): number {

@@ -111,11 +111,15 @@ export class Dashboard {
   async close(): Promise<void> {
     this.closing.abort();
     this.server.close();
-    const deadline = performance.now() + CLOSING_SECONDS * 1000;
-    do await sleep(20);
-    while (this.streams > 0 && performance.now() < deadline);
+    await this.streamsEnded();
     this.server.closeAllConnections();
-    this.routes = null;
+    await this.streamsEnded();
+  }
+
+  private async streamsEnded(): Promise<void> {
+    const deadline = performance.now() + CLOSING_SECONDS * 1000;
+    do await sleep(10);
+    while (this.streams > 0 && performance.now() < deadline);
   }
 
   private stream(context: Context, build: LiveBuild): Response {

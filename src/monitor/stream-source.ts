@@ -92,11 +92,8 @@ export class StreamSource implements Source, Liveness {
   }
 
   fallSilent(seconds: number): string {
-    if (performance.now() - this.samplesAt < 1000 * (seconds / 2)) {
-      // A trigger that has died looks the same, and hides the layers that are printed meanwhile.
-      this.breakOff(`the trigger showed no laser for ${duration(seconds)}`);
+    if (performance.now() - this.samplesAt < 1000 * (seconds / 2))
       return `Samples are coming, but the trigger has shown no laser for ${duration(seconds)}.`;
-    }
     this.breakOff(`no samples came for ${duration(seconds)}`);
     return `No samples have come for ${duration(seconds)}.`;
   }

@@ -15,14 +15,16 @@ export function startWatchdog(build: LiveBuild, source: Liveness, silence: numbe
   let tickedAt = performance.now();
   /** Quiet before this time does not count: the build was paused, or this process was not listening. */
   let excusedUntil = tickedAt;
-  let silentSince: number | null = null;
+  let alarmedAt = tickedAt;
+  let hasAlarmed = false;
   let verdictAt = tickedAt;
   let slowestLayer = 0;
 
-  const unsubscribe = build.journal.subscribe(({ event }) => {
-    if (event !== "layer") return;
-    slowestLayer = Math.max(slowestLayer, (performance.now() - verdictAt) / 1000);
-    verdictAt = performance.now();
+  const unsubscribe = build.journal.subscribe((event) => {
+    const now = performance.now();
+    if (event.event === "layer") [slowestLayer, verdictAt] = [Math.max(slowestLayer, (now - verdictAt) / 1000), now];
+    // A number that was set in a silence is as unsure as the old one, if the silence goes on.
+    if (event.event === "operator" && event.action === "set-layer") [excusedUntil, hasAlarmed] = [now, false];
   });
 
   function tick(): void {
@@ -33,14 +35,14 @@ export function startWatchdog(build: LiveBuild, source: Liveness, silence: numbe
     if (late > 1 || state.isPaused) excusedUntil = now;
     const { activeAt } = source;
     if (activeAt === null) return;
-    if (silentSince !== null && activeAt > silentSince) silentSince = state.silence = null;
+    if (hasAlarmed && activeAt > alarmedAt) [hasAlarmed, state.silence] = [false, null];
 
     const quiet = (now - Math.max(activeAt, excusedUntil)) / 1000;
     const limit = silence + source.allowance;
     const enough = Math.min(limit, Math.max(LEAST_QUIET_SECONDS, LAYERS_OF_QUIET * slowestLayer));
     if (state.awaited.size === 0 && !source.isBusy && quiet > enough) onOver();
-    else if (silentSince === null && quiet > limit) {
-      silentSince = now;
+    else if (!hasAlarmed && quiet > limit) {
+      [hasAlarmed, alarmedAt] = [true, now];
       state.silence = source.fallSilent(quiet);
       if (state.awaited.size > 0) build.alarm({ kind: "silence", layer: null, message: state.silence });
     }
