@@ -70,9 +70,14 @@ export function say(text: string): void {
   process.stderr.write(`${harmless(text)}\n`);
 }
 
+/** A command as the user would type it. */
+export function commandLine(words: readonly string[]): string {
+  return `alloyscope ${words.map((word) => (/^[\w./:=@\\-]+$/.test(word) ? word : `"${word}"`)).join(" ")}`;
+}
+
 /** Ends a result with the likely next command. */
 export function suggestNext(...words: string[]): void {
-  say(`\nNext: alloyscope ${words.map((word) => (/^[\w./:=\\-]+$/.test(word) ? word : `"${word}"`)).join(" ")}`);
+  say(`\nNext: ${commandLine(words)}`);
 }
 
 /** Aligns columns: the first to the left, and the others to the right unless they hold words. */

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { namingFile } from "../base/errors.js";
 import type { JobOptions } from "../base/job.js";
 import { isDataset } from "../dataset/store.js";
@@ -5,6 +7,7 @@ import { isModelFile } from "../model/model-file.js";
 import type { Rig } from "../signal/rig.js";
 import { type DatasetInspection, inspectDataset } from "./inspect-dataset.js";
 import { inspectModel, type ModelInspection } from "./inspect-model.js";
+import type { RecordInspection } from "./inspect-record.js";
 import { inspectRecording, type RecordingInspection } from "./inspect-recording.js";
 
 export interface InspectOptions extends JobOptions {
@@ -15,11 +18,13 @@ export interface InspectOptions extends JobOptions {
 }
 
 /** `kind` tells what the file turned out to be. */
-export type Inspection = RecordingInspection | DatasetInspection | ModelInspection;
+export type Inspection = RecordingInspection | DatasetInspection | ModelInspection | RecordInspection;
 
 /** Shows what a file holds. */
 export async function inspect(path: string, options: InspectOptions = {}): Promise<Inspection> {
   if (isDataset(path)) return inspectDataset(path);
+  const record = [join(path, "record.sqlite"), path].find((file) => file.endsWith(".sqlite") && existsSync(file));
+  if (record) return (await import("./inspect-record.js")).inspectRecord(record);
   if (/\.safetensors$/i.test(path) || (await namingFile(path, () => isModelFile(path)))) return inspectModel(path);
   return inspectRecording(path, options);
 }

@@ -36,10 +36,8 @@ export interface StudyEstimate {
   /** Models to train, and those that an earlier run finished. */
   left: number;
   kept: number;
-  /** To train the paper's recipes that are left, from a short measurement on this machine. */
+  /** To train the models that are left, from a short measurement on this machine. */
   seconds: number;
-  /** Whether `fusion` is left too, which `seconds` does not cover. */
-  withFusion: boolean;
 }
 
 export interface StudiedModel
@@ -142,7 +140,6 @@ export async function study(source: string | Dataset, options: StudyOptions): Pr
   options.onEstimate?.({
     left: left.length,
     kept: repeats.length - left.length,
-    withFusion: left.some(({ entry }) => entry.recipe === "fusion"),
     seconds: await estimateSeconds(
       dataset,
       left.map(({ entry }) => entry),

@@ -1,4 +1,54 @@
 import type { Command } from "commander";
-import { command } from "../terminal.js";
+import type { OutputOptions } from "../../base/job.js";
+import type { DemoStage } from "../../jobs/demo.js";
+import { accuracyInWords } from "../show-accuracy.js";
+import { showBuild } from "../show-build.js";
+import { followMonitor } from "../show-monitor.js";
+import { command, commandLine, EXIT, say, suggestNext, terminalJob } from "../terminal.js";
 
-export const demoCommand: Command = command("demo", "");
+interface DemoFlags extends OutputOptions {
+  out?: string;
+  live?: boolean;
+  port?: string;
+  json?: boolean;
+}
+
+function sayStep(step: string, words: string[]): void {
+  say(`\n${step}:\n  ${commandLine(words)}`);
+}
+
+async function qualifyIt({ model, build, plan, record: out }: DemoStage, { json, ...job }: DemoFlags): Promise<void> {
+  const { qualify } = await import("../../jobs/qualify.js");
+  sayStep("Qualifying it", ["qualify", model.path, build, "--plan", plan, "--out", out]);
+  const result = await qualify(model, build, { ...job, plan, out, meta: { part: "demo cube" } });
+  say("");
+  showBuild(result, json);
+  if (!json) suggestNext("monitor", model.path, "--replay", build, "--plan", plan, "--out", `${out}-live`);
+}
+
+async function monitorIt({ model, build, plan, record: out }: DemoStage, { json, live: _, ...job }: DemoFlags): Promise<void> {
+  const { monitor } = await import("../../jobs/monitor.js");
+  sayStep("Playing it to the monitor, until Ctrl-C", ["monitor", model.path, "--replay", build, "--plan", plan, "--out", out]);
+  const options = { plan, out, replay: build, speed: 0.3, keepOpen: true, machine: "Simulator", meta: { part: "demo cube" } };
+  await followMonitor(await monitor(model, { ...job, ...options }), json);
+}
+
+export const demoCommand: Command = command(
+  "demo",
+  "Train on a simulated cube, and qualify a second build that has two faults",
+  "demo",
+  "demo --live --out live-demo",
+)
+  .option("--out <dir>", "the folder to write, about 350 MB (default: a new one, alloyscope-demo)")
+  .option("--live", "watch the second build on the dashboard")
+  .option("--port <port>", "of the dashboard")
+  .option("--force", "replace an earlier demo in --out")
+  .action(async (flags: DemoFlags) => {
+    const { stageDemo } = await import("../../jobs/demo.js");
+    const job = { force: flags.force, ...terminalJob() };
+    const stage = await stageDemo({ ...job, out: flags.out, onStep: sayStep });
+    if (stage.model.heldOut) say(`\nThe model's held-out accuracy is ${accuracyInWords(stage.model.heldOut, true)}.`);
+    await (flags.live ? monitorIt : qualifyIt)(stage, { ...flags, ...job });
+    // The build is meant to fail, and the demo has done its job when it does.
+    process.exitCode = EXIT.done;
+  });

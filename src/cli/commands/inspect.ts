@@ -11,7 +11,7 @@ export const inspectCommand: Command = command(
 )
   .argument(
     "<file>",
-    "a data set, a model, or a recording in WAV, NPY, NPZ, CSV, LVM, TDMS, HDF5, MAT, Parquet or headerless binary",
+    "a data set, a model, a record, or a recording in WAV, NPY, NPZ, CSV, LVM, TDMS, HDF5, MAT, Parquet or headerless binary",
   )
   .option("--rig <rig>", '"paper", or a file: the layout of headerless binary, or a trigger to try')
   .option("--rate <rate>", "samples a second, such as 20000 or 400kHz, where the file does not say")
@@ -21,5 +21,6 @@ export const inspectCommand: Command = command(
     if (inspection.kind === "recording") (await import("../show-recording.js")).showRecording(inspection, json);
     else if (json) printJson(inspection);
     else if (inspection.kind === "dataset") (await import("../show-dataset.js")).showDataset(inspection);
+    else if (inspection.kind === "record") (await import("../show-record.js")).showRecord(inspection);
     else (await import("../show-model.js")).showModel(inspection);
   });

@@ -5,12 +5,11 @@ import type { StudiedModel, StudyEstimate, StudyOptions, StudyResult } from "../
 import { type TreeFlags, treesOf, withTrainingOptions } from "../recipe-options.js";
 import { asNumber, command, print, printJson, say, suggestNext, table, terminalJob } from "../terminal.js";
 
-function sayEstimate({ left, kept, seconds, withFusion }: StudyEstimate): void {
+function sayEstimate({ left, kept, seconds }: StudyEstimate): void {
   const sentences = [
     kept > 0 && `Keeping ${count(kept, "finished model")}.`,
     left > 0 && `Training ${count(left, "model")}.`,
-    seconds > 0 && `The paper's recipes will take about ${duration(Math.max(seconds, 1))}.`,
-    withFusion && "Fusion sizes its own schedule, and shows its time when it starts.",
+    seconds > 0 && `That will take about ${duration(Math.max(seconds, 1))}.`,
     left > 0 && "If it is stopped, the same command resumes.",
   ];
   say(sentences.filter(Boolean).join(" "));

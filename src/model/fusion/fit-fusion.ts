@@ -1,4 +1,5 @@
 import { type Progress, reportProgress } from "../../base/job.js";
+import { clamp } from "../../base/statistics.js";
 import type { Dataset, Span } from "../../dataset/dataset.js";
 import { foldsOf, type SplitMode } from "../../dataset/split.js";
 import { type LabelledWindow, wholeTracks, windowsOf } from "../../dataset/windows.js";
@@ -30,6 +31,10 @@ interface Round {
   trials: Trial[];
 }
 
+export function foldsWorthRunning(windows: number): number {
+  return clamp(Math.ceil((FOLDS * ENOUGH_HELD_OUT) / windows), 2, FOLDS);
+}
+
 /** Each fold's windows, judged with a blend that was fitted to the other folds alone. */
 function crossValidate(rounds: readonly Round[], grades: number, values: readonly number[]): HeldOutPrediction[] {
   return rounds.flatMap(({ windows, trials }, fold) => {
@@ -55,8 +60,7 @@ export async function fitFusion(dataset: Dataset, run: FusionRun): Promise<Fit> 
   const scales = scaleDesigns(dataset, shortestLength(architecture.filters.length, architecture.pool));
   const shortestWindow = scales[scales.length - 1].shortest;
   const trained = windowsOf(dataset, undefined, shortestWindow);
-  const allFolds = foldsOf(dataset, { count: FOLDS, mode: run.split, seed: run.seed });
-  const folds = allFolds.slice(0, Math.max(2, Math.ceil((allFolds.length * ENOUGH_HELD_OUT) / trained.length)));
+  const folds = foldsOf(dataset, { count: FOLDS, mode: run.split, seed: run.seed }).slice(0, foldsWorthRunning(trained.length));
 
   const trainer = new Trainer(architecture, samples, {
     windows: design.batch,

@@ -1,0 +1,160 @@
+import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { range } from "../src/base/lists.js";
+import { Random } from "../src/base/random.js";
+import { splitDataset } from "../src/dataset/split.js";
+import { evaluate } from "../src/jobs/evaluate.js";
+import { train } from "../src/jobs/train.js";
+import { refuseCollapse } from "../src/model/collapse.js";
+import { cliJson, runCli } from "./support/cli.js";
+import { hasShared, scratchFolder, shared } from "./support/environment.js";
+import { pack } from "./support/recordings.js";
+import { toneDataset } from "./support/tones.js";
+
+const folder = scratchFolder();
+const at = (name) => join(folder, name);
+const quick = { recipe: "cnn-4", epochs: 12, batch: 16, optimiser: "adamw", threads: 2 };
+let tones;
+let model;
+
+beforeAll(async () => {
+  tones = await toneDataset(at("tones"));
+  model = await train(tones, { ...quick, out: at("model.safetensors") });
+});
+
+/** Stops a training at its first sign of progress. */
+async function interrupt(dataset, options) {
+  const stop = new AbortController();
+  await expect(train(dataset, { ...options, signal: stop.signal, onProgress: () => stop.abort() })).rejects.toThrow(/aborted/);
+}
+
+describe("train", () => {
+  test("learns, and gives the same file for the same seed and threads", async () => {
+    expect(model.heldOut.accuracy).toBeGreaterThan(0.8);
+    expect((await train(tones, { ...quick, out: at("twin") })).sha256).toBe(model.sha256);
+    expect((await train(tones, { ...quick, seed: 2, out: at("other") })).sha256).not.toBe(model.sha256);
+  });
+
+  test.each([quick, { recipe: "fusion", epochs: 2 }])("$recipe resumes to the very model of an unbroken run", async (settings) => {
+    const out = at(`resumed-${settings.recipe}`);
+    await interrupt(tones, { ...settings, out });
+    expect([existsSync(out), existsSync(`${out}.checkpoint`)]).toEqual([false, true]);
+    const warnings = [];
+    const resumed = await train(tones, { ...settings, out, onWarning: (message) => warnings.push(message) });
+    expect(warnings[0]).toMatch(/^Resuming/);
+    expect(resumed.sha256).toBe((await train(tones, { ...settings, out: `${out}-whole` })).sha256);
+    expect(existsSync(`${out}.checkpoint`)).toBe(false);
+  });
+
+  test("never resumes on other data or with other settings", async () => {
+    const options = { ...quick, out: at("stale") };
+    await interrupt(tones, options);
+    await expect(train(await toneDataset(at("changed"), { seed: 2 }), options)).rejects.toThrow(/on other data/);
+    await expect(train(tones, { ...options, dropout: 0 })).rejects.toThrow(/other settings/);
+    expect((await train(tones, { ...options, epochs: 1, force: true })).epochs).toBe(1);
+  });
+
+  test("fits nothing to a held-out window", async () => {
+    const bytes = readFileSync(tones.samples.path);
+    for (const { offset, length } of splitDataset(tones, { share: 0.3, seed: 1 }).heldOut) {
+      const first = tones.samples.firstByte + offset * 8;
+      bytes.subarray(first, first + length * 8).swap64().swap32();
+    }
+    writeFileSync(at("spoilt.npy"), bytes);
+    const spoilt = await train({ ...tones, samples: { ...tones.samples, path: at("spoilt.npy") } }, { ...quick, out: at("spoilt") });
+    expect(spoilt.fitted).toEqual(model.fitted);
+    expect(spoilt.heldOut.accuracy).toBeLessThan(0.6);
+  });
+
+  test("refuses embeddings that have collapsed to a point", () => {
+    expect(() => refuseCollapse(new Float32Array(64).fill(0.5), 4, "data")).toThrow(/collapsed/);
+  });
+
+  test("--force replaces a model, and nothing else", async () => {
+    writeFileSync(at("notes.txt"), "mine");
+    await expect(train(tones, { ...quick, out: at("notes.txt"), force: true })).rejects.toThrow(/stays/);
+    await expect(train(tones, { ...quick, out: model.path })).rejects.toThrow(/--force/);
+  });
+
+  test.each([
+    [["--recipe", "cnn-9"], /choices are fusion/],
+    [["--recipe", "cnn-1a"], /no sensor named acoustic; it has hum and tone/],
+    [["--recipe", "cnn-2", "--pool", "3"], /need 2058 at pool 3/],
+    [["--recipe", "cnn-2", "--epochs", "0"], /--epochs is 0/],
+    [["--dropout", "0.1"], /takes no --dropout/],
+    [["--split", "half"], /--split is "half"/],
+  ])("%s is bad input, and leaves nothing", async (flags, message) => {
+    const { code, stderr } = await runCli(folder, "train", tones.path, "--out", "never", ...flags);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+    expect(readdirSync(folder).filter((name) => name.includes("never"))).toEqual([]);
+  });
+});
+
+describe("evaluate", () => {
+  test("says which windows the model was trained on, and scores the rest apart", async () => {
+    const warnings = [];
+    const result = await evaluate(model, tones, { onWarning: (message) => warnings.push(message) });
+    expect([result.trainedOn, result.unseen.windows]).toEqual([model.trainWindows, 120 - model.trainWindows]);
+    expect(warnings).toEqual([expect.stringMatching(/optimistic/)]);
+    expect((await evaluate(model, await toneDataset(at("fresh"), { seed: 3 }))).trainedOn).toBe(0);
+  });
+
+  test("refuses windows of another length", async () => {
+    await expect(evaluate(model, await toneDataset(at("long"), { window: 600 }))).rejects.toThrow(/windows of 600 samples/);
+  });
+});
+
+describe("predict", () => {
+  const rows = async (...files) => (await runCli(folder, "predict", model.path, ...files, "--json")).stdout.trim().split("\n").map(JSON.parse);
+
+  test("gives what evaluate counts", async () => {
+    const windows = await rows(at("tones/low/take.bin"));
+    const { confusion, labels } = await evaluate(model, tones);
+    expect(labels.map((label) => windows.filter((window) => window.label === label).length)).toEqual(confusion[labels.indexOf("low")]);
+    expect(windows.map(({ start }) => start)).toEqual(range(40).map((window) => window * 500));
+  });
+
+  test("gives no label to a flat, non-finite or overflowing window, and names the sensor", async () => {
+    const random = new Random(1);
+    const samples = range(5 * 1000).map(() => random.normal());
+    for (let row = 0; row < 500; row++) samples[1000 + 2 * row] = 3;
+    samples[2001] = Number.NaN;
+    for (let at = 3000; at < 4000; at++) samples[at] = Math.max(Math.min(samples[at], 1), -1);
+    writeFileSync(at("faulty.bin"), pack("float32", samples));
+    expect((await rows(at("faulty.bin"))).map(({ label, fault }) => [label !== null, fault])).toEqual([
+      [true, null],
+      [false, { kind: "dead", sensor: "hum" }],
+      [false, { kind: "non-finite", sensor: "tone" }],
+      [true, { kind: "clipped", sensor: "hum" }],
+      [true, null],
+    ]);
+  });
+
+  test("prints nothing if any file is missing", async () => {
+    const { code, stdout, stderr } = await runCli(folder, "predict", model.path, "tones/low/take.bin", "gone.bin");
+    expect([code, stdout, stderr]).toEqual([2, "", expect.stringMatching(/gone.bin does not exist/)]);
+  });
+
+  test.each([
+    ["cut", (bytes) => bytes.subarray(0, bytes.length - 4), /damaged model: it was cut off/],
+    ["flipped", (bytes) => bytes.fill(7, bytes.length - 5000, bytes.length - 4999), /damaged model/],
+    ["empty", () => "", /is empty/],
+    ["foreign", () => "a,b\n1,2\n", /not an alloyscope model/],
+    ["newer", (bytes) => Buffer.from(bytes.toString("latin1").replace('version\\":1', 'version\\":2'), "latin1"), /version 2.*\nUpgrade/],
+  ])("refuses a model that is %s", async (name, spoil, message) => {
+    copyFileSync(model.path, at(name));
+    writeFileSync(at(name), spoil(readFileSync(at(name))));
+    const { code, stderr } = await runCli(folder, "predict", name, "tones/low/take.bin");
+    expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+  });
+});
+
+test.skipIf(!hasShared)("cnn-4 learns real motor currents, end to end", async () => {
+  for (const part of ["train", "test"]) {
+    await cliJson(folder, "prepare", shared("data/motor", `${part}.csv`), "--rate", "1000", "--window", "1000", "--out", part);
+  }
+  const trained = await cliJson(folder, "train", "train", "--recipe", "cnn-4", "--split", "none", "--out", "motor");
+  expect(trained).toMatchObject({ recipe: "cnn-4", trainWindows: 39, epochs: 300, heldOut: { windows: 0 } });
+  expect((await cliJson(folder, "evaluate", "motor", "test")).accuracy).toBeGreaterThan(4 / 13);
+});
