@@ -1,0 +1,54 @@
+import { spawnSync } from "node:child_process";
+import { mean } from "../../src/base/statistics.js";
+import { EXIT } from "../../src/cli/terminal.js";
+import type { WindowPrediction } from "../../src/jobs/predict.js";
+import type { Bench } from "../bench.js";
+import { CLI, PYTHON, peerScript, runProcess } from "../processes.js";
+
+export function seedsOf({ quick }: Bench): number[] {
+  return quick ? [1] : [1, 2, 3];
+}
+
+/** Runs the built CLI with `--json`, and gives its lines. A build's verdict is no failure. */
+export function cli<Line>(...words: (string | number)[]): Line[] {
+  const { status, stdout, stderr } = spawnSync(CLI[0], [CLI[1], ...words.map(String), "--json"], { encoding: "utf8", maxBuffer: 2 ** 30 });
+  if (![EXIT.done, EXIT.fail, EXIT.inconclusive].some((code) => code === status)) throw new Error(stderr);
+  return stdout.trim().split("\n").map((line) => JSON.parse(line));
+}
+
+export interface Trained {
+  path: string;
+  seconds: number;
+}
+
+export function trained(bench: Bench, dataset: string, seed: number, recipe = "fusion"): Promise<Trained> {
+  const epochs = bench.quick ? ["--epochs", 1] : [];
+  return bench.once(`${dataset.split(/[\\/]/).at(-1)}-${recipe}-${seed}`, async (out) => {
+    return cli<Trained>("train", dataset, "--recipe", recipe, "--seed", seed, ...epochs, "--out", out)[0];
+  });
+}
+
+export async function trainedWithEachSeed(bench: Bench, dataset: string, recipe?: string): Promise<Trained[]> {
+  const models: Trained[] = [];
+  for (const seed of seedsOf(bench)) models.push(await trained(bench, dataset, seed, recipe));
+  return models;
+}
+
+/** In per cent, as [test][seed]. */
+export async function miniRocket(bench: Bench, training: string, ...tests: string[]): Promise<number[][]> {
+  const { output } = await runProcess([PYTHON, peerScript("minirocket"), JSON.stringify(seedsOf(bench)), training, ...tests]);
+  return JSON.parse(output).map((scores: number[]) => scores.map((score) => 100 * score));
+}
+
+export function percentUnfamiliar({ path }: Trained, ...files: string[]): number {
+  return 100 * mean(cli<WindowPrediction>("predict", path, ...files).map(({ unfamiliar }) => Number(unfamiliar)));
+}
+
+export function meanValue({ path }: Trained, ...files: string[]): number {
+  return mean(cli<WindowPrediction>("predict", path, ...files).flatMap(({ value }) => value ?? []));
+}
+
+/** A row for a figure that was taken once a seed: its mean must keep the limit. */
+export function checkMean(bench: Bench, what: string, values: number[], unit: string, limit: { least?: number; most?: number } = {}): void {
+  bench.results.check({ what, values, unit, centre: mean, ...limit });
+}
