@@ -3,6 +3,9 @@
 import { parseArgs } from "node:util";
 import { listOf } from "../src/base/wording.js";
 import { table } from "../src/cli/terminal.js";
+import { real } from "./accuracy/real.js";
+import { simulated } from "./accuracy/simulated.js";
+import { verdicts } from "./accuracy/verdicts.js";
 import { Bench } from "./bench.js";
 import { bands, network, pipeline, predict, prepare, trees } from "./speed/jobs.js";
 import { paperSize, report, size, startup, tenfold, threads } from "./speed/scale.js";
@@ -29,6 +32,9 @@ const SECTIONS: Record<string, Section> = {
   threads: { run: threads, about: "two threads, too many threads, and a busy neighbour" },
   size: { run: size, about: "time and memory at the paper's 28,024 windows" },
   report: { run: report, about: "the report of 10,000 layers" },
+  accuracy: { run: real, about: "the default model beside MiniRocket on gearbox and motor, from $REAL_DATA" },
+  simulated: { run: simulated, onRequest: true, about: "the same and the paper's recipes, on other simulated builds" },
+  verdicts: { run: verdicts, onRequest: true, about: "verdicts and alarms on 2,600 simulated layers" },
   tenfold: { run: tenfold, onRequest: true, about: "ten times the paper's windows; takes 13 GB of disk" },
   "paper-size": { run: paperSize, onRequest: true, about: "memory on the paper's layout; takes 4 GB of disk" },
 };

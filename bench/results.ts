@@ -22,6 +22,8 @@ export interface Check {
   unit: string;
   least?: number;
   most?: number;
+  /** The median, unless given. */
+  centre?: (values: number[]) => number;
 }
 
 export const rounded = (value: number): string => formatNumber(Number(value.toPrecision(3)));
@@ -30,9 +32,9 @@ export const rounded = (value: number): string => formatNumber(Number(value.toPr
 export const ratios = (over: number[], under: number[]): number[] => over.map((value, round) => value / under[round]);
 
 /** The median, and the lowest and highest value. */
-function spread(values: number[], unit: string): string {
+function spread(values: number[], unit: string, centre: (values: number[]) => number = median): string {
   const range = ` (${rounded(Math.min(...values))} to ${rounded(Math.max(...values))})`;
-  return rounded(median(values)) + unit + (values.length > 1 ? range : "");
+  return rounded(centre(values)) + unit + (values.length > 1 ? range : "");
 }
 
 function markdownTable(header: string[], rows: string[][]): string[] {
@@ -66,12 +68,12 @@ export class Results {
     ]);
   }
 
-  check({ what, values, unit, least, most }: Check): void {
-    const value = median(values);
-    const limit = least ?? most;
+  check({ what, values, unit, least, most, centre = median }: Check): void {
+    const value = centre(values);
     const isMet = value >= (least ?? value) && value <= (most ?? value);
-    const must = limit === undefined ? "" : `at ${least === undefined ? "most" : "least"} ${rounded(limit)}${unit}`;
-    this.add(this.checks, [what, spread(values, unit), must, must && (isMet ? "must" : "MISSED")]);
+    const limits = Object.entries({ least, most }).flatMap(([side, limit]) => (limit === undefined ? [] : `at ${side} ${rounded(limit)}${unit}`));
+    const must = limits.join(", ");
+    this.add(this.checks, [what, spread(values, unit, centre), must, must && (isMet ? "must" : "MISSED")]);
   }
 
   /** A paragraph or table of Markdown, below the others. */
@@ -82,7 +84,8 @@ export class Results {
   text(setting: string): string {
     return [
       setting,
-      "Figures are medians of alternated runs, with the lowest and highest in brackets. All signals are simulated.",
+      "Times are medians of alternated runs, and scores are means over seeds, with the lowest and highest in brackets. " +
+        "All signals are simulated, except gearbox and motor.",
       ...markdownTable(["Job", "Fastest peer", "alloyscope", "Peer", "Ratio", "Must", "Goal", "Met"], this.contests),
       ...markdownTable(["Check", "Measured", "Must be", "Met"], this.checks),
       ...this.notes,

@@ -7,7 +7,6 @@ import type { Evaluation } from "../../src/jobs/evaluate.js";
 import type { BuildResult } from "../../src/jobs/report.js";
 import { npyHeader } from "../../src/recording/npy.js";
 import { openRecording } from "../../src/recording/open.js";
-import { interleave } from "../../src/simulate/wav-writer.js";
 import type { Bench } from "../bench.js";
 import { ROOT } from "../processes.js";
 import { checkMean, cli, meanValue, miniRocket, percentUnfamiliar, type Trained, trainedWithEachSeed } from "./product.js";
@@ -84,8 +83,8 @@ async function faults(bench: Bench, models: Trained[]): Promise<void> {
       const folder = bench.path(`${name} ${way}`);
       mkdirSync(folder);
       for (const [index, channels] of recordings.entries()) {
-        const samples = new Uint8Array(interleave(spoil(channels)).buffer);
-        writeFileSync(join(folder, `${index}.npy`), Buffer.concat([npyHeader([channels[0].length, 2]), samples]));
+        const samples = spoil(channels).map(({ buffer }) => new Uint8Array(buffer));
+        writeFileSync(join(folder, `${index}.npy`), Buffer.concat([npyHeader([2, channels[0].length]), ...samples]));
       }
       return folder;
     });

@@ -30,16 +30,14 @@ def trees(path, classes, parameters):
 
 def minirocket(files, windows):
     """One window from each file in turn is scored, with the default 10,000 kernels and a ridge classifier."""
-    from aeon.transformations.collection import convolution_based
+    from minirocket import transform
     from sklearn.linear_model import RidgeClassifier
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
     cuts = [signal_path.cut(files[index % len(files)])[1][index // len(files)].T for index in range(windows)]
     batch = numpy.ascontiguousarray(cuts)
-    # Before aeon 1.0, several sensors needed a class of their own.
-    transform = getattr(convolution_based, "MiniRocketMultivariate", convolution_based.MiniRocket)
-    model = make_pipeline(transform(n_jobs=CORES, random_state=1), StandardScaler(with_mean=False), RidgeClassifier())
+    model = make_pipeline(transform(seed=1), StandardScaler(with_mean=False), RidgeClassifier())
     model.fit(batch, numpy.arange(windows) % 5)
     return lambda: len(model.predict(batch))
 
