@@ -71,7 +71,9 @@ export class Results {
   check({ what, values, unit, least, most, centre = median }: Check): void {
     const value = centre(values);
     const isMet = value >= (least ?? value) && value <= (most ?? value);
-    const limits = Object.entries({ least, most }).flatMap(([side, limit]) => (limit === undefined ? [] : `at ${side} ${rounded(limit)}${unit}`));
+    const limits = Object.entries({ least, most }).flatMap(([side, limit]) =>
+      limit === undefined ? [] : `at ${side} ${rounded(limit)}${unit}`,
+    );
     const must = limits.join(", ");
     this.add(this.checks, [what, spread(values, unit, centre), must, must && (isMet ? "must" : "MISSED")]);
   }

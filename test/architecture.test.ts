@@ -6,15 +6,24 @@ import { repository } from "./support/environment.js";
 
 const source = join(repository, "src");
 const files = readdirSync(source, { recursive: true }).filter((name) => /(?<!\.test)\.ts$/.test(name));
-const importsOf = (file) => [...readFileSync(join(source, file), "utf8").matchAll(/(?:from |import\(|require\()"([^"]+)"/g)].map((match) => match[1]);
+const importsOf = (file) =>
+  [...readFileSync(join(source, file), "utf8").matchAll(/(?:from |import\(|require\()"([^"]+)"/g)].map(
+    (match) => match[1],
+  );
 
 test("a folder imports only from those above it in docs/architecture.md", () => {
-  const order = [...readFileSync(join(repository, "docs/architecture.md"), "utf8").matchAll(/^\| `src\/(\w+)\/`/gm)].map((match) => match[1]);
+  const order = [
+    ...readFileSync(join(repository, "docs/architecture.md"), "utf8").matchAll(/^\| `src\/(\w+)\/`/gm),
+  ].map((match) => match[1]);
   const rankOf = (file) => order.indexOf(file.split(sep)[0]);
   expect(files.filter((file) => rankOf(file) < 0)).toEqual(["index.ts"]);
   const wrongWay = files
     .filter((file) => file !== "index.ts")
-    .flatMap((file) => importsOf(file).filter((name) => name.startsWith(".")).map((name) => [file, relative(source, join(source, dirname(file), name))]))
+    .flatMap((file) =>
+      importsOf(file)
+        .filter((name) => name.startsWith("."))
+        .map((name) => [file, relative(source, join(source, dirname(file), name))]),
+    )
     .filter(([file, target]) => rankOf(target) < 0 || rankOf(target) > rankOf(file));
   expect(wrongWay).toEqual([]);
 });

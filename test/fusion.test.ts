@@ -3,15 +3,16 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { mean, sum } from "../src/base/statistics.js";
 import { prepare } from "../src/jobs/prepare.js";
 import { simulate } from "../src/jobs/simulate.js";
-import { train } from "../src/jobs/train.js";
+import { type TrainedModel, train } from "../src/jobs/train.js";
 import { accuracyOf, calibrationOf } from "../src/model/metrics.js";
 import { openScorer } from "../src/model/open-scorer.js";
+import type { Scorer } from "../src/model/scorer.js";
 import { simulateLayer } from "../src/simulate/layer.js";
 import { scratchFolder } from "./support/environment.js";
 
 const folder = scratchFolder();
-let model;
-let scorer;
+let model: TrainedModel;
+let scorer: Scorer;
 
 beforeAll(async () => {
   await simulate({ out: join(folder, "cube"), layers: 4, tracks: 40, remelt: 0, seed: 3 });
@@ -49,11 +50,14 @@ test("is accurate, calibrated and at home on another build", async () => {
   expect(shareOf(outcomes, ({ unfamiliar }) => unfamiliar)).toBeLessThan(0.05);
 });
 
-test.each([30, 50, 70])("reads a blend of %i %% that it never saw, and takes it for no stranger", async (composition) => {
-  const seen = await windows({ composition, tracks: 100 });
-  expect(Math.abs(mean(seen.map(({ value }) => value)) - composition)).toBeLessThan(5);
-  expect(shareOf(seen, ({ unfamiliar }) => unfamiliar)).toBeLessThan(0.1);
-});
+test.each([30, 50, 70])(
+  "reads a blend of %i per cent that it never saw, and takes it for no stranger",
+  async (composition) => {
+    const seen = await windows({ composition, tracks: 100 });
+    expect(Math.abs(mean(seen.map(({ value }) => value)) - composition)).toBeLessThan(5);
+    expect(shareOf(seen, ({ unfamiliar }) => unfamiliar)).toBeLessThan(0.1);
+  },
+);
 
 test("pure 316L is unfamiliar", async () => {
   expect(shareOf(await windows({ composition: "316L" }), ({ unfamiliar }) => unfamiliar)).toBeGreaterThan(0.95);
@@ -65,11 +69,13 @@ test.each([
   { kind: "noisy", sensor: "optical" },
   { kind: "gain", sensor: "optical", amount: 1.4 },
   { kind: "gain", sensor: "acoustic", amount: 0.7 },
-  { kind: "swapped", sensor: null },
+  { kind: "swapped" },
 ])("names the fault $kind of $sensor", async (fault) => {
   const seen = await windows({ composition: 60, faults: [fault] });
   expect(shareOf(seen, ({ unfamiliar }) => unfamiliar)).toBeGreaterThan(0.95);
-  expect(shareOf(seen, (window) => window.fault?.kind === fault.kind && window.fault.sensor === fault.sensor)).toBeGreaterThan(0.85);
+  expect(
+    shareOf(seen, (window) => window.fault?.kind === fault.kind && window.fault.sensor === (fault.sensor ?? null)),
+  ).toBeGreaterThan(0.85);
 });
 
 test("judges tracks down to a millisecond", async () => {

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { range } from "../src/base/lists.js";
 import { Random } from "../src/base/random.js";
+import type { Dataset } from "../src/dataset/dataset.js";
 import { splitDataset } from "../src/dataset/split.js";
 import { evaluate } from "../src/jobs/evaluate.js";
-import { train } from "../src/jobs/train.js";
+import { type TrainedModel, train } from "../src/jobs/train.js";
 import { refuseCollapse } from "../src/model/collapse.js";
 import { cliJson, runCli } from "./support/cli.js";
 import { hasShared, scratchFolder, shared } from "./support/environment.js";
@@ -14,9 +15,9 @@ import { toneDataset } from "./support/tones.js";
 
 const folder = scratchFolder();
 const at = (name) => join(folder, name);
-const quick = { recipe: "cnn-4", epochs: 12, batch: 16, optimiser: "adamw", threads: 2 };
-let tones;
-let model;
+const quick = { recipe: "cnn-4", epochs: 25, batch: 16, optimiser: "adamw", threads: 2 };
+let tones: Dataset;
+let model: TrainedModel;
 
 beforeAll(async () => {
   tones = await toneDataset(at("tones"));
@@ -26,7 +27,9 @@ beforeAll(async () => {
 /** Stops a training at its first sign of progress. */
 async function interrupt(dataset, options) {
   const stop = new AbortController();
-  await expect(train(dataset, { ...options, signal: stop.signal, onProgress: () => stop.abort() })).rejects.toThrow(/aborted/);
+  await expect(train(dataset, { ...options, signal: stop.signal, onProgress: () => stop.abort() })).rejects.toThrow(
+    /aborted/,
+  );
 }
 
 describe("train", () => {
@@ -36,16 +39,19 @@ describe("train", () => {
     expect((await train(tones, { ...quick, seed: 2, out: at("other") })).sha256).not.toBe(model.sha256);
   });
 
-  test.each([quick, { recipe: "fusion", epochs: 2 }])("$recipe resumes to the very model of an unbroken run", async (settings) => {
-    const out = at(`resumed-${settings.recipe}`);
-    await interrupt(tones, { ...settings, out });
-    expect([existsSync(out), existsSync(`${out}.checkpoint`)]).toEqual([false, true]);
-    const warnings = [];
-    const resumed = await train(tones, { ...settings, out, onWarning: (message) => warnings.push(message) });
-    expect(warnings[0]).toMatch(/^Resuming/);
-    expect(resumed.sha256).toBe((await train(tones, { ...settings, out: `${out}-whole` })).sha256);
-    expect(existsSync(`${out}.checkpoint`)).toBe(false);
-  });
+  test.each([quick, { recipe: "fusion", epochs: 2 }])(
+    "$recipe resumes to the very model of an unbroken run",
+    async (settings) => {
+      const out = at(`resumed-${settings.recipe}`);
+      await interrupt(tones, { ...settings, out });
+      expect([existsSync(out), existsSync(`${out}.checkpoint`)]).toEqual([false, true]);
+      const warnings = [];
+      const resumed = await train(tones, { ...settings, out, onWarning: (message) => warnings.push(message) });
+      expect(warnings[0]).toMatch(/^Resuming/);
+      expect(resumed.sha256).toBe((await train(tones, { ...settings, out: `${out}-whole` })).sha256);
+      expect(existsSync(`${out}.checkpoint`)).toBe(false);
+    },
+  );
 
   test("never resumes on other data or with other settings", async () => {
     const options = { ...quick, out: at("stale") };
@@ -59,10 +65,16 @@ describe("train", () => {
     const bytes = readFileSync(tones.samples.path);
     for (const { offset, length } of splitDataset(tones, { share: 0.3, seed: 1 }).heldOut) {
       const first = tones.samples.firstByte + offset * 8;
-      bytes.subarray(first, first + length * 8).swap64().swap32();
+      bytes
+        .subarray(first, first + length * 8)
+        .swap64()
+        .swap32();
     }
     writeFileSync(at("spoilt.npy"), bytes);
-    const spoilt = await train({ ...tones, samples: { ...tones.samples, path: at("spoilt.npy") } }, { ...quick, out: at("spoilt") });
+    const spoilt = await train(
+      { ...tones, samples: { ...tones.samples, path: at("spoilt.npy") } },
+      { ...quick, out: at("spoilt") },
+    );
     expect(spoilt.fitted).toEqual(model.fitted);
     expect(spoilt.heldOut.accuracy).toBeLessThan(0.6);
   });
@@ -101,17 +113,22 @@ describe("evaluate", () => {
   });
 
   test("refuses windows of another length", async () => {
-    await expect(evaluate(model, await toneDataset(at("long"), { window: 600 }))).rejects.toThrow(/windows of 600 samples/);
+    await expect(evaluate(model, await toneDataset(at("long"), { window: 600 }))).rejects.toThrow(
+      /windows of 600 samples/,
+    );
   });
 });
 
 describe("predict", () => {
-  const rows = async (...files) => (await runCli(folder, "predict", model.path, ...files, "--json")).stdout.trim().split("\n").map(JSON.parse);
+  const rows = async (...files) =>
+    (await runCli(folder, "predict", model.path, ...files, "--json")).stdout.trim().split("\n").map(JSON.parse);
 
   test("gives what evaluate counts", async () => {
     const windows = await rows(at("tones/low/take.bin"));
     const { confusion, labels } = await evaluate(model, tones);
-    expect(labels.map((label) => windows.filter((window) => window.label === label).length)).toEqual(confusion[labels.indexOf("low")]);
+    expect(labels.map((label) => windows.filter((window) => window.label === label).length)).toEqual(
+      confusion[labels.indexOf("low")],
+    );
     expect(windows.map(({ start }) => start)).toEqual(range(40).map((window) => window * 500));
   });
 
@@ -141,7 +158,11 @@ describe("predict", () => {
     ["flipped", (bytes) => bytes.fill(7, bytes.length - 5000, bytes.length - 4999), /damaged model/],
     ["empty", () => "", /is empty/],
     ["foreign", () => "a,b\n1,2\n", /not an alloyscope model/],
-    ["newer", (bytes) => Buffer.from(bytes.toString("latin1").replace('version\\":1', 'version\\":2'), "latin1"), /version 2.*\nUpgrade/],
+    [
+      "newer",
+      (bytes) => Buffer.from(bytes.toString("latin1").replace('version\\":1', 'version\\":2'), "latin1"),
+      /version 2.*\nUpgrade/,
+    ],
   ])("refuses a model that is %s", async (name, spoil, message) => {
     copyFileSync(model.path, at(name));
     writeFileSync(at(name), spoil(readFileSync(at(name))));
@@ -152,7 +173,17 @@ describe("predict", () => {
 
 test.skipIf(!hasShared)("cnn-4 learns real motor currents, end to end", async () => {
   for (const part of ["train", "test"]) {
-    await cliJson(folder, "prepare", shared("data/motor", `${part}.csv`), "--rate", "1000", "--window", "1000", "--out", part);
+    await cliJson(
+      folder,
+      "prepare",
+      shared("data/motor", `${part}.csv`),
+      "--rate",
+      "1000",
+      "--window",
+      "1000",
+      "--out",
+      part,
+    );
   }
   const trained = await cliJson(folder, "train", "train", "--recipe", "cnn-4", "--split", "none", "--out", "motor");
   expect(trained).toMatchObject({ recipe: "cnn-4", trainWindows: 39, epochs: 300, heldOut: { windows: 0 } });

@@ -11,9 +11,15 @@ export function seedsOf({ quick }: Bench): number[] {
 
 /** Runs the built CLI with `--json`, and gives its lines. A build's verdict is no failure. */
 export function cli<Line>(...words: (string | number)[]): Line[] {
-  const { status, stdout, stderr } = spawnSync(CLI[0], [CLI[1], ...words.map(String), "--json"], { encoding: "utf8", maxBuffer: 2 ** 30 });
+  const { status, stdout, stderr } = spawnSync(CLI[0], [CLI[1], ...words.map(String), "--json"], {
+    encoding: "utf8",
+    maxBuffer: 2 ** 30,
+  });
   if (![EXIT.done, EXIT.fail, EXIT.inconclusive].some((code) => code === status)) throw new Error(stderr);
-  return stdout.trim().split("\n").map((line) => JSON.parse(line));
+  return stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 }
 
 export interface Trained {
@@ -36,7 +42,13 @@ export async function trainedWithEachSeed(bench: Bench, dataset: string, recipe?
 
 /** In per cent, as [test][seed]. */
 export async function miniRocket(bench: Bench, training: string, ...tests: string[]): Promise<number[][]> {
-  const { output } = await runProcess([PYTHON, peerScript("minirocket"), JSON.stringify(seedsOf(bench)), training, ...tests]);
+  const { output } = await runProcess([
+    PYTHON,
+    peerScript("minirocket"),
+    JSON.stringify(seedsOf(bench)),
+    training,
+    ...tests,
+  ]);
   return JSON.parse(output).map((scores: number[]) => scores.map((score) => 100 * score));
 }
 
@@ -49,6 +61,12 @@ export function meanValue({ path }: Trained, ...files: string[]): number {
 }
 
 /** A row for a figure that was taken once a seed: its mean must keep the limit. */
-export function checkMean(bench: Bench, what: string, values: number[], unit: string, limit: { least?: number; most?: number } = {}): void {
+export function checkMean(
+  bench: Bench,
+  what: string,
+  values: number[],
+  unit: string,
+  limit: { least?: number; most?: number } = {},
+): void {
   bench.results.check({ what, values, unit, centre: mean, ...limit });
 }

@@ -9,7 +9,15 @@ import { npyHeader } from "../../src/recording/npy.js";
 import { openRecording } from "../../src/recording/open.js";
 import type { Bench } from "../bench.js";
 import { ROOT } from "../processes.js";
-import { checkMean, cli, meanValue, miniRocket, percentUnfamiliar, type Trained, trainedWithEachSeed } from "./product.js";
+import {
+  checkMean,
+  cli,
+  meanValue,
+  miniRocket,
+  percentUnfamiliar,
+  type Trained,
+  trainedWithEachSeed,
+} from "./product.js";
 
 const DATA = process.env.REAL_DATA ?? join(ROOT, "../shared/data");
 const SETS = { gearbox: { rate: 20_000, window: 2500, least: 94.5 }, motor: { rate: 1000, window: 1000, least: 88 } };
@@ -17,8 +25,13 @@ type SetName = keyof typeof SETS;
 type Row = { file: string; label: string; value: number };
 
 function rowsOf(part: string): Row[] {
-  const lines = readFileSync(join(DATA, "gearbox", `${part}.csv`), "utf8").trim().split(/\r?\n/).slice(1);
-  return lines.map((line) => line.split(",")).map(([file, label, value]) => ({ file: join(DATA, "gearbox", file), label, value: Number(value) }));
+  const lines = readFileSync(join(DATA, "gearbox", `${part}.csv`), "utf8")
+    .trim()
+    .split(/\r?\n/)
+    .slice(1);
+  return lines
+    .map((line) => line.split(","))
+    .map(([file, label, value]) => ({ file: join(DATA, "gearbox", file), label, value: Number(value) }));
 }
 
 function prepared(bench: Bench, name: SetName, part: string, manifest = join(DATA, name, `${part}.csv`)): string {
@@ -31,23 +44,57 @@ async function accuracy(bench: Bench, name: SetName): Promise<Trained[]> {
   const [training, test] = ["train", "test"].map((part) => prepared(bench, name, part));
   const models = await trainedWithEachSeed(bench, training);
   const scores = models.map(({ path }) => cli<Evaluation>("evaluate", path, test)[0]);
-  checkMean(bench, `${name}: accuracy of fusion`, scores.map((score) => 100 * score.accuracy), " %", { least: SETS[name].least });
+  checkMean(
+    bench,
+    `${name}: accuracy of fusion`,
+    scores.map((score) => 100 * score.accuracy),
+    " %",
+    { least: SETS[name].least },
+  );
   checkMean(bench, `${name}: accuracy of MiniRocket`, (await miniRocket(bench, training, test))[0], " %");
-  checkMean(bench, `${name}: calibration error`, scores.map((score) => score.calibration.error), "");
-  checkMean(bench, `${name}: good windows taken for unfamiliar`, scores.map((score) => 100 * score.unfamiliar), " %", name === "gearbox" ? { most: 5 } : {});
-  checkMean(bench, `${name}: training`, models.map(({ seconds }) => seconds), " s", { most: 120 });
+  checkMean(
+    bench,
+    `${name}: calibration error`,
+    scores.map((score) => score.calibration.error),
+    "",
+  );
+  checkMean(
+    bench,
+    `${name}: good windows taken for unfamiliar`,
+    scores.map((score) => 100 * score.unfamiliar),
+    " %",
+    name === "gearbox" ? { most: 5 } : {},
+  );
+  checkMean(
+    bench,
+    `${name}: training`,
+    models.map(({ seconds }) => seconds),
+    " s",
+    { most: 120 },
+  );
   return models;
 }
 
 async function untrainedLoads(bench: Bench): Promise<void> {
   const isLeftOut = ({ value }: Row): boolean => value === 30 || value === 60;
   const manifest = bench.path("gapped.csv");
-  writeFileSync(manifest, csvTable(["file", "label", "value"], rowsOf("train").filter((row) => !isLeftOut(row)).map(Object.values)));
+  writeFileSync(
+    manifest,
+    csvTable(
+      ["file", "label", "value"],
+      rowsOf("train")
+        .filter((row) => !isLeftOut(row))
+        .map(Object.values),
+    ),
+  );
   const models = await trainedWithEachSeed(bench, prepared(bench, "gearbox", "gapped", manifest));
   for (const { file, value } of rowsOf("train").filter(isLeftOut)) {
     const parts = [file, join(DATA, "gearbox/test", basename(file))];
     const values = models.map((model) => meanValue(model, ...parts));
-    checkMean(bench, `gearbox: value of ${basename(file, ".npy")}, untrained`, values, "", { least: value - 5, most: value + 5 });
+    checkMean(bench, `gearbox: value of ${basename(file, ".npy")}, untrained`, values, "", {
+      least: value - 5,
+      most: value + 5,
+    });
   }
 }
 
@@ -74,7 +121,8 @@ async function faults(bench: Bench, models: Trained[]): Promise<void> {
   for (const { file } of rowsOf("test")) {
     const recording = await openRecording(file);
     const channels: number[][] = [[], []];
-    for await (const chunk of recording.read([0, 1])) for (const sensor of [0, 1]) channels[sensor] = channels[sensor].concat([...chunk[sensor]]);
+    for await (const chunk of recording.read([0, 1]))
+      for (const sensor of [0, 1]) channels[sensor] = channels[sensor].concat([...chunk[sensor]]);
     await recording.close();
     recordings.push(channels.map((samples) => Float32Array.from(samples)));
   }
@@ -97,18 +145,55 @@ async function faults(bench: Bench, models: Trained[]): Promise<void> {
 function verdicts(bench: Bench, models: Trained[]): void {
   const rows = rowsOf("test");
   const layers = bench.path("gearbox-layers.csv");
-  writeFileSync(layers, csvTable(["file", "layer"], rows.map(({ file }, index) => [file, index + 1])));
+  writeFileSync(
+    layers,
+    csvTable(
+      ["file", "layer"],
+      rows.map(({ file }, index) => [file, index + 1]),
+    ),
+  );
   const countsWith = (shift: number): BuildResult["counts"][] => {
     const plan = bench.path("gearbox-plan.csv");
-    const planned = rows.map(({ value }, index) => [index + 1, index + 1, value + shift > 90 ? value - shift : value + shift, 5]);
+    const planned = rows.map(({ value }, index) => [
+      index + 1,
+      index + 1,
+      value + shift > 90 ? value - shift : value + shift,
+      5,
+    ]);
     writeFileSync(plan, csvTable(["from", "to", "composition", "tolerance"], planned));
-    return models.map(({ path }) => cli<BuildResult>("qualify", path, layers, "--plan", plan, "--out", `${path}-${shift}`)[0].counts);
+    return models.map(
+      ({ path }) => cli<BuildResult>("qualify", path, layers, "--plan", plan, "--out", `${path}-${shift}`)[0].counts,
+    );
   };
   const [right, wrong] = [countsWith(0), countsWith(20)];
-  checkMean(bench, "gearbox, true plan: of 20 layers pass", right.map(({ pass }) => pass), "", { least: 14 });
-  checkMean(bench, "gearbox, true plan: fail", right.map(({ fail }) => fail), "", { most: 0 });
-  checkMean(bench, "gearbox, plan two grades off: pass", wrong.map(({ pass }) => pass), "", { most: 0 });
-  checkMean(bench, "gearbox, plan two grades off: fail", wrong.map(({ fail }) => fail), "", { least: 11 });
+  checkMean(
+    bench,
+    "gearbox, true plan: of 20 layers pass",
+    right.map(({ pass }) => pass),
+    "",
+    { least: 14 },
+  );
+  checkMean(
+    bench,
+    "gearbox, true plan: fail",
+    right.map(({ fail }) => fail),
+    "",
+    { most: 0 },
+  );
+  checkMean(
+    bench,
+    "gearbox, plan two grades off: pass",
+    wrong.map(({ pass }) => pass),
+    "",
+    { most: 0 },
+  );
+  checkMean(
+    bench,
+    "gearbox, plan two grades off: fail",
+    wrong.map(({ fail }) => fail),
+    "",
+    { least: 11 },
+  );
 }
 
 export async function real(bench: Bench): Promise<void> {

@@ -33,7 +33,9 @@ function freeFolder(number = 1): string {
 
 export async function stageDemo({ out = freeFolder(), onStep, ...job }: DemoOptions = {}): Promise<DemoStage> {
   claimFolder(out, job);
-  const [cube, dataset, modelFile, build] = ["cube", "cube.dataset", "cube.safetensors", "build-2"].map((name) => join(out, name));
+  const [cube, dataset, modelFile, build] = ["cube", "cube.dataset", "cube.safetensors", "build-2"].map((name) =>
+    join(out, name),
+  );
 
   onStep?.("Simulating a cube of five grades, from 20 to 100 % copper", ["simulate", "--layers", "7", "--out", cube]);
   await simulate({ ...job, layers: 7, out: cube });
@@ -43,7 +45,17 @@ export async function stageDemo({ out = freeFolder(), onStep, ...job }: DemoOpti
   onStep?.("Training a model", ["train", dataset, "--epochs", `${EPOCHS}`, "--out", modelFile]);
   const model = await train(dataset, { ...job, epochs: EPOCHS, out: modelFile });
 
-  onStep?.("Simulating a second build, with a late powder change and a microphone dropout", ["simulate", "--build", "2", "--late", "60=2", "--fault", "acoustic-dropout@18", "--out", build]);
+  onStep?.("Simulating a second build, with a late powder change and a microphone dropout", [
+    "simulate",
+    "--build",
+    "2",
+    "--late",
+    "60=2",
+    "--fault",
+    "acoustic-dropout@18",
+    "--out",
+    build,
+  ]);
   await simulate({
     ...job,
     build: 2,

@@ -57,5 +57,7 @@ async function fusionSeconds(dataset: Dataset, threads: number): Promise<number>
 export async function estimateSeconds(dataset: Dataset, entries: readonly Entry[], threads: number): Promise<number> {
   const recipes = entries.flatMap(({ settings }) => settings ?? []);
   const fusions = entries.length - recipes.length;
-  return (await paperSeconds(dataset, recipes, threads)) + (fusions && fusions * (await fusionSeconds(dataset, threads)));
+  return (
+    (await paperSeconds(dataset, recipes, threads)) + (fusions && fusions * (await fusionSeconds(dataset, threads)))
+  );
 }

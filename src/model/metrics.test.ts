@@ -4,7 +4,11 @@ import { Random } from "../base/random.js";
 import { mean } from "../base/statistics.js";
 import { accuracyOf, calibrationOf } from "./metrics.js";
 
-const outcome = (right, group, confidence = 0.9) => ({ grade: right ? 0 : 1, group, probabilities: [confidence, 1 - confidence] });
+const outcome = (right, group, confidence = 0.9) => ({
+  grade: right ? 0 : 1,
+  group,
+  probabilities: [confidence, 1 - confidence],
+});
 
 test("the interval covers the truth in about 95 % of trials although windows of a group are alike", () => {
   const random = new Random(1);

@@ -26,10 +26,30 @@ async function qualifyIt({ model, build, plan, record: out }: DemoStage, { json,
   if (!json) suggestNext("monitor", model.path, "--replay", build, "--plan", plan, "--out", `${out}-live`);
 }
 
-async function monitorIt({ model, build, plan, record: out }: DemoStage, { json, live: _, ...job }: DemoFlags): Promise<void> {
+async function monitorIt(
+  { model, build, plan, record: out }: DemoStage,
+  { json, live: _, ...job }: DemoFlags,
+): Promise<void> {
   const { monitor } = await import("../../jobs/monitor.js");
-  sayStep("Playing it to the monitor, until Ctrl-C", ["monitor", model.path, "--replay", build, "--plan", plan, "--out", out]);
-  const options = { plan, out, replay: build, speed: 0.3, keepOpen: true, machine: "Simulator", meta: { part: "demo cube" } };
+  sayStep("Playing it to the monitor, until Ctrl-C", [
+    "monitor",
+    model.path,
+    "--replay",
+    build,
+    "--plan",
+    plan,
+    "--out",
+    out,
+  ]);
+  const options = {
+    plan,
+    out,
+    replay: build,
+    speed: 0.3,
+    keepOpen: true,
+    machine: "Simulator",
+    meta: { part: "demo cube" },
+  };
   await followMonitor(await monitor(model, { ...job, ...options }), json);
 }
 

@@ -60,7 +60,10 @@ export async function fitFusion(dataset: Dataset, run: FusionRun): Promise<Fit> 
   const scales = scaleDesigns(dataset, shortestLength(architecture.filters.length, architecture.pool));
   const shortestWindow = scales[scales.length - 1].shortest;
   const trained = windowsOf(dataset, undefined, shortestWindow);
-  const folds = foldsOf(dataset, { count: FOLDS, mode: run.split, seed: run.seed }).slice(0, foldsWorthRunning(trained.length));
+  const folds = foldsOf(dataset, { count: FOLDS, mode: run.split, seed: run.seed }).slice(
+    0,
+    foldsWorthRunning(trained.length),
+  );
 
   const trainer = new Trainer(architecture, samples, {
     windows: design.batch,
