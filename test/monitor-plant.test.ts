@@ -278,12 +278,10 @@ describe.skipIf(!chromiumPath)("the dashboard", () => {
     expect(readFileSync(await download.path(), "utf8")).toContain("1 layer fails: layer 2");
     expect(errors.filter((error) => !error.includes("401"))).toEqual([]);
 
-    await page.context().setOffline(true);
     await first.stop();
-    await shows("#link", "Stale for");
+    await shows("#headline", "Not monitoring");
     expect(await page.getByRole("button", { name: "Pause" }).isDisabled()).toBe(true);
     const second = await start(9, { ...settings, port: new URL(first.url).port });
-    await page.context().setOffline(false);
     await shows("#headline", "The count of layers is lost");
     expect(await page.locator("#alarms .alarm").count()).toBe(3);
     for (const name of ["Set layer", "End build"]) {

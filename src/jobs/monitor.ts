@@ -114,20 +114,22 @@ async function start(model: Model, options: MonitorOptions, closers: Closers): P
   });
   const { kind } = settings.source;
   const sampleAddress = settings.source.kind === "listen" ? await samplePort.listen(settings.source.address) : null;
-  const probe = new Probe(await openScorer(model, options), model);
+  const isStream = kind === "stdin" || kind === "listen";
+  // A stream brings a window at a time, and waking a second thread for it takes longer than scoring it.
+  const threads = options.threads ?? (isStream ? 1 : undefined);
+  const probe = new Probe(await openScorer(model, { threads }), model);
   closers.unshift(() => probe.close());
   const record = await openRecord(model, judge, options);
   const { writer, isResumed } = record;
   closers.unshift(() => writer.close());
 
   const { started, meta } = record.earlier;
-  const canSetLayer = kind === "stdin" || kind === "listen";
   const { machine, silence } = settings;
   const facts: BuildFacts = {
     machine,
     build: started,
     source: kind,
-    canSetLayer,
+    canSetLayer: isStream,
     out,
     plan,
     grades: model.grades,
