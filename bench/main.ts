@@ -7,6 +7,7 @@ import { real } from "./accuracy/real.js";
 import { simulated } from "./accuracy/simulated.js";
 import { verdicts } from "./accuracy/verdicts.js";
 import { Bench } from "./bench.js";
+import { monitoring } from "./monitor.js";
 import { bands, network, pipeline, predict, prepare, trees } from "./speed/jobs.js";
 import { paperSize, report, size, startup, tenfold, threads } from "./speed/scale.js";
 import { shapes, training } from "./speed/training.js";
@@ -32,6 +33,7 @@ const SECTIONS: Record<string, Section> = {
   threads: { run: threads, about: "two threads, too many threads, and a busy neighbour" },
   size: { run: size, about: "time and memory at the paper's 28,024 windows" },
   report: { run: report, about: "the report of 10,000 layers" },
+  monitor: { run: monitoring, about: "delay, pace and memory of the monitor; needs Chromium" },
   accuracy: { run: real, about: "the default model beside MiniRocket on gearbox and motor, from $REAL_DATA" },
   simulated: { run: simulated, onRequest: true, about: "the same and the paper's recipes, on other simulated builds" },
   verdicts: { run: verdicts, onRequest: true, about: "verdicts and alarms on 2,600 simulated layers" },

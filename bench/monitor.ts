@@ -1,27 +1,23 @@
-// npx tsx bench/monitor.ts [MODEL] [--quick], after a build. MODEL was trained on the simulator with the paper's rig.
 // $CHROMIUM names the browser that holds the dashboard open.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parseArgs } from "node:util";
 import { chromium, type Page } from "playwright-core";
 import { batches, range } from "../src/base/lists.js";
 import { median, quantile, sum } from "../src/base/statistics.js";
 import { monitor } from "../src/jobs/monitor.js";
-import { prepare } from "../src/jobs/prepare.js";
-import { simulate } from "../src/jobs/simulate.js";
-import { train } from "../src/jobs/train.js";
 import type { Address } from "../src/monitor/access.js";
 import { PAPER_RIG } from "../src/signal/rig.js";
 import { simulateLayer, simulatePause } from "../src/simulate/layer.js";
 import { FRAME_BYTES, interleave } from "../src/simulate/wav-writer.js";
+import type { Bench } from "./bench.js";
 import { CLI } from "./processes.js";
+import { trainedModel } from "./speed/inputs.js";
 
 const { rate: RATE, window: WINDOW } = PAPER_RIG;
 const COMPOSITION = 40;
@@ -29,15 +25,6 @@ const DISTINCT_LAYERS = 8;
 /** The benchmark's recoats are this short where they would only flatter the figure. */
 const SHORT_RECOAT = 0.02;
 const MEMORY_HOOK = "setInterval(() => console.log(JSON.stringify({ rss: process.memoryUsage.rss() })), 100).unref()";
-
-export interface MonitorFigures {
-  /** From the moment at which a window's last sample is due at the sender to its result, with the dashboard open. */
-  latencyMs: { median: number; p99: number; most: number; windows: number; limit: number };
-  /** Unpaced through the sample port: with the simulator's recoats, and with next to none. */
-  timesRealTime: { withRecoats: number; laserOnly: number };
-  /** The median resident size in each tenth of a long build of small layers. */
-  memory: { layers: number; megabytes: number[] };
-}
 
 interface Setting {
   model: string;
@@ -65,8 +52,11 @@ async function senderTo(address: Address): Promise<Socket> {
   return socket;
 }
 
-/** The sender keeps to the clock in blocks of about a millisecond. It shares the monitor's thread, which costs a little. */
-async function latency({ model, folder }: Setting, page: Page, layers: number): Promise<MonitorFigures["latencyMs"]> {
+/**
+ * The milliseconds from when each window's last sample is due at the sender to its result. The sender keeps to the clock
+ * in blocks of about a millisecond. It shares the monitor's thread, which costs a little.
+ */
+async function latency({ model, folder }: Setting, page: Page, layers: number): Promise<number[]> {
   const kinds = streamLayers(200);
   const running = await monitor(model, { ...newBuild(folder, layers), listen: 0, port: 0 });
   await page.goto(running.url);
@@ -87,8 +77,7 @@ async function latency({ model, folder }: Setting, page: Page, layers: number): 
   }
   socket.end();
   await running.result;
-  const [middle, p99, most] = [0.5, 0.99, 1].map((share) => quantile(delays, share));
-  return { median: middle, p99, most, windows: delays.length, limit: (1000 * WINDOW) / RATE };
+  return delays;
 }
 
 /** Sends layers to the CLI as fast as it takes them. Gives its pace, and its resident size at each verdict. */
@@ -121,43 +110,25 @@ async function unpaced(
   return { timesRealTime: signalSeconds / ((finished - started) / 1000), sizes };
 }
 
-/** The default recipe. How long it trains does not change how fast it scores. */
-async function defaultModel(folder: string): Promise<string> {
-  await simulate({ out: join(folder, "cube"), grades: [20, 40, 60], tracks: 30 });
-  const dataset = await prepare(join(folder, "cube/manifest.csv"), { rig: "paper", out: join(folder, "cube.dataset") });
-  return (await train(dataset, { epochs: 1 })).path;
-}
+export async function monitoring(bench: Bench): Promise<void> {
+  const setting = { model: await trainedModel(bench, "fusion"), folder: bench.path("") };
+  const sized = (layers: number): number => (bench.quick ? layers / 10 : layers);
+  const check = (what: string, value: number, unit: string, limit = {}): void =>
+    bench.results.check({ what: `\`monitor\`: ${what}`, values: [value], unit, ...limit });
 
-/** With `quick`, it only shows that it runs. */
-export async function benchMonitor({
-  model,
-  quick,
-}: {
-  model?: string;
-  quick?: boolean;
-} = {}): Promise<MonitorFigures> {
-  const folder = mkdtempSync(join(tmpdir(), "alloyscope-bench-"));
-  const sized = (layers: number): number => (quick ? layers / 10 : layers);
-  try {
-    const setting = { model: model ?? (await defaultModel(folder)), folder };
-    const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
-    const browser = await chromium.launch({ executablePath, args: ["--disable-background-networking"] });
-    const latencyMs = await latency(setting, await browser.newPage(), sized(10)).finally(() => browser.close());
-    const withRecoats = await unpaced(setting, streamLayers(50), sized(200), 1);
-    const laserOnly = await unpaced(setting, streamLayers(200, SHORT_RECOAT), sized(100), SHORT_RECOAT);
-    const layers = sized(10_000);
-    const { sizes } = await unpaced(setting, streamLayers(8, SHORT_RECOAT), layers, SHORT_RECOAT);
-    return {
-      latencyMs,
-      timesRealTime: { withRecoats: withRecoats.timesRealTime, laserOnly: laserOnly.timesRealTime },
-      memory: { layers, megabytes: batches(sizes, layers / 10).map((tenth) => Math.round(median(tenth) / 1e6)) },
-    };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
+  const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
+  const browser = await chromium.launch({ executablePath, args: ["--disable-background-networking"] });
+  const delays = await latency(setting, await browser.newPage(), sized(10)).finally(() => browser.close());
+  check("median delay of a result, with a dashboard open", median(delays), " ms");
+  check("the same at the 99th percentile", quantile(delays, 0.99), " ms", { most: (1000 * WINDOW) / RATE });
 
-if (process.argv[1] === import.meta.filename) {
-  const { values, positionals } = parseArgs({ allowPositionals: true, options: { quick: { type: "boolean" } } });
-  console.log(JSON.stringify(await benchMonitor({ model: positionals[0], quick: values.quick }), null, 2));
+  const withRecoats = await unpaced(setting, streamLayers(50), sized(200), 1);
+  check("unpaced, against real time", withRecoats.timesRealTime, "×", { least: 25 });
+  const laserOnly = await unpaced(setting, streamLayers(200, SHORT_RECOAT), sized(100), SHORT_RECOAT);
+  check("the same with the laser always on", laserOnly.timesRealTime, "×");
+
+  const { sizes } = await unpaced(setting, streamLayers(8, SHORT_RECOAT), sized(10_000), SHORT_RECOAT);
+  const tenths = batches(sizes, sizes.length / 10).map((tenth) => median(tenth) / 1e6);
+  check("memory over the second thousand of 10,000 small layers", tenths[1], " MB");
+  check("and over the last", tenths[9], " MB", { most: 1.15 * tenths[1] });
 }

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { build } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
 import { buildKernels } from "./build-kernels.js";
 
 /** Maps each file under `folder` that is named `NAME.${kind}.ts` or `.css` to the output `${kind}s/NAME`. */
@@ -11,25 +11,26 @@ function entryPoints(folder: string, kind: string): { in: string; out: string }[
     .map((path) => ({ in: join(folder, path), out: `${kind}s/${basename(path).split(".")[0]}` }));
 }
 
+const FOR_NODE: BuildOptions = {
+  outdir: "dist",
+  bundle: true,
+  packages: "external",
+  format: "esm",
+  platform: "node",
+  target: "node20",
+};
+
 rmSync("dist/chunks", { recursive: true, force: true });
 await Promise.all([
   buildKernels(),
   // Splitting keeps each lazy import in a file of its own, so that a command loads only what it runs.
   build({
-    entryPoints: [
-      { in: "src/cli/main.ts", out: "cli" },
-      { in: "src/index.ts", out: "index" },
-      ...entryPoints("src", "worker"),
-    ],
-    outdir: "dist",
+    ...FOR_NODE,
+    entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
     chunkNames: "chunks/[name]-[hash]",
-    bundle: true,
     splitting: true,
-    packages: "external",
-    format: "esm",
-    platform: "node",
-    target: "node20",
   }),
+  build({ ...FOR_NODE, entryPoints: entryPoints("src", "worker") }),
   build({
     entryPoints: [...entryPoints("src", "page"), ...entryPoints("web", "page")],
     outdir: "dist",

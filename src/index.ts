@@ -18,6 +18,7 @@ export { type StudyOptions, type StudyResult, study } from "./jobs/study.js";
 export { type TrainedModel, type TrainOptions, train } from "./jobs/train.js";
 export type { Model } from "./model/model.js";
 export { loadModel } from "./model/model-file.js";
-export type { MonitorEvent } from "./monitor/events.js";
+export type { Action } from "./monitor/actions.js";
+export type { MonitorEvent, Status } from "./monitor/events.js";
 export type { LayerResult } from "./qualify/verdict.js";
 export type { Rig } from "./signal/rig.js";

@@ -36,9 +36,9 @@ function dataset(bench: Bench, name: string, flags: string): Promise<string> {
   });
 }
 
-/** 3,000 windows of one build. */
+/** 2,000 windows of one build. */
 export function cube(bench: Bench): Promise<string> {
-  return dataset(bench, "cube", `--layers ${bench.quick ? 4 : 12}`);
+  return dataset(bench, "cube", `--layers ${bench.quick ? 4 : 8}`);
 }
 
 const FAULTS = ["dead", "clipped", "noisy", "gain=0.7", "gain=1.4"];

@@ -157,7 +157,7 @@ function goodBuilds(bench: Bench, model: string): void {
 }
 
 export async function verdicts(bench: Bench): Promise<void> {
-  const model = process.env.MODEL ?? (await trained(bench, await cube(bench), 1)).path;
+  const { path: model } = await trained(bench, await cube(bench), 1);
   badLayers(bench, model);
   goodBuilds(bench, model);
 }

@@ -86,7 +86,17 @@ export function trainedModel(bench: Bench, recipe: "cnn-4" | "fusion"): Promise<
   return bench.once(`${recipe}.safetensors`, async (out) => {
     const { manifest } = await simulatedBuild(bench, "large");
     const { path } = await bench.once("large.dataset", (out) => prepare(manifest, { rig: "paper", out }));
-    await runProcess([...CLI, "train", path, "--recipe", recipe, "--epochs", "3", "--out", out]);
+    await runProcess([
+      ...CLI,
+      "train",
+      path,
+      "--recipe",
+      recipe,
+      "--epochs",
+      recipe === "fusion" ? "1" : "3",
+      "--out",
+      out,
+    ]);
     return out;
   });
 }

@@ -12,9 +12,9 @@ export type TaskMaker<Setup, Name extends string> = (setup: Setup, thread: numbe
 
 const MOST_THREADS = 256;
 // Slots of the shared board. Items are numbered by tickets that run on from job to job, so no reset can race.
-const [TASK, ARGUMENT, FIRST, END, NEXT, FINISHED] = [0, 1, 2, 3, 16, 32];
-/** Polls before sleeping: jobs follow each other faster than the system wakes a thread. About 50 µs. */
-const SPINS = 5000;
+const [TASK, ARGUMENT, FIRST, END, EAGER, NEXT, FINISHED] = [0, 1, 2, 3, 4, 16, 32];
+/** How long to poll before sleeping, after `run`: such jobs follow each other faster than the system wakes a thread. */
+const POLL_MS = 1.5;
 
 /** The number of threads to use. More than there are cores would only wait for each other. */
 export function threadCount(wanted: number = availableParallelism()): number {
@@ -38,7 +38,9 @@ function work(board: Int32Array, tasks: Task[]): number {
 
 /** Whether the slot left `value` within the time. */
 function awaitChange(board: Int32Array, slot: number, value: number, milliseconds: number): boolean {
-  for (let spin = 0; spin < SPINS; spin++) if (Atomics.load(board, slot) !== value) return true;
+  for (const until = performance.now() + board[EAGER] * POLL_MS; performance.now() < until; ) {
+    if (Atomics.load(board, slot) !== value) return true;
+  }
   return Atomics.wait(board, slot, value, milliseconds) !== "timed-out";
 }
 
@@ -74,8 +76,9 @@ export class ThreadPool<Setup, Name extends string> {
   }
 
   /** Sets the workers going, and leaves the calling thread free until `finish`. */
-  start(name: Name, items: number, argument = 0): void {
+  start(name: Name, items: number, argument = 0, eager = false): void {
     const { board } = this;
+    board[EAGER] = Number(eager);
     board[TASK] = this.names.indexOf(name);
     board[ARGUMENT] = argument;
     board[FIRST] = board[END];
@@ -88,8 +91,9 @@ export class ThreadPool<Setup, Name extends string> {
     Atomics.notify(this.board, END);
   }
 
-  /** Joins in the job, and resolves when all its items are done. */
-  async finish(): Promise<void> {
+  /** Joins in the job, and resolves when all its items are done. `more` items are added, for which nobody is woken. */
+  async finish(more = 0): Promise<void> {
+    Atomics.add(this.board, END, more);
     const end = work(this.board, this.tasks);
     for (;;) {
       if (this.failure) throw this.failure;
@@ -101,7 +105,7 @@ export class ThreadPool<Setup, Name extends string> {
   }
 
   run(name: Name, items: number, argument = 0): Promise<void> {
-    this.start(name, items, argument);
+    this.start(name, items, argument, true);
     return this.finish();
   }
 

@@ -24,6 +24,7 @@ import { forgetLooseEnds, type OpenRecord, openRecord } from "./monitor-record.j
 import { ReplaySource } from "./monitor-replay.js";
 import { Halt, type MonitorResult, runBuild } from "./monitor-run.js";
 import { WatchSource } from "./monitor-watch.js";
+import { checkOptions } from "./qualify-build.js";
 
 /** A monitor at work. Listeners that are added as soon as it is given miss nothing. */
 export interface Monitor {
@@ -183,6 +184,7 @@ async function start(model: Model, options: MonitorOptions, closers: Closers): P
 
 /** Starts to judge a running build against its plan, with its record in the folder `out` and a dashboard. */
 export async function monitor(model: Model | string, options: MonitorOptions): Promise<Monitor> {
+  checkOptions(options);
   const loaded = await loadModel(model);
   const closers: Closers = [];
   try {

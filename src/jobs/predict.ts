@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { type JobOptions, reportProgress } from "../base/job.js";
 import { percent } from "../base/wording.js";
-import { isLayerCandidate } from "../dataset/layer-files.js";
 import type { Model } from "../model/model.js";
 import { loadModel } from "../model/model-file.js";
 import { openScorer } from "../model/open-scorer.js";
@@ -24,8 +23,9 @@ export interface WindowPrediction extends Omit<WindowResult, "kind"> {
 }
 
 /** A folder stands for the recordings in it, in the order of their names. */
-function recordingsAt(path: string): string[] {
+async function recordingsAt(path: string): Promise<string[]> {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  const { isLayerCandidate } = await import("../dataset/layer-files.js");
   const files = readdirSync(path)
     .map((name) => join(path, name))
     .filter(isLayerCandidate);
@@ -88,7 +88,7 @@ export async function* predict(
   options: PredictOptions = {},
 ): AsyncGenerator<WindowPrediction> {
   const model = await loadModel(source);
-  const paths = [files].flat().flatMap(recordingsAt);
+  const paths = (await Promise.all([files].flat().map(recordingsAt))).flat();
   const scorer = await openScorer(model, options);
   try {
     for (const file of paths.slice(1)) await (await open(model, file)).close();

@@ -123,7 +123,7 @@ async function judgeRecording(
   }
 }
 
-function checkOptions({ plan, out, meta = {} }: QualifyOptions): void {
+export function checkOptions({ plan, out, meta = {} }: QualifyOptions): void {
   if (!plan || !out) throw new InputError("A build is qualified against a plan, into a folder: give --plan and --out.");
   const odd = Object.entries(meta).find(([key, value]) => key.trim() === "" || typeof value !== "string");
   if (odd)

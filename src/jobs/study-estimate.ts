@@ -3,7 +3,7 @@ import type { Dataset } from "../dataset/dataset.js";
 import { wholeTracks, windowsOf } from "../dataset/windows.js";
 import type { TrainingPlan } from "../model/fit-network.js";
 import { encoderDesign, encoderPlan } from "../model/fusion/encoder-plan.js";
-import { foldsWorthRunning } from "../model/fusion/fit-fusion.js";
+import { trainingMultiple } from "../model/fusion/fit-fusion.js";
 import { paperPlan } from "../model/paper/plan.js";
 import type { PaperRecipe } from "../model/paper/recipes.js";
 import { Trainer } from "../network/trainer.js";
@@ -49,7 +49,7 @@ async function paperSeconds(dataset: Dataset, recipes: readonly PaperRecipe[], t
 
 async function fusionSeconds(dataset: Dataset, threads: number): Promise<number> {
   const plan = encoderPlan(dataset, encoderDesign(dataset), wholeTracks(dataset), 0, 0);
-  const encoders = foldsWorthRunning(windowsOf(dataset).length) + 1;
+  const encoders = trainingMultiple(windowsOf(dataset).length);
   return encoders * (plan.epochs + SCORING_SHARE) * (await probe(dataset, plan, threads));
 }
 

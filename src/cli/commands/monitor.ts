@@ -1,38 +1,8 @@
 import { type Command, Option } from "commander";
-import { formatNumber } from "../../base/wording.js";
 import type { MonitorOptions } from "../../jobs/monitor-options.js";
-import type { MonitorEvent } from "../../monitor/events.js";
 import { metaOption, threadsOption } from "../options.js";
-import { showBuild } from "../show-build.js";
-import { asNumber, command, EXIT, print, printJson, say, suggestNext, terminalJob } from "../terminal.js";
-
-function describe(event: MonitorEvent): string {
-  switch (event.event) {
-    case "layer": {
-      const { layer, planned, label, value, verdict, reason } = event;
-      const seen = value === null ? (label ?? "-") : formatNumber(value);
-      return `layer ${layer}  ${verdict}  planned ${planned ?? "-"}, seen ${seen}. ${reason}`;
-    }
-    case "alarm":
-      return `ALARM (${event.kind})${event.layer === null ? "" : ` in layer ${event.layer}`}. ${event.message}`;
-    case "operator": {
-      const subject = event.alarm === undefined ? `layer ${event.layer}` : `alarm ${event.alarm}`;
-      return `${event.operator}: ${event.action}, ${subject}. ${event.note ?? ""}`;
-    }
-    case "caveat":
-      return event.message;
-    case "resumed":
-      return "The record is resumed.";
-    case "finish":
-      return "The build has ended.";
-  }
-}
-
-function line(event: MonitorEvent): string {
-  return `${new Date(event.time).toTimeString().slice(0, 8)}  ${describe(event)
-    .replace(/\s*\n\s*/g, " ")
-    .trim()}`;
-}
+import { followMonitor } from "../show-monitor.js";
+import { asNumber, command, EXIT, terminalJob } from "../terminal.js";
 
 function asChannels(text: string): number | string[] {
   return /^\s*\d+\s*$/.test(text) ? Number(text) : text.split(",").map((name) => name.trim());
@@ -79,19 +49,6 @@ export const monitorCommand: Command = command(
     const { ALLOYSCOPE_MQTT_USERNAME: mqttUsername, ALLOYSCOPE_MQTT_PASSWORD: mqttPassword } = process.env;
     const job = terminalJob();
     const running = await monitor(model, { ...options, mqttUsername, mqttPassword, ...job });
-    const { url, sampleAddress, isResumed } = running;
-    running.onEvent((event) => (json ? printJson(event) : print(line(event))));
-    if (json) printJson({ event: "started", url, sampleAddress, isResumed });
-    say(`Dashboard: ${url}`);
-    if (sampleAddress) say(`Waiting for samples on ${sampleAddress.host}, port ${sampleAddress.port}.`);
-
-    const result = await running.result;
-    const { hasEnded, verdict, reason, digest, files } = result;
-    if (json) printJson({ event: "stopped", hasEnded, verdict, reason, digest, files });
-    else print("");
-    if (json) process.exitCode = verdict === "pass" ? EXIT.done : EXIT[verdict];
-    else showBuild(result, false);
-    if (!hasEnded) say("\nThe build has not ended. The same command resumes its record.");
-    else if (!json) suggestNext("report", options.out, "--digest", digest.slice(0, 16));
+    const hasEnded = await followMonitor(running, json);
     if (!hasEnded && job.signal.aborted) process.exitCode = EXIT.interrupted;
   });

@@ -33,7 +33,6 @@ export interface EncoderDesign {
   crop: number;
   batch: number;
   epochs: number;
-  stepsPerEpoch: number;
 }
 
 export function encoderDesign({ path, rig, grades, tracks }: Dataset, epochs?: number): EncoderDesign {
@@ -51,9 +50,8 @@ export function encoderDesign({ path, rig, grades, tracks }: Dataset, epochs?: n
   const crop = Math.ceil(clamp(Math.min(window * 0.35, median(lengths)), 1.5 * shortest, window));
   const batch = clamp(4 * grades.length, 48, 256);
   const windows = sum(lengths) / window;
-  // More data is worth more steps, but far fewer passes: 550 windows get 100, and 300,000 get 3.
-  const passes = epochs ?? Math.ceil(3200 * windows ** -0.55);
-  const stepsPerEpoch = Math.ceil((windows * window) / (crop * batch));
+  // More data is worth more steps, but far fewer passes: 550 windows get 41, and 300,000 get 2.
+  const passes = epochs ?? Math.ceil(1300 * windows ** -0.55);
   const dense = [EMBEDDING_WIDTH + roundUpToFour(grades.length)];
   return {
     architecture: {
@@ -68,7 +66,6 @@ export function encoderDesign({ path, rig, grades, tracks }: Dataset, epochs?: n
     crop,
     batch,
     epochs: passes,
-    stepsPerEpoch,
   };
 }
 
@@ -100,7 +97,8 @@ export function encoderPlan(
   seed: number,
   number: number,
 ): TrainingPlan {
-  const { architecture, crop, batch, epochs, stepsPerEpoch } = design;
+  const { architecture, crop, batch, epochs } = design;
+  const stepsPerEpoch = Math.ceil(sum(spans.map(({ length }) => length)) / (crop * batch));
   const draw = cropDrawer(dataset, spans, crop);
   const start = newNetwork(architecture, new Random(seed, number));
   fitScaling(start, dataset, draw(new Random(seed), 256));

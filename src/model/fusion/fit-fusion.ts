@@ -31,8 +31,13 @@ interface Round {
   trials: Trial[];
 }
 
-export function foldsWorthRunning(windows: number): number {
+function foldsWorthRunning(windows: number): number {
   return clamp(Math.ceil((FOLDS * ENOUGH_HELD_OUT) / windows), 2, FOLDS);
+}
+
+/** All encoders' training together, as a multiple of the last one's. */
+export function trainingMultiple(windows: number): number {
+  return 1 + foldsWorthRunning(windows) * (1 - 1 / FOLDS);
 }
 
 /** Each fold's windows, judged with a blend that was fitted to the other folds alone. */

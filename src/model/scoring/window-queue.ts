@@ -46,8 +46,7 @@ export class WindowQueue {
   async drain(): Promise<void> {
     const { waiting, slots } = this;
     slots.sizes.fill(0, waiting.length);
-    if (waiting.length % WINDOWS_AN_ITEM > 0) this.pool.extend(1);
-    await this.pool.finish();
+    await this.pool.finish(Math.sign(waiting.length % WINDOWS_AN_ITEM));
     this.waiting = [];
     for (const [slot, deliver] of waiting.entries()) deliver(readPrediction(slots, slot));
   }
