@@ -27,6 +27,8 @@ export interface SplitOptions {
   within?: readonly Span[];
 }
 
+export const NO_SPLIT = { kind: "none", method: "Nothing was held out." } as const;
+
 const MOST_FOLDS = 100;
 
 const WHAT_IS_HELD_OUT: Record<SplitKind, string> = {
@@ -107,6 +109,7 @@ function bestSplits(dataset: Dataset, options: SplitOptions, choices: readonly P
       .map(deal)
       .map((sides) => ({ kind, method, train: cells.spansOn(TRAIN, sides), heldOut: cells.spansOn(HELD_OUT, sides) }));
   }
+  if (options.mode === "none") return [];
   throw tooFewError(cells, options);
 }
 
@@ -118,10 +121,7 @@ function checkMode(mode: SplitMode = "auto"): void {
 export function splitDataset(dataset: Dataset, options: SplitOptions & { share?: number } = {}): Split {
   const { mode, share = 0.2, within } = options;
   checkMode(mode);
-  if (mode === "none") {
-    const train = within ? [...within] : wholeTracks(dataset);
-    return { kind: "none", method: "Nothing was held out.", train, heldOut: [] };
-  }
+  if (mode === "none") return { ...NO_SPLIT, train: within ? [...within] : wholeTracks(dataset), heldOut: [] };
   if (!(share > 0 && share < 1))
     throw new InputError(`The share to hold out is ${share}, but it must lie between 0 and 1.`);
   return bestSplits(dataset, options, [[{ share }]])[0];
@@ -129,7 +129,8 @@ export function splitDataset(dataset: Dataset, options: SplitOptions & { share?:
 
 /**
  * Splits by the same rules into folds, whose held-out parts cover everything once. There are fewer than `count` where
- * a grade has fewer builds, layers or recordings. Folds always hold something out, so the mode "none" acts as "auto".
+ * a grade has fewer builds, layers or recordings. The mode "none" acts as "auto", but where the data are too few
+ * it gives no folds instead of an error.
  */
 export function foldsOf(dataset: Dataset, options: SplitOptions & { count?: number } = {}): Split[] {
   const { mode, count = 5 } = options;

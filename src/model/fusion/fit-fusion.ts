@@ -1,7 +1,7 @@
 import { type Progress, reportProgress } from "../../base/job.js";
 import { clamp } from "../../base/statistics.js";
 import type { Dataset, Span } from "../../dataset/dataset.js";
-import { foldsOf, type SplitMode } from "../../dataset/split.js";
+import { foldsOf, NO_SPLIT, type SplitMode } from "../../dataset/split.js";
 import { type LabelledWindow, wholeTracks, windowsOf } from "../../dataset/windows.js";
 import { shortestLength } from "../../network/architecture.js";
 import { Trainer } from "../../network/trainer.js";
@@ -106,24 +106,23 @@ export async function fitFusion(dataset: Dataset, run: FusionRun): Promise<Fit> 
     const everything = wholeTracks(dataset);
     const { network, history } = await encoderFor(everything, folds.length);
     const member = new Member(dataset, network);
-    const fittedScales = scales.map((scale, place) => ({
-      shortest: scale.shortest,
-      segment: scale.segment,
-      experts: member.fitExperts(everything, scale),
-      blend: fitBlend(
-        rounds[place].flatMap(({ trials }) => trials),
-        grades.length,
-        values,
-      ),
-    }));
-    const { kind, method } = folds[0];
+    const fittedScales = scales.map((scale, place) => {
+      const experts = member.fitExperts(everything, scale);
+      // Without folds the blend has only the training windows. Nothing is then held out, so no layer can pass.
+      const trials =
+        folds.length > 0
+          ? rounds[place].flatMap((round) => round.trials)
+          : member.examine(examplesOf(dataset, everything, scale, SHORT_TRIALS), scale, experts);
+      const { shortest, segment } = scale;
+      return { shortest, segment, experts, blend: fitBlend(trials, grades.length, values) };
+    });
     const inTurn = `The score is from ${folds.length} such folds; the model was then trained on all the data.`;
     return {
       fitted: { network, embeddingWidth: EMBEDDING_WIDTH, head: "fusion", scales: fittedScales },
       history,
       trained,
       shortestWindow,
-      split: { kind: run.split === "none" ? "none" : kind, method: `${method} ${inTurn}` },
+      split: run.split === "none" ? NO_SPLIT : { kind: folds[0].kind, method: `${folds[0].method} ${inTurn}` },
       heldOut: rounds
         .flatMap((ofScale) => crossValidate(ofScale, grades.length, values))
         .sort((a, b) => a.offset - b.offset),
