@@ -20,7 +20,8 @@ const FOR_NODE: BuildOptions = {
   target: "node20",
 };
 
-rmSync("dist/chunks", { recursive: true, force: true });
+// A build that may be packed starts from nothing. Any other keeps the kernels, which are slow to compile.
+rmSync(process.argv.includes("--clean") ? "dist" : "dist/chunks", { recursive: true, force: true });
 await Promise.all([
   buildKernels(),
   // Splitting keeps each lazy import in a file of its own, so that a command loads only what it runs.
