@@ -72,7 +72,7 @@ export function say(text: string): void {
 
 /** A command as the user would type it. */
 export function commandLine(words: readonly string[]): string {
-  return `alloyscope ${words.map((word) => (/^[\w./:=@\\-]+$/.test(word) ? word : `"${word}"`)).join(" ")}`;
+  return `alloyscope ${words.map((word) => (/^[\w.,/:=@\\-]+$/.test(word) ? word : `"${word}"`)).join(" ")}`;
 }
 
 /** Ends a result with the likely next command. */

@@ -12,9 +12,10 @@ export interface DemoOptions extends OutputOptions {
   out?: string;
   /** Hears what each step does, and the command that would do the same. */
   onStep?: (step: string, words: string[]) => void;
+  onTrained?: (model: Model) => void;
 }
 
-/** A model trained on one simulated cube, and a second build with two faults, ready for `qualify` or `monitor`. */
+/** A model trained on three simulated cubes, and a fourth build with two faults, ready for `qualify` or `monitor`. */
 export interface DemoStage {
   model: Model;
   build: string;
@@ -25,43 +26,51 @@ export interface DemoStage {
 
 /** Far fewer than `train` would choose, to be done in a minute. */
 const EPOCHS = 8;
+/** A model so quickly trained cannot resolve the paper's five grades well enough to pass every good layer. */
+const GRADES = [20, 60, 100];
 
 function freeFolder(number = 1): string {
   const name = number === 1 ? "alloyscope-demo" : `alloyscope-demo-${number}`;
   return existsSync(name) ? freeFolder(number + 1) : name;
 }
 
-export async function stageDemo({ out = freeFolder(), onStep, ...job }: DemoOptions = {}): Promise<DemoStage> {
+export async function stageDemo({
+  out = freeFolder(),
+  onStep,
+  onTrained,
+  ...job
+}: DemoOptions = {}): Promise<DemoStage> {
   claimFolder(out, job);
-  const [cube, dataset, modelFile, build] = ["cube", "cube.dataset", "cube.safetensors", "build-2"].map((name) =>
+  const [cubes, dataset, modelFile, build] = ["cubes", "cubes.dataset", "cubes.safetensors", "build-4"].map((name) =>
     join(out, name),
   );
+  const simulating = (flags: string, folder: string): string[] => [
+    ...`simulate --grades ${GRADES} ${flags} --out`.split(" "),
+    folder,
+  ];
 
-  onStep?.("Simulating a cube of five grades, from 20 to 100 % copper", ["simulate", "--layers", "7", "--out", cube]);
-  await simulate({ ...job, layers: 7, out: cube });
-  const manifest = join(cube, "manifest.csv");
-  onStep?.("Cutting it into labelled windows", ["prepare", manifest, "--rig", "paper", "--out", dataset]);
+  onStep?.("Simulating three calibration cubes of 20, 60 and 100 % copper", simulating("--builds 3 --layers 4", cubes));
+  await simulate({ ...job, grades: GRADES, builds: 3, layers: 4, out: cubes });
+  const manifest = join(cubes, "manifest.csv");
+  onStep?.("Cutting them into labelled windows", ["prepare", manifest, "--rig", "paper", "--out", dataset]);
   await prepare(manifest, { ...job, rig: "paper", out: dataset });
   onStep?.("Training a model", ["train", dataset, "--epochs", `${EPOCHS}`, "--out", modelFile]);
   const model = await train(dataset, { ...job, epochs: EPOCHS, out: modelFile });
+  onTrained?.(model);
 
-  onStep?.("Simulating a second build, with a late powder change and a microphone dropout", [
-    "simulate",
-    "--build",
-    "2",
-    "--late",
-    "60=2",
-    "--fault",
-    "acoustic-dropout@18",
-    "--out",
-    build,
-  ]);
+  onStep?.(
+    "Simulating a new build with two faults: layers 9 and 10 still get the old powder, and the microphone drops out in layer 20",
+    simulating("--build 4 --layers 8 --remelt 0 --late 60=2 --fault acoustic-dropout@20", build),
+  );
   await simulate({
     ...job,
-    build: 2,
+    grades: GRADES,
+    build: 4,
+    layers: 8,
+    remelt: 0,
     changes: [{ grade: 60, late: 2 }],
-    faults: [{ kind: "dropout", sensor: "acoustic", layers: [18, 18] }],
+    faults: [{ kind: "dropout", sensor: "acoustic", layers: [20, 20] }],
     out: build,
   });
-  return { model, build, plan: join(build, "plan.csv"), record: join(out, "build-2.record") };
+  return { model, build, plan: join(build, "plan.csv"), record: `${build}.record` };
 }
