@@ -31,10 +31,12 @@ const COMMANDS = [
   exportCommand,
 ];
 
+const RESUMABLE = [trainCommand.name(), studyCommand.name()];
+
 function explain(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   if (error instanceof Error && error.name === "AbortError") {
-    say("Stopped.");
+    say(RESUMABLE.includes(program.args[0]) ? "Stopped. The same command resumes." : "Stopped.");
     return EXIT.interrupted;
   }
   const inputError = asInputError(error);

@@ -2,7 +2,7 @@ import { median } from "../base/statistics.js";
 import { count, duration, formatNumber, hertz, percent } from "../base/wording.js";
 import type { InspectedChannel, RecordingInspection } from "../jobs/inspect-recording.js";
 import { plotOutline } from "./plot.js";
-import { print, printJson, suggestNext, table } from "./terminal.js";
+import { print, printJson, say, suggestNext, table } from "./terminal.js";
 
 const PLOT = { channels: 8, width: 72, height: 2 };
 
@@ -64,5 +64,6 @@ export function showRecording(inspection: RecordingInspection, json: boolean): v
   const rigLines = `A rig to start from; save it as rig.yaml:\n\n${rig.trimEnd()}`;
   print([title, channelTable(channels), plots(channels), triggerLines(inspection), rigLines].join("\n\n"));
   const source = layerPause ? [path, "--plan", "plan.csv"] : ["manifest.csv"];
+  if (!layerPause) say("\nList your recordings in manifest.csv, in columns named file, label and value.");
   suggestNext("prepare", ...source, "--rig", "rig.yaml", "--out", "build.dataset");
 }

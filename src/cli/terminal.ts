@@ -8,6 +8,7 @@ export const EXIT = { done: 0, ourFault: 1, badInput: 2, fail: 3, inconclusive: 
 export function command(name: string, description: string, ...examples: string[]): Command {
   return new Command(name)
     .description(description)
+    .showHelpAfterError(`For example: alloyscope ${examples[0]}`)
     .option("--json", "print the result as JSON")
     .addHelpText("after", `\nExample:\n${examples.map((example) => `  alloyscope ${example}`).join("\n")}`);
 }
@@ -113,10 +114,17 @@ function progressPrinter(): (progress: Progress) => void {
   };
 }
 
+/** npm and npx pass on a Ctrl-C that the terminal has already sent here, and that echo is no second one. */
+const ECHO_MILLISECONDS = 500;
+
 /** Job options that show progress and warnings. The first Ctrl-C lets the job tidy up; a second one ends it at once. */
 export function terminalJob(): Required<JobOptions> {
   const interruption = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
+  const interrupt = (signal: NodeJS.Signals): void => {
+    interruption.abort();
+    setTimeout(() => process.off(signal, interrupt), ECHO_MILLISECONDS).unref();
+  };
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   return {
     onProgress: progressPrinter(),
     onWarning: (message) => say(`Warning: ${message}`),
