@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { Worker, workerData } from "node:worker_threads";
+import { checkNumber } from "./check-number.js";
 import { InputError } from "./errors.js";
 import { builtFile } from "./package.js";
 
@@ -18,9 +19,7 @@ const POLL_MS = 1.5;
 
 /** The number of threads to use. More than there are cores would only wait for each other. */
 export function threadCount(wanted: number = availableParallelism()): number {
-  if (!Number.isInteger(wanted) || wanted < 1 || wanted > MOST_THREADS) {
-    throw new InputError(`--threads is ${wanted}, but it must be a whole number from 1 to ${MOST_THREADS}.`);
-  }
+  checkNumber("--threads", wanted, { least: 1, most: MOST_THREADS, whole: true });
   return Math.min(wanted, availableParallelism());
 }
 

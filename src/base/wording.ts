@@ -31,3 +31,8 @@ export function listOf(items: readonly (string | number)[], most = 12): string {
   const shown = items.length > most ? [...items.slice(0, most), `${formatNumber(items.length - most)} more`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
 }
+
+/** An option as the command line spells it: "firstLayer" as "--first-layer". */
+export function flagOf(option: string): string {
+  return `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}

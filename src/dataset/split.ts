@@ -1,3 +1,4 @@
+import { checkNumber } from "../base/check-number.js";
 import { InputError } from "../base/errors.js";
 import { range } from "../base/lists.js";
 import { listOf } from "../base/wording.js";
@@ -6,7 +7,7 @@ import { Cells, HELD_OUT, TRAIN } from "./split-cells.js";
 import { blocks, type Dealer, layerRuns, type Portion, randomWindows, wholeUnits } from "./split-kinds.js";
 import { layerKey, wholeTracks } from "./windows.js";
 
-export const SPLIT_MODES = ["auto", "random", "none"] as const;
+const SPLIT_MODES = ["auto", "random", "none"] as const;
 export type SplitMode = (typeof SPLIT_MODES)[number];
 export type SplitKind = "builds" | "layers" | "groups" | "recordings" | "blocks" | "random";
 
@@ -135,9 +136,7 @@ export function splitDataset(dataset: Dataset, options: SplitOptions & { share?:
 export function foldsOf(dataset: Dataset, options: SplitOptions & { count?: number } = {}): Split[] {
   const { mode, count = 5 } = options;
   checkMode(mode);
-  if (!Number.isInteger(count) || count < 2 || count > MOST_FOLDS) {
-    throw new InputError(`The number of folds is ${count}, but it must be a whole number from 2 to ${MOST_FOLDS}.`);
-  }
+  checkNumber("The number of folds", count, { least: 2, most: MOST_FOLDS, whole: true });
   const choices = range(count - 1).map((fewer) => range(count - fewer).map((fold) => ({ fold, folds: count - fewer })));
   return bestSplits(dataset, options, choices);
 }

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import type { Readable } from "node:stream";
 import { checkNumber } from "../base/check-number.js";
 import { InputError } from "../base/errors.js";
-import { listOf } from "../base/wording.js";
+import { flagOf, listOf } from "../base/wording.js";
 import { type BuildFiles, findBuildFiles, layerInName } from "../dataset/layer-files.js";
 import { type Address, checkToken, LOOPBACK, readAddress } from "../monitor/access.js";
 import { type Broker, readBroker } from "../monitor/broker.js";
@@ -76,21 +76,17 @@ const USERS: Partial<Record<keyof MonitorOptions, string[]>> = {
   channels: STREAMS,
 };
 
-function flag(option: string): string {
-  return `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
-}
-
 function chooseSource(options: MonitorOptions, rig: Rig): SourceChoice {
   const given = SOURCES.filter((name) => options[name] !== undefined && options[name] !== false);
   if (given.length !== 1) {
-    const found = given.length === 0 ? "none was given" : `${listOf(given.map(flag))} were given`;
+    const found = given.length === 0 ? "none was given" : `${listOf(given.map(flagOf))} were given`;
     throw new InputError(`A monitor needs one source, but ${found}.\nGive --watch, --listen, --stdin or --replay.`);
   }
   const [kind] = given;
   const unused = Object.entries(USERS).find(
     ([name, users]) => options[name as keyof MonitorOptions] !== undefined && !users.includes(kind),
   );
-  if (unused) throw new InputError(`${flag(unused[0])} is for ${listOf(unused[1].map(flag))}, not for --${kind}.`);
+  if (unused) throw new InputError(`${flagOf(unused[0])} is for ${listOf(unused[1].map(flagOf))}, not for --${kind}.`);
 
   const { watch = "", listen = "", stdin, replay = [], speed = 1, settle = DEFAULT_SETTLE, token } = options;
   if (kind === "replay") {

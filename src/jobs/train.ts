@@ -3,7 +3,7 @@ import { InputError } from "../base/errors.js";
 import type { OutputOptions } from "../base/job.js";
 import { claimFile } from "../base/output.js";
 import { threadCount } from "../base/thread-pool.js";
-import { listOf, percent } from "../base/wording.js";
+import { flagOf, listOf, percent } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
 import type { SplitMode } from "../dataset/split.js";
 import { openDataset } from "../dataset/store.js";
@@ -13,13 +13,7 @@ import { fitFusion } from "../model/fusion/fit-fusion.js";
 import type { Model, ModelContents } from "../model/model.js";
 import { isModelFile, loadModel, saveModel } from "../model/model-file.js";
 import { fitPaper } from "../model/paper/fit-paper.js";
-import {
-  flagOf,
-  PAPER_RECIPES,
-  type PaperRecipe,
-  type PaperRecipeName,
-  recipeOverrides,
-} from "../model/paper/recipes.js";
+import { PAPER_RECIPES, type PaperRecipe, type PaperRecipeName, recipeOverrides } from "../model/paper/recipes.js";
 import { type TreeParameters, treeParameters } from "../model/trees/parameters.js";
 
 export type RecipeName = "fusion" | PaperRecipeName;

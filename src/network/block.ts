@@ -11,7 +11,7 @@ export interface ShardPass {
 }
 
 /** The offset of a window in a block's `pooled` or `gradients`. */
-export function pooledOffset({ pooledLength, outputs }: BlockShape, window: number): number {
+function pooledOffset({ pooledLength, outputs }: BlockShape, window: number): number {
   return window * pooledLength * outputs * 4;
 }
 

@@ -6,7 +6,7 @@ import type { Engine } from "./engine.js";
 const FRAMES = 8;
 
 /** The mean and the standard deviation of each sensor in a window that lies in the engine's input. */
-export function inputMoments(engine: Engine, window: number, length: number): { mean: number[]; deviation: number[] } {
+function inputMoments(engine: Engine, window: number, length: number): { mean: number[]; deviation: number[] } {
   const { sensors } = engine.architecture;
   const lanes = FRAMES * sensors;
   const samples = engine.input(window, length);

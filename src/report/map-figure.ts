@@ -1,12 +1,11 @@
 import * as Plot from "@observablehq/plot";
-import { groupBy } from "../base/lists.js";
+import { groupBy, runsOf } from "../base/lists.js";
 import { argmax } from "../base/statistics.js";
 import type { MapCell, MapRow, Qualification } from "../qualify/qualification.js";
 import type { LayerResult } from "../qualify/verdict.js";
 import { type Picture, picture } from "./figure.js";
 import { LayerAxis } from "./layer-axis.js";
 import { frame, panel } from "./panel.js";
-import { runsOf } from "./runs.js";
 
 /** "stray" is off the plan in a layer that passed. It is drawn faintly, so that noise does not drown the faults. */
 type State = MapCell["state"] | "stray";

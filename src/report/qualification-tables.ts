@@ -1,3 +1,4 @@
+import { runsOf } from "../base/lists.js";
 import { count, formatNumber, listOf } from "../base/wording.js";
 import type { Plan } from "../dataset/plan.js";
 import type {
@@ -12,7 +13,6 @@ import type { FaultCount, InputFile, LayerResult, Verdict } from "../qualify/ver
 import { VERDICT_NAMES } from "./layer-axis.js";
 import { type Content, type Markup, markup } from "./markup.js";
 import { type Column, table } from "./page.js";
-import { runsOf } from "./runs.js";
 
 const MOST_ROWS = 40;
 const MOST_INPUTS = 10;

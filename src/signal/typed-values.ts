@@ -1,4 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
+import { checkNumber } from "../base/check-number.js";
 import { InputError } from "../base/errors.js";
 import { listOf } from "../base/wording.js";
 
@@ -80,8 +81,6 @@ export function positive(value: unknown, what: string, units?: Units): number {
   throw new InputError(`${what} is ${amount}, but it must be above 0.`);
 }
 
-export function whole(value: unknown, what: string, lowest: number, highest: number): number {
-  const amount = quantity(value, what);
-  if (Number.isInteger(amount) && amount >= lowest && amount <= highest) return amount;
-  throw new InputError(`${what} is ${amount}, but it must be a whole number from ${lowest} to ${highest}.`);
+export function whole(value: unknown, what: string, least: number, most: number): number {
+  return checkNumber(what, quantity(value, what), { least, most, whole: true });
 }

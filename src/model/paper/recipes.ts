@@ -1,6 +1,6 @@
 import { checkNumber, type NumberRule } from "../../base/check-number.js";
 import { InputError } from "../../base/errors.js";
-import { listOf } from "../../base/wording.js";
+import { flagOf, listOf } from "../../base/wording.js";
 
 /** One of the paper's models. Each field can be overridden. */
 export interface PaperRecipe {
@@ -91,9 +91,6 @@ const RULES: Record<Exclude<keyof PaperRecipe, "sensor">, NumberRule | readonly 
   heldOut: { least: 0.01, most: 0.9 },
   validation: { least: 0, most: 0.5 },
 };
-
-export const flagOf = (setting: string): string =>
-  `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** The recipe's fields among `options` that were given, once checked. */
 export function recipeOverrides(options: Partial<PaperRecipe>): Partial<PaperRecipe> {

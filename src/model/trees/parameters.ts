@@ -1,4 +1,4 @@
-import { InputError } from "../../base/errors.js";
+import { checkNumber, type NumberRule } from "../../base/check-number.js";
 import { MOST_BINS } from "./kernels.js";
 
 /** Each means what it does in XGBoost. */
@@ -18,12 +18,9 @@ export interface TreeParameters {
   bins: number;
 }
 
-interface Rule {
+interface Rule extends NumberRule {
   /** The paper's value, or XGBoost's where the paper gives none. */
   standard: number;
-  least: number;
-  most: number;
-  whole?: true;
 }
 
 const RULES: Record<keyof TreeParameters, Rule> = {
@@ -40,13 +37,7 @@ const RULES: Record<keyof TreeParameters, Rule> = {
 export function treeParameters(given: Partial<TreeParameters> = {}): TreeParameters {
   const parameters = {} as TreeParameters;
   for (const name of Object.keys(RULES) as (keyof TreeParameters)[]) {
-    const { standard, least, most, whole } = RULES[name];
-    const value = given[name] ?? standard;
-    if (!(whole ? Number.isInteger : Number.isFinite)(value) || value < least || value > most) {
-      const kind = whole ? "a whole number" : "a number";
-      throw new InputError(`The trees' ${name} is ${value}, but it must be ${kind} from ${least} to ${most}.`);
-    }
-    parameters[name] = value;
+    parameters[name] = checkNumber(`The trees' ${name}`, given[name] ?? RULES[name].standard, RULES[name]);
   }
   return parameters;
 }
