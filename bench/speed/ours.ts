@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setFlagsFromString } from "node:v8";
 import { threadCount } from "../../src/base/thread-pool.js";
+import { bandEnergiesOf } from "../../src/dataset/band-energies.js";
 import { SampleReader } from "../../src/dataset/sample-reader.js";
 import { openDataset } from "../../src/dataset/store.js";
 import { predict } from "../../src/jobs/predict.js";
@@ -13,7 +14,6 @@ import { fitTrees } from "../../src/model/trees/fit.js";
 import { infer, inferenceEngine } from "../../src/network/inference.js";
 import { Trainer } from "../../src/network/trainer.js";
 import { NpyRows } from "../../src/recording/npy.js";
-import { BandEnergies } from "../../src/signal/band-energies.js";
 import type { Request } from "../processes.js";
 import { encoderPlan } from "./encoder-plan.js";
 
@@ -86,12 +86,19 @@ function preparing({ manifest, out }: { manifest: string; out: string }): Run {
   return async () => (await prepare(manifest, { rig: "paper", out, force: true })).windows;
 }
 
+/** As many as the paper's data has. */
+const STUDY_WINDOWS = 28_024;
+
+/** Goes round the peer's `windows` for a whole study's worth. Reading them and starting the threads are timed too. */
 async function bands({ path, windows }: { path: string; windows: number }): Promise<Run> {
-  const { rig, samples: file } = await openDataset(path);
-  const samples = new Float32Array(windows * rig.window * file.sensors);
-  new SampleReader(file).read(0, windows * rig.window, samples);
-  const energies = new BandEnergies({ ...rig, sensors: file.sensors });
-  return () => energies.of(samples).length / energies.bands / file.sensors;
+  const dataset = await openDataset(path);
+  const spans = Array.from({ length: STUDY_WINDOWS }, (_, index) => ({
+    offset: (index % windows) * dataset.rig.window,
+  }));
+  return async () => {
+    await bandEnergiesOf(dataset, spans);
+    return spans.length;
+  };
 }
 
 /** Its units are floating-point operations. */

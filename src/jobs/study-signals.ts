@@ -2,13 +2,13 @@ import { basename, resolve } from "node:path";
 import { type JobOptions, reportProgress } from "../base/job.js";
 import { range } from "../base/lists.js";
 import { deviation, mean } from "../base/statistics.js";
+import { bandEnergiesOf } from "../dataset/band-energies.js";
 import type { Dataset, Grade } from "../dataset/dataset.js";
 import { SampleReader } from "../dataset/sample-reader.js";
 import type { LabelledWindow } from "../dataset/windows.js";
 import { columnsOf } from "../network/losses/loss.js";
 import { evenSample } from "../report/even-sample.js";
 import type { DataSummary, Signals } from "../report/results.js";
-import { BandEnergies } from "../signal/band-energies.js";
 import { excerptOf } from "./study-excerpt.js";
 
 /** The paper's data is covered whole. */
@@ -20,8 +20,6 @@ interface Measures {
   example: Float32Array;
   /** [windows, sensors] */
   rms: Float32Array;
-  /** [windows, sensors, bands] */
-  energies: Float32Array;
 }
 
 /** The grades of `windows` index `grades`, which may be a model's. */
@@ -38,22 +36,20 @@ function rmsOf(samples: Float32Array, sensor: number, sensors: number): number {
   return Math.sqrt((squares * sensors) / samples.length);
 }
 
-function measure(dataset: Dataset, windows: readonly LabelledWindow[], bands: BandEnergies): Measures {
+function measure(dataset: Dataset, windows: readonly LabelledWindow[]): Measures {
   const { sensors } = dataset.samples;
   const samples = new Float32Array(windows.length > 0 ? dataset.rig.window * sensors : 0);
   const rms = new Float32Array(windows.length * sensors);
-  const energies = new Float32Array(rms.length * bands.bands);
   const reader = new SampleReader(dataset.samples);
   try {
     for (const [row, { offset, length }] of windows.entries()) {
       reader.read(offset, length, samples);
-      energies.set(bands.of(samples), row * sensors * bands.bands);
       for (const sensor of range(sensors)) rms[row * sensors + sensor] = rmsOf(samples, sensor, sensors);
     }
   } finally {
     reader.close();
   }
-  return { example: samples, rms, energies };
+  return { example: samples, rms };
 }
 
 /** What the signal figures show of full `windows`, whose grades index `grades`. */
@@ -61,23 +57,23 @@ export async function signalsOf(
   dataset: Dataset,
   grades: readonly Grade[],
   windows: readonly LabelledWindow[],
-  options: JobOptions,
+  options: JobOptions & { threads?: number },
 ): Promise<Signals> {
   const { rig, simulated } = dataset;
   const sensors = rig.sensors.length;
   const sample = evenSample(windows, MOST_WINDOWS);
-  const bands = new BandEnergies({ rate: rig.rate, window: rig.window, sensors });
+  const { edges, energies } = await bandEnergiesOf(dataset, sample, options.threads);
+  const bands = edges.length - 1;
+  const rowsByGrade = grades.map((_, grade) => range(sample.length).filter((row) => sample[row].grade === grade));
   const measures: Measures[] = [];
-  for (const grade of grades.keys()) {
+  for (const [grade, rows] of rowsByGrade.entries()) {
     await reportProgress(options, { stage: "Measuring signals", done: grade, total: grades.length });
-    const members = sample.filter((window) => window.grade === grade);
-    measures.push(measure(dataset, members, bands));
+    const members = rows.map((row) => sample[row]);
+    measures.push(measure(dataset, members));
   }
-  const byBand = (sensor: number, summarise: (energies: Float32Array) => number): number[][] =>
-    measures.map(({ energies }) =>
-      range(bands.bands).map((band) =>
-        summarise(columnsOf(energies, sensors * bands.bands, sensor * bands.bands + band, 1)),
-      ),
+  const byBand = (sensor: number, summarise: (energies: number[]) => number): number[][] =>
+    rowsByGrade.map((rows) =>
+      range(bands).map((band) => summarise(rows.map((row) => energies[(row * sensors + sensor) * bands + band]))),
     );
   return {
     recording: await excerptOf(dataset, windows, options),
@@ -87,7 +83,7 @@ export async function signalsOf(
       unit: simulated || scale !== undefined ? "V" : undefined,
       examples: measures.map(({ example }) => columnsOf(example, sensors, sensor, 1)),
       rms: measures.map(({ rms }) => columnsOf(rms, sensors, sensor, 1)),
-      bands: { edges: [...bands.edges], mean: byBand(sensor, mean), deviation: byBand(sensor, deviation) },
+      bands: { edges, mean: byBand(sensor, mean), deviation: byBand(sensor, deviation) },
     })),
   };
 }

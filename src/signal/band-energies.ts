@@ -14,8 +14,13 @@ export interface BandOptions {
   /** Samples a window. */
   window: number;
   sensors: number;
-  /** Rising, in Hz. By default, 15 equal bands over three quarters of the spectrum: to 150 kHz at 400 kHz. */
+  /** Rising, in Hz. By default, the paper's. */
   edges?: readonly number[];
+}
+
+/** 15 equal bands over three quarters of the spectrum: to 150 kHz at 400 kHz. */
+export function paperBandEdges(rate: number): number[] {
+  return range(PAPER_BANDS + 1).map((band) => (band * rate) / BANDS_IN_RATE);
 }
 
 function checkEdges(edges: readonly number[], rate: number): void {
@@ -46,7 +51,7 @@ export class BandEnergies {
   private readonly laneEnergies: Float32Array;
 
   constructor({ rate, window, sensors, edges }: BandOptions) {
-    this.edges = edges ?? range(PAPER_BANDS + 1).map((band) => (band * rate) / BANDS_IN_RATE);
+    this.edges = edges ?? paperBandEdges(rate);
     checkEdges(this.edges, rate);
     this.bands = this.edges.length - 1;
     this.window = window;
