@@ -103,6 +103,8 @@ describe("a manifest", () => {
     ["data/r0.npy,a,\ndata/gone.npy,b,", /row 3: .*gone.npy does not exist/],
     ["data/r0.npy,a,\n./data/r0.npy,b,", /row 3: .* is in row 2 too/],
     ["data/r0.npy,a,1\ndata/r1.npy,a,2", /gives a the values 1 and 2/],
+    ["data/r0.npy,20,\ndata/r1.npy,#N/A,", /row 3: label is #N\/A/],
+    ["data/r0.npy,NaN,\ndata/r1.npy,40,", /row 2: label is NaN/],
     ["data/r0.npy,a,1\ndata/r1.npy,b,", /no value for b/],
     ["data/r0.npy,a,\nwide.npy,b,", /wide.npy has 3 channels, but the rig needs 2/],
     ["data/r0.npy,a,\nshort.npy,b,", /class b.\n.*short.npy .* has 8 samples, but a window needs 10/],

@@ -49,9 +49,11 @@ export function oneSpelling(): (typed: string) => string {
   };
 }
 
-/** 20 for "20", "20,0", "20%" and "20 wt %". */
+/** 20 for "20", "20,0", "2.00E+01", "20%" and "20 wt %". "2E12", with no sign, is an alloy. */
 function numberIn(label: string): number | null {
-  const digits = /^([+-]?\d+(?:[.,]\d+)?)(?:(?:wt|at|vol)\.?-?%?|%)?$/.exec(spellingKey(label))?.[1];
+  const digits = /^([+-]?\d+(?:[.,]\d+)?(?:e[+-]\d\d?)?)(?:(?:wt|at|vol)\.?-?%?|%)?$/.exec(
+    spellingKey(label.normalize("NFKC")),
+  )?.[1];
   return digits === undefined ? null : Number(digits.replace(",", "."));
 }
 

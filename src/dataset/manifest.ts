@@ -13,6 +13,8 @@ interface ListingOptions extends Pick<JobOptions, "onWarning"> {
 }
 
 const MOST_NESTING = 8;
+/** What spreadsheets and scripts write where a value is missing. As a label, it would become a class of its own. */
+const NO_VALUE = /^(#?n\/a|<na>|nan|null|#name\?|#[a-z/0]+!)$/i;
 
 /** Where no layer is given and every file's name states one, the names give them. A bare number may count anything. */
 function withNamedLayers(entries: Entry[], { layerPattern }: ListingOptions): Entry[] {
@@ -48,9 +50,11 @@ export function readManifest(path: string, options: ListingOptions = {}): Listin
     rowOfFile.set(realPath, row.row);
     // Taken for a build of its own, a blank would put one build on both sides of a split.
     if (namesBuilds && row.text("build") === "") throw row.error("build is empty.\nName it in every row, or in none.");
+    const label = row.text("label");
+    if (NO_VALUE.test(label)) throw row.error(`label is ${label}.\nGive the recording's label, or remove the row.`);
     return {
       file,
-      label: row.text("label"),
+      label,
       value: row.number("value"),
       build: spellBuild(row.text("build")) || null,
       layer: row.wholeNumber("layer"),
