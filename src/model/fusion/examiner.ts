@@ -44,7 +44,7 @@ export class Examiner {
   }
 
   /** Valid until the next call with this `segment`. */
-  measure(samples: Float32Array, segment: number): Pick<Features, "fine" | "coarse"> {
+  measure(samples: Float32Array, segment: number): Pick<Features, "fine" | "coarse" | "spectral"> {
     const features = this.features.get(segment) ?? new Features(segment, this.rig.sensors.length, this.arena);
     this.features.set(segment, features);
     features.measure(samples);

@@ -1,12 +1,20 @@
+import { range } from "../../base/lists.js";
+import { mean } from "../../base/statistics.js";
 import { Arena } from "../../base/wasm.js";
 import { Welch } from "../../signal/spectrum.js";
 
 /** Each band is about this much wider than it is high, or more where there are many sensors. */
 const BAND_GROWTH = 0.12;
 const MOST_COARSE = 256;
+/** Between builds: as a share of the frequency, and in log power. */
+const FREQUENCY_WANDER = 0.02;
+const LEVEL_WANDER = 0.04;
 /** The floor and the level are measured in so many stretches of a window, of at most so many samples. */
 const STRETCHES = 31;
 const STRETCH = 48;
+/** The envelope has a point for so many samples or more, and at most so many points. */
+const ENVELOPE = { step: 8, points: 640 };
+const ENVELOPE_QUANTILES = [0.1, 0.5, 0.75, 0.9, 0.97, 0.995];
 
 /** The first bin of each band, and the end of the last. Bands widen with frequency, as a resonance's wandering does. */
 function bandEdges(bins: number, sensors: number): number[] {
@@ -19,17 +27,43 @@ function bandEdges(bins: number, sensors: number): number[] {
 }
 
 /**
- * A window as two lists of features, each [sensors, …]: its log spectrum, and the same averaged over bands.
- * Each sensor's list ends with what a spectrum hides: its noise floor between bursts and spikes, which tells a change
- * of gain from a louder process, and its mean over its deviation, which a gain does not change.
+ * The variance that each coarse feature may gain between builds, given the mean log spectrum: a little for all, and
+ * what a shift in frequency would do. A machine's tone is steady within a build, and would else be leant on.
+ */
+export function wanderOf(spectrum: ArrayLike<number>, sensors: number): number[] {
+  const bins = spectrum.length / sensors;
+  const edges = bandEdges(bins, sensors);
+  return range(sensors).flatMap((sensor) => {
+    const at = (position: number): number => {
+      const below = Math.min(Math.floor(position), bins - 2);
+      const share = Math.min(position - below, 1);
+      return (1 - share) * spectrum[sensor * bins + below] + share * spectrum[sensor * bins + below + 1];
+    };
+    const changes = edges.slice(1).map((end, band) => {
+      const members = range(end - edges[band]).map((bin) => edges[band] + bin);
+      const changeBy = (factor: number): number => Math.abs(mean(members.map((bin) => at(bin * factor) - at(bin))));
+      return Math.max(changeBy(1 - FREQUENCY_WANDER), changeBy(1 + FREQUENCY_WANDER));
+    });
+    return [...changes, 0, 0].map((change) => change ** 2 + LEVEL_WANDER ** 2);
+  });
+}
+
+/**
+ * A window as a list of features in three parts, each [sensors, …]. First its log spectrum. Then the coarse features:
+ * the same averaged over bands, the noise floor between bursts and spikes, which tells a change of gain from a louder
+ * process, and the mean over the deviation, which a gain does not change. Last the shape of its envelope.
  */
 export class Features {
-  /** Both are overwritten by `measure`. */
+  /** Both are overwritten by `measure`; `coarse` is a view of `fine`. */
   readonly fine: Float32Array;
   readonly coarse: Float32Array;
+  /** How many of the features are the spectrum. */
+  readonly spectral: number;
+  private readonly shape: Float32Array;
   private readonly welch: Welch;
   private readonly edges: number[];
   private readonly roughness = new Float64Array(STRETCHES);
+  private readonly envelope = new Float32Array(ENVELOPE.points);
 
   constructor(
     segment: number,
@@ -38,26 +72,46 @@ export class Features {
   ) {
     this.welch = new Welch(segment, sensors, arena);
     this.edges = bandEdges(this.welch.bins, sensors);
-    this.fine = new Float32Array(sensors * (this.welch.bins + 2));
-    this.coarse = new Float32Array(sensors * (this.edges.length + 1));
+    this.spectral = sensors * this.welch.bins;
+    const shapeAt = this.spectral + sensors * (this.edges.length + 1);
+    this.fine = new Float32Array(shapeAt + sensors * ENVELOPE_QUANTILES.length);
+    this.coarse = this.fine.subarray(this.spectral, shapeAt);
+    this.shape = this.fine.subarray(shapeAt);
   }
 
   measure(samples: Float32Array): void {
     const { fine, coarse, edges, sensors } = this;
     const { bins } = this.welch;
-    const spectrum = this.welch.logPower(samples);
+    fine.set(this.welch.logPower(samples));
     for (let sensor = 0; sensor < sensors; sensor++) {
-      const [fineAt, coarseAt] = [sensor * (bins + 2), sensor * (edges.length + 1)];
-      fine.set(spectrum.subarray(sensor * bins, (sensor + 1) * bins), fineAt);
+      const coarseAt = sensor * (edges.length + 1);
       for (let band = 0; band < edges.length - 1; band++) {
         let total = 0;
-        for (let bin = edges[band]; bin < edges[band + 1]; bin++) total += fine[fineAt + bin];
+        for (let bin = edges[band]; bin < edges[band + 1]; bin++) total += fine[sensor * bins + bin];
         coarse[coarseAt + band] = total / (edges[band + 1] - edges[band]);
       }
-      const extras = this.floorAndLevel(samples, sensor);
-      fine.set(extras, fineAt + bins);
-      coarse.set(extras, coarseAt + edges.length - 1);
+      coarse.set(this.floorAndLevel(samples, sensor), coarseAt + edges.length - 1);
+      this.shape.set(this.envelopeShape(samples, sensor), sensor * ENVELOPE_QUANTILES.length);
     }
+  }
+
+  /** Log quantiles of the local size of the first difference, over its mean. They tell bursts from a steady sound. */
+  private envelopeShape(samples: Float32Array, sensor: number): number[] {
+    const { sensors } = this;
+    const differences = samples.length / sensors - 1;
+    const step = Math.max(ENVELOPE.step, Math.ceil(differences / ENVELOPE.points));
+    const envelope = this.envelope.subarray(0, Math.floor(differences / step));
+    let total = 0;
+    for (let point = 0, at = sensor; point < envelope.length; point++) {
+      let size = 0;
+      for (const end = at + step * sensors; at < end; at += sensors)
+        size += Math.abs(samples[at + sensors] - samples[at]);
+      envelope[point] = size;
+      total += size;
+    }
+    envelope.sort();
+    const usual = total / envelope.length || 1;
+    return ENVELOPE_QUANTILES.map((share) => Math.log(envelope[Math.floor(share * envelope.length)] / usual + 0.01));
   }
 
   /** The floor is the median power of the second difference over the stretches. */

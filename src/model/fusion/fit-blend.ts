@@ -18,7 +18,7 @@ const MOST_TRIALS_FOR_WEIGHTS = 4000;
 /** The share of good windows that may be taken for unfamiliar, and room for a later build to differ a little. */
 const FALSE_SHARE = 0.01;
 const HEADROOM = 1.1;
-const GAIN_REACH = 4.6;
+const GAIN_REACH = 3.2;
 /** What holds for all grades counts as so many windows of each. */
 const POOLED_WINDOWS = 20;
 

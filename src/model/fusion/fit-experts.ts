@@ -14,13 +14,13 @@ export interface Examples {
 }
 
 /** The least shrinkage towards the diagonal. Estimating it from a few windows a grade fails badly, so it has a floor. */
-const LEAST_SHRINKAGE = { fine: 0.15, coarse: 0.05 };
+const LEAST_SHRINKAGE = { spectrum: 0.5, coarse: 0.05 };
 /** No feature is taken to be steadier than this, in log power. */
 const LEAST_DEVIATION = 0.02;
 /** A sensor's gain may wander by 2.5 % between builds, which is twice that in log power. */
 export const GAIN_DEVIATION = 0.05;
-/** The ridge's penalty, as a multiple of each feature's variance. So strong a one reads untrained grades best. */
-const RIDGE = 1;
+/** The same for the ridge. Single bins tell grades apart by detail that says little of the grades between. */
+const RIDGE_SHRINKAGE = { spectrum: 2, coarse: 0.02 };
 
 /** The mean row of each grade. */
 export function gradeMeans({ rows, grades }: Pick<Examples, "rows" | "grades">, gradeCount: number): Float64Array[] {
@@ -51,25 +51,35 @@ function scatterOf({ rows, grades }: Pick<Examples, "rows" | "grades">, means: r
   return Matrix.from1DArray(width, width, total).div(Math.max(rows.length - means.length, 1));
 }
 
-function shrunk(covariance: Matrix, shrinkage: number): Matrix {
-  const result = Matrix.mul(covariance, 1 - shrinkage);
-  for (const [index, variance] of covariance.diag().entries())
-    result.set(index, index, variance + LEAST_DEVIATION ** 2);
-  return result;
+/** Adds to each feature's variance its own multiple of that variance. */
+function shrunk(covariance: Matrix, shrinkage: readonly number[]): Matrix {
+  const added = covariance.diag().map((variance, index) => variance * shrinkage[index] + LEAST_DEVIATION ** 2);
+  return Matrix.diag(added).add(covariance);
 }
 
-const shrinkageFor = ({ rows, independent }: Examples, least: number): number =>
-  Math.max(least, rows[0].length / (rows[0].length + 8 * independent));
+/** The shrinkage of `width` features of one kind: the fewer the windows for each, the more. */
+function shrinkageFor(width: number, independent: number, least: number): number[] {
+  return new Array(width).fill(Math.max(least, width / (8 * independent)));
+}
 
-/** Shrinkage LDA for the grades and, where they have numbers, ridge regression on those: `Experts.linear`. */
-export function fitLinear(examples: Examples, grades: readonly Grade[]): Float32Array {
+/**
+ * Shrinkage LDA for the grades and, where they have numbers, ridge regression on those: `Experts.linear`.
+ * The first `spectral` features are single bins.
+ */
+export function fitLinear(examples: Examples, grades: readonly Grade[], spectral: number): Float32Array {
+  const { rows: all, independent } = examples;
+  const solverOf = (covariance: Matrix, least: typeof LEAST_SHRINKAGE): CholeskyDecomposition =>
+    new CholeskyDecomposition(
+      shrunk(covariance, [
+        ...shrinkageFor(spectral, independent, least.spectrum),
+        ...shrinkageFor(all[0].length - spectral, independent, least.coarse),
+      ]),
+    );
   const means = gradeMeans(examples, grades.length);
   const within = scatterOf(examples, means);
   const centre = new Matrix(means).mean("column");
   const offsets = new Matrix(means).subRowVector(centre).transpose();
-  const weights = new CholeskyDecomposition(shrunk(within, shrinkageFor(examples, LEAST_SHRINKAGE.fine))).solve(
-    offsets,
-  );
+  const weights = solverOf(within, LEAST_SHRINKAGE).solve(offsets);
   const rows = means.map((own, grade) => {
     const row = weights.getColumn(grade);
     return [...row, -(dot(row, own) + dot(row, centre)) / 2];
@@ -80,7 +90,7 @@ export function fitLinear(examples: Examples, grades: readonly Grade[]): Float32
     const values = grades.map(({ value }) => value ?? 0);
     const total = offsets.mmul(offsets.transpose()).div(grades.length).add(within);
     const covariances = offsets.mmul(Matrix.columnVector(values).sub(mean(values)));
-    ridge = new CholeskyDecomposition(shrunk(total, RIDGE / (1 + RIDGE))).solve(covariances).getColumn(0);
+    ridge = solverOf(total, RIDGE_SHRINKAGE).solve(covariances).getColumn(0);
   }
   return Float32Array.from([...rows, [...ridge, -dot(ridge, centre)]].flat());
 }
@@ -90,34 +100,45 @@ function fitGainReaders(
   examples: Examples,
   means: readonly Float64Array[],
   pooled: Matrix,
-  directions: Matrix,
+  { directions, wander }: Record<"directions" | "wander", Matrix>,
 ): Float32Array {
   const readers = means.flatMap((centre, grade) => {
     const rows = examples.rows.filter((_, row) => examples.grades[row] === grade);
     const windows = (examples.independent * rows.length) / examples.rows.length;
     const trust = windows / (windows + 2 * pooled.rows);
     const own = rows.length > 1 ? scatterOf({ rows, grades: rows.map(() => 0) }, [centre]) : pooled;
-    const covariance = shrunk(Matrix.mul(own, trust).add(Matrix.mul(pooled, 1 - trust)), LEAST_SHRINKAGE.coarse);
-    const weighted = new CholeskyDecomposition(covariance).solve(directions).transpose();
+    const covariance = shrunk(
+      Matrix.mul(own, trust).add(Matrix.mul(pooled, 1 - trust)),
+      new Array(pooled.rows).fill(LEAST_SHRINKAGE.coarse),
+    );
+    const weighted = new CholeskyDecomposition(covariance.add(wander)).solve(directions).transpose();
     return solve(weighted.mmul(directions), weighted).to1DArray();
   });
   return Float32Array.from(readers);
 }
 
-export function fitFamiliarity(examples: Examples, gradeCount: number, sensors: number): Familiarity {
+/** `wanders` is the variance that each feature may gain between builds. */
+export function fitFamiliarity(
+  examples: Examples,
+  gradeCount: number,
+  sensors: number,
+  wanders: number[],
+): Familiarity {
+  const wander = Matrix.diag(wanders);
   const means = gradeMeans(examples, gradeCount);
-  const pooled = shrunk(scatterOf(examples, means), shrinkageFor(examples, LEAST_SHRINKAGE.coarse));
-  const width = pooled.rows;
+  const width = wanders.length;
+  const pooled = shrunk(scatterOf(examples, means), shrinkageFor(width, examples.independent, LEAST_SHRINKAGE.coarse));
   const directions = new Matrix(range(sensors).map((sensor) => gainDirection(width, sensors, sensor))).transpose();
   const covariance = directions
     .mmul(directions.transpose())
     .mul(GAIN_DEVIATION ** 2)
-    .add(pooled);
+    .add(pooled)
+    .add(wander);
   const whitening = solve(new CholeskyDecomposition(covariance).lowerTriangularMatrix, Matrix.eye(width));
   return {
     means: Float32Array.from(means.flatMap((own) => [...own])),
     deviations: Float32Array.from(covariance.diag(), Math.sqrt),
     whitening: Float32Array.from(whitening.to1DArray()),
-    gainReaders: fitGainReaders(examples, means, pooled, directions),
+    gainReaders: fitGainReaders(examples, means, pooled, { directions, wander }),
   };
 }

@@ -6,6 +6,7 @@ import type { Network } from "../../network/architecture.js";
 import { type Crop, evenlyByGrade } from "./crops.js";
 import { Examiner, scoresOf } from "./examiner.js";
 import { FamiliarityGauge } from "./familiarity.js";
+import { wanderOf } from "./features.js";
 import type { Trial } from "./fit-blend.js";
 import { fitFamiliarity, fitLinear, gradeMeans } from "./fit-experts.js";
 import type { Experts } from "./fusion-model.js";
@@ -52,19 +53,23 @@ export class Member {
     const crops = examplesOf(dataset, spans, scale, MOST_EXAMPLES[kind]);
     const features = this.read(crops, (windows) =>
       windows.map((samples) => {
-        const { fine, coarse } = this.examiner.measure(samples, scale.segment);
-        return { fine: fine.slice(), coarse: coarse.slice() };
+        const { fine, coarse, spectral } = this.examiner.measure(samples, scale.segment);
+        return { fine: fine.slice(), coarse: coarse.slice(), spectral };
       }),
     );
     const about = {
       grades: crops.map(({ grade }) => grade),
       independent: Math.min(crops.length, sum(spans.map(({ length }) => length)) / scale.shortest),
     };
-    const linear = fitLinear({ ...about, rows: features.map(({ fine }) => fine) }, dataset.grades);
+    const fineRows = features.map(({ fine }) => fine);
+    const [{ spectral }] = features;
+    const linear = fitLinear({ ...about, rows: fineRows }, dataset.grades, spectral);
+    const [meanFine] = gradeMeans({ rows: fineRows, grades: crops.map(() => 0) }, 1);
     const familiarity = fitFamiliarity(
       { ...about, rows: features.map(({ coarse }) => coarse) },
       dataset.grades.length,
       dataset.rig.sensors.length,
+      wanderOf(meanFine.subarray(0, spectral), dataset.rig.sensors.length),
     );
     const some = evenlyByGrade(
       crops.map((crop, index) => ({ ...crop, index })),
