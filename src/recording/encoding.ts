@@ -68,8 +68,16 @@ const LOOPS: Record<StoredType, Loop> = {
 /** The commonest types. Where they are aligned, a typed array reads them three times as fast as a DataView. */
 const NATIVE_ARRAYS = { float32: Float32Array, float64: Float64Array, int16: Int16Array };
 
+/** Four a turn, since V8 checks both arrays anew in each. */
 function gather(from: Samples | Int16Array, step: number, gain: number, out: Samples): void {
-  for (let i = 0, at = 0; i < out.length; i++, at += step) out[i] = from[at] * gain;
+  let i = 0;
+  for (let at = 0; i + 4 <= out.length; i += 4, at += 4 * step) {
+    out[i] = from[at] * gain;
+    out[i + 1] = from[at + step] * gain;
+    out[i + 2] = from[at + 2 * step] * gain;
+    out[i + 3] = from[at + 3 * step] * gain;
+  }
+  for (; i < out.length; i++) out[i] = from[i * step] * gain;
 }
 
 export function isStoredType(name: string): name is StoredType {

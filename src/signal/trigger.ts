@@ -37,6 +37,12 @@ export class TriggerScanner {
 
 function firstAbove(samples: Samples, from: number, scale: number, level: number): number {
   const length = samples.length;
-  for (let index = from; index < length; index++) if (samples[index] * scale > level) return index;
+  let index = from;
+  // Four a turn take half the time.
+  for (; index + 4 <= length; index += 4) {
+    if (samples[index] * scale > level || samples[index + 1] * scale > level) break;
+    if (samples[index + 2] * scale > level || samples[index + 3] * scale > level) break;
+  }
+  for (; index < length; index++) if (samples[index] * scale > level) return index;
   return length;
 }

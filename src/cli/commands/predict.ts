@@ -22,6 +22,12 @@ function csvRow({ file, start, label, confidence, value, unfamiliar, fault, leng
   ]);
 }
 
+/** Node 20 optimises lukewarm code too, which takes a core from the kernels for a fifth of a short run. */
+async function optimiseHotCodeOnly(): Promise<void> {
+  if (process.versions.node.startsWith("20."))
+    (await import("node:v8")).setFlagsFromString("--interrupt-budget=2000000");
+}
+
 export const predictCommand: Command = command(
   "predict",
   "Score recordings: one row a window, as CSV or, with --json, as JSON lines",
@@ -31,6 +37,7 @@ export const predictCommand: Command = command(
   .argument("<file...>", "recordings from the model's rig, or folders of them")
   .addOption(threadsOption())
   .action(async (model: string, files: string[], { json, ...options }: PredictOptions & { json?: boolean }) => {
+    await optimiseHotCodeOnly();
     const { predict } = await import("../../jobs/predict.js");
     const printer = new LinePrinter();
     const seen = { windows: 0, unfamiliar: 0, setAside: 0 };
