@@ -1,6 +1,7 @@
 // The default model on two public data sets that are not from LPBF. $REAL_DATA names the folder that holds them.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { Random } from "../../src/base/random.js";
 import { deviation, mean } from "../../src/base/statistics.js";
 import { csvTable } from "../../src/base/write-csv.js";
 import type { Evaluation } from "../../src/jobs/evaluate.js";
@@ -106,7 +107,10 @@ const gains = (gain: number): Spoiler[] => {
   return [...each(scaled), (channels) => channels.map(scaled)];
 };
 const FAULTS: Record<string, Spoiler[]> = {
-  "a dead sensor": each((samples) => samples.map(() => (Math.random() - 0.5) / 100)),
+  "a dead sensor": each((samples) => {
+    const random = new Random(1);
+    return samples.map(() => random.normal(0, 0.003));
+  }),
   "a sensor clipped at 2 deviations": each((samples) => {
     const [centre, reach] = [mean(samples), 2 * deviation(samples)];
     return samples.map((sample) => Math.min(Math.max(sample, centre - reach), centre + reach));

@@ -88,7 +88,7 @@ const BAD: Record<string, (build: number) => string> = {
 };
 
 function badLayers(bench: Bench, model: string): void {
-  const builds = range(bench.quick ? 1 : 5).map((index) => 101 + index);
+  const builds = range(bench.quick ? 1 : 5).map((index) => 301 + index);
   const report = (what: string, layers: LayerResult[], limit: { most?: number }): void => {
     const [passes, fails] = ["pass", "fail"].map((wanted) => layers.filter(({ verdict }) => verdict === wanted).length);
     checkMean(bench, `of ${layers.length} layers with ${what}, ${fails} fail and so many pass`, [passes], "", limit);
@@ -113,7 +113,7 @@ function badLayers(bench: Bench, model: string): void {
     const flags = `--grades 20,40,60,80 --layers 10 --remelt 0 --wrong 40@1-10 --wrong 60@11-20 --wrong 80@21-30 --wrong 100@31-40 --fouling ${share}@1`;
     report(
       `a grade too rich behind a window that takes ${100 * share} % of the light`,
-      withBuild(bench, `--build 110 ${flags}`, (folder) => qualified(model, folder).layers),
+      withBuild(bench, `--build 310 ${flags}`, (folder) => qualified(model, folder).layers),
       {},
     );
   }
@@ -121,8 +121,8 @@ function badLayers(bench: Bench, model: string): void {
 
 function goodBuilds(bench: Bench, model: string): void {
   const builds = range(bench.quick ? 1 : 20).map((index) =>
-    withBuild(bench, `--build ${11 + index} --layers 20`, (folder) => {
-      const { verdict, layers } = qualified(model, folder);
+    withBuild(bench, `--build ${201 + index} --layers 20`, (folder) => {
+      const { verdict, counts, layers } = qualified(model, folder);
       const truth = Papa.parse<{ value: number }>(readFileSync(join(folder, "truth.csv"), "utf8"), {
         header: true,
         dynamicTyping: true,
@@ -130,9 +130,12 @@ function goodBuilds(bench: Bench, model: string): void {
       const covers = layers.map(({ layer, interval }) =>
         Number(interval !== null && interval[0] <= truth[layer - 1].value && truth[layer - 1].value <= interval[1]),
       );
-      for (const layer of layers.filter(({ verdict }) => verdict !== "pass"))
-        console.error(`  build ${11 + index}, layer ${layer.layer}: ${layer.reason}`);
-      return { verdict, covered: mean(covers), alarms: index < 10 ? alarms(model, folder).length : 0 };
+      return {
+        verdict,
+        doubted: layers.length - counts.pass,
+        covered: mean(covers),
+        alarms: index < 10 ? alarms(model, folder).length : 0,
+      };
     }),
   );
   const having = (wanted: string): number[] => [builds.filter(({ verdict }) => verdict === wanted).length];
@@ -140,6 +143,7 @@ function goodBuilds(bench: Bench, model: string): void {
     least: 0.9 * builds.length,
   });
   checkMean(bench, "and so many fail", having("fail"), "", { most: 0 });
+  checkMean(bench, "their layers that do not pass", [sum(builds.map(({ doubted }) => doubted))], "");
   checkMean(
     bench,
     "layers whose interval covers the truth, by build",
