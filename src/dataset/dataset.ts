@@ -1,3 +1,4 @@
+import { median } from "../base/statistics.js";
 import type { Rig } from "../signal/rig.js";
 
 /** A class of a data set or model. Either all grades have a value or none has, and those that have are sorted by it. */
@@ -60,4 +61,10 @@ export interface Dataset {
   simulated: boolean;
   /** For each sensor, the highest `pinned` share that is usual in its windows (the 99th percentile). */
   pinned: number[];
+}
+
+/** The usual distance between neighbouring grades. */
+export function spacingOf(values: readonly number[]): number {
+  const gaps = values.slice(1).map((value, index) => value - values[index]);
+  return median(gaps.filter((gap) => gap > 0)) || 1;
 }

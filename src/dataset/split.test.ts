@@ -155,9 +155,9 @@ describe("windows", () => {
   test("are grouped by layer, or in blocks whose numbers do not depend on the spans", () => {
     const layered = windowsOf(datasetOf(eachGrade(4, (index) => ({ layer: index >> 1 }))));
     expect(layered.map(({ group }) => group)).toEqual([0, 0, 1, 1, 2, 2, 3, 3]);
-    const dataset = datasetOf(eachGrade(1, () => ({ length: 1000 })));
+    const dataset = datasetOf(eachGrade(1, () => ({ length: 1500 })));
     const all = windowsOf(dataset);
-    expect(all.map(({ group }) => group)).toEqual(range(200).map((index) => Math.floor(index / 10)));
-    expect(windowsOf(dataset, splitDataset(dataset).heldOut)).toEqual([...all.slice(80, 100), ...all.slice(180)]);
+    expect(all.map(({ group }) => group)).toEqual(range(300).map((index) => Math.floor(index / 15)));
+    expect(windowsOf(dataset, splitDataset(dataset).heldOut)).toEqual([...all.slice(120, 150), ...all.slice(270)]);
   });
 });

@@ -11,9 +11,12 @@ export interface LabelledWindow extends Span {
   build: number;
 }
 
-/** Blocks stand in for layers: about ten a grade, and none longer than a layer of the paper's cube. */
+/**
+ * Blocks stand in for layers: about ten a grade, and none longer than a layer of the paper's cube. In shorter ones than
+ * these, noise that a layer averages out would be taken for the difference between layers.
+ */
 const BLOCKS_A_GRADE = 10;
-const [SHORTEST_BLOCK, LONGEST_BLOCK] = [4, 55];
+const [SHORTEST_BLOCK, LONGEST_BLOCK] = [12, 55];
 /** A grade with fewer of the manifest's groups gives no interval, so they are cut into blocks too. */
 const ENOUGH_GROUPS = 5;
 

@@ -1,6 +1,7 @@
 import jStat from "jstat";
 import { groupBy } from "../base/lists.js";
 import { argmax, clamp, mean, median, quantile, sum } from "../base/statistics.js";
+import { spacingOf } from "../dataset/dataset.js";
 import { type Evidence, type KnownEvidence, layerKey } from "./evidence.js";
 
 /** A layer's windows in three numbers. `weight` counts full windows, and `scatter` is the variance of one. */
@@ -22,12 +23,6 @@ interface Unit {
 const PRIOR_WINDOWS = 20;
 /** Where only one build was seen, builds are taken to differ as its layers do, and at least by this share of a grade. */
 const LEAST_BUILD_DEVIATION = 0.04;
-
-/** The usual distance between neighbouring grades. */
-function spacingOf(values: readonly number[]): number {
-  const gaps = values.slice(1).map((value, index) => value - values[index]);
-  return median(gaps.filter((gap) => gap > 0)) || 1;
-}
 
 export function nearestIndex(values: readonly number[], value: number): number {
   return argmax(values.map((other) => -Math.abs(other - value)));

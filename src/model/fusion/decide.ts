@@ -1,4 +1,5 @@
 import { argmax, clamp, mean, softmax } from "../../base/statistics.js";
+import { spacingOf } from "../../dataset/dataset.js";
 import { sensorsOffGain } from "./familiarity.js";
 import type { Blend, Evidence } from "./fusion-model.js";
 
@@ -79,6 +80,15 @@ export function ridgeReading(
   return values[upper - 1] + clamp(share, -1.5, 2.5) * (values[upper] - values[upper - 1]);
 }
 
+/** The log-odds bend between two grades, and the more the wider their gap, so across a wide one the ridge counts more. */
+function blendedValue(scores: Float32Array, centres: Float32Array, blend: Blend, values: readonly number[]): number {
+  const local = localReading(scores, centres, blend, values);
+  const above = values.findIndex((value) => value > local);
+  const width = above > 0 ? (values[above] - values[above - 1]) / spacingOf(values) : 1;
+  const share = blend.localShare / Math.max(width, 1);
+  return share * local + (1 - share) * ridgeReading(scores, centres, blend.ridgeReach, values);
+}
+
 /** Joins the evidence on a window. `values` are the grades' numbers, or none. */
 export function decide(
   evidence: Evidence,
@@ -88,15 +98,10 @@ export function decide(
 ): { probabilities: Float32Array; value: number; unfamiliar: boolean } {
   const { scores, distance, nearest } = evidence;
   const strangeness = distance / blend.distanceLimits[nearest];
-  const value =
-    values.length === 0
-      ? Number.NaN
-      : blend.localShare * localReading(scores, centres, blend, values) +
-        (1 - blend.localShare) * ridgeReading(scores, centres, blend.ridgeReach, values);
   return {
     // Away from its training, the network is trusted less and less.
     probabilities: blendedProbabilities(scores, blend, Math.min(1, 1 / strangeness)),
-    value,
+    value: values.length === 0 ? Number.NaN : blendedValue(scores, centres, blend, values),
     unfamiliar: !(strangeness <= 1) || sensorsOffGain(evidence, blend).length > 0,
   };
 }
