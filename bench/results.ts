@@ -2,7 +2,7 @@ import { median } from "../src/base/statistics.js";
 import { formatNumber } from "../src/base/wording.js";
 
 /** One job, done here and by a peer. */
-export interface Contest {
+interface Contest {
   job: string;
   peer: string;
   /** Whether times are shown as windows a second, or as they are. */
@@ -15,7 +15,7 @@ export interface Contest {
 }
 
 /** A figure of our own, and the limit that it must keep, if any. */
-export interface Check {
+interface Check {
   what: string;
   values: number[];
   /** With its space, if it takes one. */

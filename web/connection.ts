@@ -5,7 +5,7 @@ const STALE_SECONDS = 4;
 const RETRY_SECONDS = 2;
 const EVENTS: MonitorEvent["event"][] = ["layer", "alarm", "operator", "caveat", "resumed", "finish"];
 
-export interface Listener {
+interface Listener {
   /** The entry to go on from. */
   lastEntry(): number;
   onStatus(status: Status): void;

@@ -5,7 +5,7 @@ import type { WindowPrediction } from "../../src/jobs/predict.js";
 import type { Bench } from "../bench.js";
 import { CLI, PYTHON, peerScript, runProcess } from "../processes.js";
 
-export function seedsOf({ quick }: Bench): number[] {
+function seedsOf({ quick }: Bench): number[] {
   return quick ? [1] : [1, 2, 3];
 }
 

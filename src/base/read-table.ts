@@ -89,7 +89,7 @@ export class TableRow<Column extends string> {
   }
 }
 
-export interface TableShape<Column extends string> {
+interface TableShape<Column extends string> {
   /** What the file is, for messages: "plan", "manifest". */
   kind: string;
   /** Columns, in lower case, that must be there and filled in every row. */

@@ -13,7 +13,7 @@ const VALUES = [20, 40, 60, 80, 100];
 const SAMPLES_A_READ = 2 ** 16;
 
 /** The folder of the paper's published files: a row a window, already cut and filtered. */
-export interface PaperLayout {
+interface PaperLayout {
   /** The optical windows, the acoustic windows and the classes. */
   files: [string, string, string];
   /** Samples a row. */

@@ -13,7 +13,7 @@ import type { ListedRecording } from "./listing.js";
 import type { TrackCollector } from "./track-collector.js";
 
 /** What one recording gave. */
-export interface Cut {
+interface Cut {
   simulated: boolean;
   /** Why it gave no full window, if it gave none. */
   whyNoWindow?: string;

@@ -21,7 +21,7 @@ export interface Split {
   heldOut: Span[];
 }
 
-export interface SplitOptions {
+interface SplitOptions {
   mode?: SplitMode;
   seed?: number;
   /** The training part of an earlier split, to split again for validation or calibration. */

@@ -18,7 +18,7 @@ const INDEX_ROW = /\n\d+,(\d+),(\d+),(\d+),(\d+),(\d+),(\d*),/g;
 const [PROBES, PROBE_ROWS] = [64, 256];
 
 /** What `prepare` knows of a data set, before it is stored. */
-export type DatasetContents = Omit<Dataset, "path" | "samples" | "fingerprint">;
+type DatasetContents = Omit<Dataset, "path" | "samples" | "fingerprint">;
 
 /** `dataset.json`. A recording's tracks share its build and group. */
 interface Description extends Omit<DatasetContents, "tracks" | "sources"> {

@@ -7,7 +7,7 @@ import { prepare } from "./prepare.js";
 import { simulate } from "./simulate.js";
 import { train } from "./train.js";
 
-export interface DemoOptions extends OutputOptions {
+interface DemoOptions extends OutputOptions {
   /** By default `alloyscope-demo`, or the first such name with a number that is free. */
   out?: string;
   /** Hears what each step does, and the command that would do the same. */

@@ -22,7 +22,7 @@ export interface Outline {
 }
 
 /** The two values that a channel would take if it only ever switched between two. */
-export interface Levels {
+interface Levels {
   low: number;
   high: number;
   /** Sarle's coefficient: 1 for exactly two values, 0.67 for a sine and 0.33 for noise. */

@@ -13,7 +13,7 @@ import { type ScoreRecording, scoreFile, scoringWith } from "./qualify-files.js"
 /** A paced replay goes in steps of about this much of the clock's time. */
 const STEP_SECONDS = 0.02;
 
-export interface ReplaySetting {
+interface ReplaySetting {
   files: BuildFiles;
   /** Times real time, or 0 for no pacing. */
   speed: number;

@@ -38,7 +38,7 @@ export class Halt {
   }
 }
 
-export interface Run {
+interface Run {
   build: LiveBuild;
   judge: Judge;
   source: Source;

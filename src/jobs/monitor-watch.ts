@@ -22,7 +22,7 @@ const PATIENCE = 5;
 /** A file may be written only once its layer has been printed, and a layer may be larger than the last. */
 const LASER_TIMES_OF_QUIET = 2;
 
-export interface WatchSetting {
+interface WatchSetting {
   folder: string;
   layerPattern: string | undefined;
   settle: number;

@@ -32,7 +32,7 @@ export function scoringWith(scorer: Scorer, model: ModelCard): ScoreRecording {
 }
 
 /** How reading a file went. */
-export interface FileOutcome {
+interface FileOutcome {
   /** Undefined if the file could not even be hashed. */
   input?: InputFile;
   /** Samples read of each channel. */

@@ -9,7 +9,7 @@ function frame(name: string, data: unknown, id: number | null = null): string {
   return `event: ${name}\n${id === null ? "" : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`;
 }
 
-export interface Subscription {
+interface Subscription {
   /** The entry after which events begin. */
   after: number;
   wantsTraces: boolean;

@@ -18,7 +18,7 @@ const ALARM_KINDS: Partial<Record<Cause, string>> = {
 /** One layer may well end just after the operator has paused. */
 const LAYERS_THAT_BELIE_A_PAUSE = 2;
 
-export interface LiveBuildParts {
+interface LiveBuildParts {
   facts: BuildFacts;
   journal: Journal;
   state: BuildState;

@@ -22,7 +22,7 @@ const SMALL_READ_BYTES = 2 ** 14;
 
 const incomplete = (reason: string): Doubt => ({ cause: "incomplete", reason });
 
-export interface StreamSetting {
+interface StreamSetting {
   layout: StreamLayout;
   /** One stream, or a port that gives one after another. */
   senders: Readable | SamplePort;

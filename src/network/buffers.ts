@@ -10,7 +10,7 @@ export const TILE_ROWS = 16;
 /** Of the 4 GiB that WebAssembly can address. */
 const MOST_BYTES = 3.5 * 2 ** 30;
 
-export interface Capacity {
+interface Capacity {
   windows: number;
   /** Samples in the longest window. */
   length: number;

@@ -3,7 +3,7 @@ import { roundUpToFour } from "./architecture.js";
 import { type Kernels, networkKernels } from "./kernels.js";
 
 /** Row-major values, read as they lie or transposed. `rows` and `columns` describe them as they lie. */
-export interface Factor {
+interface Factor {
   values: Float32Array;
   rows: number;
   columns: number;

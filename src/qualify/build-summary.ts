@@ -8,7 +8,7 @@ import { findPowderChanges } from "./powder-changes.js";
 import type { BuildSummary, Caveat, SensorSummary } from "./qualification.js";
 import type { LayerResult } from "./verdict.js";
 
-export interface BuildSoFar {
+interface BuildSoFar {
   plan: Plan;
   rig: Rig;
   layers: readonly LayerResult[];

@@ -33,7 +33,7 @@ export interface JudgedLayer {
   input?: InputFile;
 }
 
-export interface LayerSetting {
+interface LayerSetting {
   calibration: Calibration;
   rig: { rate: number; window: number };
   layer: number;

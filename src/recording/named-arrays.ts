@@ -7,7 +7,7 @@ import { evenTimes, isTime, rateOfTimes, splitUnit, statedRate } from "./timing.
 
 const TIMES_FOR_RATE = 4096;
 
-export interface StoredArray extends StoredSamples {
+interface StoredArray extends StoredSamples {
   encoding: Encoding;
   shape: readonly number[];
   columnMajor: boolean;

@@ -22,7 +22,7 @@ const OTHER_KINDS: Record<string, string> = {
   m: "time spans",
 };
 
-export interface NpyHeader extends Encoding {
+interface NpyHeader extends Encoding {
   shape: number[];
   fortranOrder: boolean;
   /** Where the values start. */

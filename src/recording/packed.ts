@@ -7,7 +7,7 @@ import type { StoredSamples } from "./strided.js";
 const KEPT_BYTES = 128 * 2 ** 20;
 
 /** A deflated part of a file: in a zlib wrapper, or bare with its checksum beside it, as in a zip archive. */
-export interface PackedPart {
+interface PackedPart {
   start: number;
   length: number;
   crc?: number;

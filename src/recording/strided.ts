@@ -63,7 +63,7 @@ export function indexNames(file: SourceFile, channels: number): string[] {
 }
 
 /** An array's channels and samples. Time runs along the longer axis, or down the rows of a square. */
-export interface ArrayAxes {
+interface ArrayAxes {
   names: string[];
   frames: number;
   /** The index, in the array's shape, of the axis of time. */

@@ -9,7 +9,7 @@ export interface Cloud {
 }
 
 /** In radians. */
-export interface View {
+interface View {
   yaw: number;
   pitch: number;
 }

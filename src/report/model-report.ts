@@ -13,7 +13,7 @@ import { facts, notice, page, paragraph, percentRange, section, table, tiles } f
 import type { DataSummary, Evaluation, ModelResults, Signals, Study } from "./results.js";
 import { signalFigures } from "./signal-figures.js";
 
-export interface Report {
+interface Report {
   /** Self-contained: it holds every figure. */
   html: string;
   figures: Figure[];

@@ -5,7 +5,7 @@ import type { BinaryLayout, Recording } from "../recording/recording.js";
 import type { Rig, Sensor } from "./rig.js";
 
 /** Whose rig it is, for messages. */
-export type RigOwner = "this model" | "the rig";
+type RigOwner = "this model" | "the rig";
 
 /** A rate that was worked out from a rounded time column is this close. */
 const RATE_TOLERANCE = 1e-3;

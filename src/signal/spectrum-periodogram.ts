@@ -6,7 +6,7 @@ import { type Fft, type FftKernels, planFft, unitFactors } from "./spectrum-fft.
 export const LANES = 4;
 
 /** See `kernels/spectrum`. */
-export interface SpectrumKernels extends FftKernels {
+interface SpectrumKernels extends FftKernels {
   loadSignals(
     a: number,
     b: number,

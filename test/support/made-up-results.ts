@@ -42,7 +42,7 @@ function madeUpSensor(name: string, index: number, grades: Grade[]): SensorSigna
   };
 }
 
-export function madeUpModel(name: string, accuracy: number, grades: Grade[]): ModelResults {
+function madeUpModel(name: string, accuracy: number, grades: Grade[]): ModelResults {
   const random = new Random(Math.round(1000 * accuracy));
   const wrong = (truth: number, predicted: number) => (400 * (1 - accuracy)) / Math.abs(truth - predicted) ** 3;
   return {
@@ -70,7 +70,7 @@ export function madeUpModel(name: string, accuracy: number, grades: Grade[]): Mo
 }
 
 /** A model with every optional part. */
-export function madeUpContrastiveModel(
+function madeUpContrastiveModel(
   name: string,
   accuracy: number,
   grades: Grade[],

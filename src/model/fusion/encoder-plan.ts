@@ -27,7 +27,7 @@ const GAIN_DEVIATION = 0.03;
 const SHORTEST_WINDOW = 64;
 
 /** What all of a model's encoders have in common. It follows from the size and shape of the data. */
-export interface EncoderDesign {
+interface EncoderDesign {
   architecture: Architecture;
   /** Samples a crop. */
   crop: number;

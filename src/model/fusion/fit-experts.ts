@@ -7,7 +7,7 @@ import { dot, gainDirection } from "./familiarity.js";
 import type { Familiarity } from "./fusion-model.js";
 
 /** Features of training windows. `independent` is how many windows they are worth, as crops may overlap. */
-export interface Examples {
+interface Examples {
   rows: Float32Array[];
   grades: number[];
   independent: number;

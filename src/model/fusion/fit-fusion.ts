@@ -14,7 +14,7 @@ import { fitBlend, type Trial } from "./fit-blend.js";
 import { Member } from "./member.js";
 import { examplesOf, scaleDesigns } from "./scales.js";
 
-export interface FusionRun extends TrainingRun {
+interface FusionRun extends TrainingRun {
   split: SplitMode;
   epochs?: number;
 }

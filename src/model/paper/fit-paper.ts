@@ -16,7 +16,7 @@ import type { TreeParameters } from "../trees/parameters.js";
 import { paperPlan } from "./plan.js";
 import type { PaperRecipe } from "./recipes.js";
 
-export interface PaperRun extends TrainingRun {
+interface PaperRun extends TrainingRun {
   split: SplitMode;
   trees: TreeParameters;
 }
