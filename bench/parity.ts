@@ -20,7 +20,8 @@ import { layoutOf, valuesOf } from "../src/network/architecture.js";
 import { drawTriplets } from "../src/network/losses/triplet.js";
 
 const WINDOWS = 2000;
-const SETTINGS = { epochs: 20, dropout: 0, validation: 0 };
+/** In the recipes' batches of 256, these epochs would be only 120 steps, too few for any to settle. */
+const SETTINGS = { epochs: 20, batch: 32, dropout: 0, validation: 0 };
 const [SEED, SECOND_SEED] = [1, 2];
 
 interface Result {
