@@ -37,6 +37,7 @@ describe("readPlan", () => {
     const tolerances = (rows: string) => read(rows, { grades, tolerance: 8 }).map(({ tolerance }) => tolerance);
     expect(tolerances("1,2,20,12\n3,4,40,")).toEqual([12, 8]);
     expect(tolerances("1,2,20,12\n3,4,40,5")).toEqual([8, 5]);
+    expect(tolerances("1,2,20,12\n3,3,transition,12\n4,4,transition,\n5,6,40,5")).toEqual([8, 8, null, 5]);
   });
 
   it("needs no tolerance without numbers, and neither that nor known grades without a model", () => {

@@ -106,8 +106,8 @@ function checkSequence(path: string, plan: Plan): void {
 }
 
 function settleTolerances(path: string, plan: Plan, { tolerance, onWarning }: PlanOptions): void {
-  const numbered = plan.filter(({ value }) => value !== null);
-  const blank = numbered.filter((row) => row.tolerance === null);
+  const blank = plan.filter((row) => row.value !== null && row.tolerance === null);
+  const stated = plan.filter((row) => row.tolerance !== null);
   if (tolerance === undefined) {
     if (blank.length === 0) return;
     throw new InputError(
@@ -115,9 +115,9 @@ function settleTolerances(path: string, plan: Plan, { tolerance, onWarning }: Pl
         "Fill in a tolerance column, or give --tolerance.",
     );
   }
-  if (blank.length === 0 && numbered.some((row) => row.tolerance !== tolerance))
+  if (blank.length === 0 && stated.some((row) => row.tolerance !== tolerance))
     onWarning?.(`Both ${path} and --tolerance give a tolerance. The tighter one holds.`);
-  for (const row of blank.length > 0 ? blank : numbered) row.tolerance = Math.min(row.tolerance ?? Infinity, tolerance);
+  for (const row of blank.length > 0 ? blank : stated) row.tolerance = Math.min(row.tolerance ?? Infinity, tolerance);
 }
 
 /** What judging needs beyond labelling: something on both sides of a transition, and a tolerance. */
