@@ -209,6 +209,18 @@ describe("a model", () => {
     expect(new Set(verdicts(2))).toEqual(new Set(["fail"]));
   });
 
+  it("seldom passes a layer of 12 windows with a wrong sixth", () => {
+    const { machine, run } = setUp(5, { windows: 12 });
+    const passes = (sixth: number | Fault) =>
+      range(200).filter((index) => {
+        const truth = (track: number) => (track >> 1 === index % 6 ? sixth : 40);
+        return run(2, machine.layer(truth)).verdict === "pass";
+      }).length;
+    expect(passes(40)).toBeGreaterThan(180);
+    expect(passes(80)).toBeLessThan(8);
+    expect(passes(UNKNOWN)).toBe(0);
+  });
+
   it("is doubted on another machine, power or speed, however they are typed", () => {
     const differs = (meta: Record<string, string>) =>
       processCaveats({ machine: "M1", power: "200 W", lot: "a" }, meta).length;

@@ -16,10 +16,11 @@ const FAIL_CHANCE = 1e-6;
 /**
  * A sixth of a layer that is plainly wrong must not pass, however noisy the model or small the layer. So a stretch
  * that scores this share of a layer's windows, and at least so many, keeps it from passing even without an alarm.
+ * The least is more than one window can score and less than two can, as two are a sixth of a layer of twelve.
  */
 const DOUBTFUL_STRETCH = {
-  gross: { share: 0.5 / 6, windows: 1.5 },
-  any: { share: 0.65 / 6, windows: 2.5 },
+  gross: { share: 0.5 / 6, windows: 1.1 },
+  any: { share: 0.65 / 6, windows: 1.5 },
   slight: { share: Infinity, windows: Infinity },
 };
 const MOST_UNFAMILIAR = 1 / 3;
