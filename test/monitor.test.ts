@@ -165,6 +165,15 @@ describe("a watched folder", () => {
     expect(alarms()).toEqual(["composition", "rewritten"]);
   });
 
+  test("does not pass a build that has one recording for two layers", async () => {
+    const watch = emptyFolder();
+    for (const layer of [1, 2]) copyFileSync(fileOf(1), fileOf(layer, watch));
+    const { verdicts, act, result } = await start(2, { watch, settle: 0.05 });
+    await verdicts(2);
+    act({ action: "end", operator });
+    expect(await result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("same content") });
+  });
+
   test("calls a file that stays cut off incomplete, and a gap missing", async () => {
     const watch = emptyFolder();
     writeFileSync(fileOf(1, watch), readFileSync(fileOf(1)).subarray(0, -1000));

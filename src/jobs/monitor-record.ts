@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { writeAtomically, writeFolder } from "../base/output.js";
 import type { Model } from "../model/model.js";
 import type { LiveBuild } from "../monitor/live-build.js";
-import { overlapCaveats, processCaveats } from "../qualify/caveats.js";
+import { copyCaveats, overlapCaveats, processCaveats } from "../qualify/caveats.js";
 import type { Judge } from "../qualify/judge.js";
 import type { Qualification } from "../qualify/qualification.js";
 import { recordHeader, reopenRecord, setRecordAside } from "../qualify/record-folder.js";
@@ -61,6 +61,7 @@ export function finishRecord(build: LiveBuild, judge: Judge, printedUpTo: number
     const hashes = writer.read().inputs.map(({ sha256 }) => sha256);
     writeAtomically(join(build.facts.out, LOOSE_ENDS), "");
     for (const caveat of overlapCaveats(judge.model, hashes)) writer.addCaveat(caveat);
+    for (const caveat of copyCaveats(writer.layerInputs())) writer.addCaveat(caveat);
     writer.finish();
   });
 }

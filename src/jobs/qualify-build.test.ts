@@ -1,4 +1,5 @@
 import {
+  copyFileSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -58,7 +59,7 @@ function buildOf(values = [20, 20, 40, 40, 40], rows = "1,2,20,10\n3,5,40,10\n")
   const [layers, plan, out] = ["layers", "plan.csv", "out"].map((name) => join(folder, name));
   const file = (layer: number) => join(layers, `layer_${layer}.bin`);
   mkdirSync(layers);
-  for (const [index, value] of values.entries()) writeFileSync(file(index + 1), layerBytes(value));
+  for (const [index, value] of values.entries()) writeFileSync(file(index + 1), layerBytes(value, index));
   writeFileSync(plan, `from,to,composition,tolerance\n${rows}`);
   const run = (options = {}, sources = [layers], by = model) =>
     qualifyBuild(by, score, sources, { plan, out, ...options });
@@ -103,6 +104,16 @@ describe("qualifyBuild", () => {
     writeFileSync(file(1), "");
     const { verdict, layers, counts } = await run();
     expect([verdict, layers.length, counts.skipped]).toEqual(["pass", 3, 2]);
+  });
+
+  it("does not pass a build in which one layer's file is a copy of another's", async () => {
+    const { run, file } = buildOf([20, 20, 40, 40, 40], "1,2,skip,\n3,5,40,10\n");
+    copyFileSync(file(1), file(2));
+    expect((await run()).verdict).toBe("pass");
+    copyFileSync(file(3), file(5));
+    const { verdict, reason } = await run({ force: true });
+    expect(verdict).toBe("inconclusive");
+    expect(reason).toMatch(/layer_3.bin and .*layer_5.bin have the same content/);
   });
 
   it("gives one long recording the verdicts of its layers' files", async () => {

@@ -8,7 +8,7 @@ import { readPlan } from "../dataset/plan.js";
 import type { Model } from "../model/model.js";
 import type { ScoreEvent } from "../model/window-result.js";
 import { plannedLayers } from "../qualify/build-summary.js";
-import { overlapCaveats, processCaveats } from "../qualify/caveats.js";
+import { copyCaveats, overlapCaveats, processCaveats } from "../qualify/caveats.js";
 import { Judge } from "../qualify/judge.js";
 import type { JudgedLayer } from "../qualify/layer-judge.js";
 import type { Caveat } from "../qualify/qualification.js";
@@ -155,6 +155,7 @@ export async function qualifyBuild(
       for (const layer of plannedLayers(plan).filter((planned) => !recorder.layers.has(planned)))
         recorder.layer(judge.layer(layer).finish([{ cause: "missing", reason: "It has no recording." }]));
       for (const caveat of overlapCaveats(model, recorder.hashes)) recorder.caveat(caveat);
+      for (const caveat of copyCaveats(writer.layerInputs())) recorder.caveat(caveat);
       writer.finish();
 
       const qualification = writer.read();

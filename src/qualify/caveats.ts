@@ -9,6 +9,7 @@ import type { Caveat } from "./qualification.js";
 import { shareInterval } from "./shares.js";
 import type { ValueScale } from "./value-scale.js";
 import { shownValue } from "./value-target.js";
+import type { LayerInput } from "./verdict.js";
 
 /** What must be the same in training and in the build, for the model to know the signals. */
 const PROCESS_KEYS = /^(machine|(laser)?power|(scan|laser)?speed)$/;
@@ -133,4 +134,17 @@ export function overlapCaveats({ data }: Pick<JudgingModel, "data">, hashes: rea
   const shared = hashes.filter((hash) => trained.has(hash)).length;
   const message = `The model was trained on ${shared} of these very files, so their verdicts are no independent check.`;
   return shared > 0 ? [caveat("trained-on-inputs", message)] : [];
+}
+
+/** No two layers give the same samples, so a layer that passed on a copy may never have been recorded. */
+export function copyCaveats(inputs: readonly LayerInput[]): Caveat[] {
+  const copies = [...groupBy(inputs, ({ sha256 }) => sha256).values()]
+    .filter((same) => same.some(({ verdict }) => verdict === "pass"))
+    .filter((same) => same.some(({ layer, file }) => layer !== same[0].layer && file !== same[0].file));
+  if (copies.length === 0) return [];
+  const files = listOf([...new Set(copies[0].map(({ file }) => file))], 4);
+  const others = copies.length > 1 ? ` The same goes for ${count(copies.length - 1, "other set")} of files.` : "";
+  return [
+    caveat("copied-inputs", `${files} have the same content, which can be that of one layer only.${others}`, true),
+  ];
 }

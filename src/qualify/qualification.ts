@@ -13,6 +13,7 @@ export interface Caveat {
     | "blind-to-unfamiliar"
     | "simulated"
     | "trained-on-inputs"
+    | "copied-inputs"
     | "other-process"
     | "stream";
   /** Whole sentences. */

@@ -15,7 +15,7 @@ import {
 } from "./record-format.js";
 import { readOpenRecord } from "./record-reader.js";
 import { type Database, firstRow, inTransaction, namingDatabase, openDatabase } from "./sqlite.js";
-import type { InputFile, LayerResult } from "./verdict.js";
+import type { InputFile, LayerInput, LayerResult } from "./verdict.js";
 
 const STATEMENTS = {
   head: "SELECT entry, hash FROM head",
@@ -23,6 +23,8 @@ const STATEMENTS = {
   windows: `INSERT INTO windows SELECT ?, ${WINDOW_COLUMNS.map((_, index) => `value ->> ${index}`).join(", ")} FROM json_each(?)`,
   advance: "UPDATE head SET entry = ?, hash = ?",
   later: "SELECT entry, time, kind, body FROM entries WHERE entry > ? ORDER BY entry LIMIT ?",
+  layerInputs: `SELECT input.body, layer.body FROM entries input JOIN entries layer ON layer.entry = input.entry + 1
+    WHERE input.kind = 'input' AND layer.kind = 'layer' ORDER BY input.entry`,
 };
 
 export type Entry = {
@@ -92,6 +94,12 @@ export class RecordWriter {
   entriesAfter(last: number, most: number): Entry[] {
     const rows = this.statements.later.raw().all([last, most]) as [number, string, Entry["kind"], string][];
     return rows.map(([entry, time, kind, body]) => ({ entry, time, kind, body: JSON.parse(body) }));
+  }
+
+  /** Each recording, with the layer whose entry follows its own. */
+  layerInputs(): LayerInput[] {
+    const pairs = this.statements.layerInputs.raw().all([]) as [string, string][];
+    return pairs.map(([input, layer]) => ({ ...JSON.parse(input), ...JSON.parse(layer) }));
   }
 
   /** The number of the latest entry. */

@@ -68,6 +68,9 @@ export interface InputFile {
   sha256: string;
 }
 
+/** A recording, with the layer that it was taken for. */
+export type LayerInput = InputFile & Pick<LayerResult, "layer" | "verdict">;
+
 /** A warning while a layer is still being printed, or about the line itself. */
 export interface Alarm {
   /** The judge raises "composition" and "signal", once a layer each. A monitor adds kinds of its own. */
