@@ -291,6 +291,16 @@ describe("nothing is lost", () => {
     expect((await start(3, { out, listen: 0, force: true })).isResumed).toBe(false);
   });
 
+  test("a restart with another power than the model's keeps the build from passing", async () => {
+    const out = freshPath();
+    for (const power of ["200 W", "300 W", "300 W"]) await (await start(2, { out, listen: 0, meta: { power } })).stop();
+    const { result } = await start(2, { out, replay: [fileOf(1), fileOf(2)], speed: 0 });
+    expect(await result).toMatchObject({
+      verdict: "inconclusive",
+      reason: `This build's power is "300 W", but the model was trained with "200 W".`,
+    });
+  });
+
   test.skipIf(onWindows)("a disk that takes no more raises an alarm, and nothing unwritten is announced", async () => {
     const out = freshPath();
     const launcher = ["sh", "-c", 'ulimit -f 600; exec "$@"', "sh"];

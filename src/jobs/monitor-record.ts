@@ -49,7 +49,19 @@ export async function openRecord(model: Model, judge: Judge, options: MonitorOpt
   const { writer, earlier } = reopenRecord(out, model, judge.plan, { mayHaveEnded: existsSync(join(out, LOOSE_ENDS)) });
   if (!isDeepStrictEqual(earlier.meta, { ...meta }))
     onWarning?.("The record keeps the --meta that it was begun with, which differs from this one.");
-  for (const { message } of earlier.summary.caveats) onWarning?.(message);
+  const told = earlier.summary.caveats.map(({ message }) => message);
+  for (const message of told) onWarning?.(message);
+  // The record keeps its first --meta, but a process that changed at a restart is as strange to the model.
+  const changes = earlier.finished === null ? processCaveats(model.meta, meta) : [];
+  try {
+    for (const caveat of changes.filter(({ message }) => !told.includes(message))) {
+      writer.addCaveat(caveat);
+      onWarning?.(caveat.message);
+    }
+  } catch (error) {
+    writer.close();
+    throw error;
+  }
   return { writer, earlier, isResumed };
 }
 

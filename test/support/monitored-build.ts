@@ -60,7 +60,7 @@ export function monitoredBuild() {
     const cube = freshPath();
     await simulate({ out: cube, grades: [20, 80], layers: 6, tracks: TRACKS, remelt: 0 });
     const dataset = await prepare(join(cube, "manifest.csv"), { rig: RIG, out: freshPath() });
-    await train(dataset, { out: model, epochs: 1, threads: 1 });
+    await train(dataset, { out: model, epochs: 1, threads: 1, meta: { power: "200 W" } });
   });
 
   function planOf(layers: number) {
