@@ -165,6 +165,16 @@ describe("a watched folder", () => {
     expect(alarms()).toEqual(["composition", "rewritten"]);
   });
 
+  test("takes back the pass of a first layer that the next shows to be short", async () => {
+    const watch = emptyFolder();
+    await writeWav(fileOf(1, watch), [layerSignals(1, { tracks: TRACKS - 4 })], "");
+    const { verdicts, alarms } = await start(2, { watch, settle: 0.05 });
+    await verdicts(1);
+    copyFileSync(fileOf(2), fileOf(2, watch));
+    expect(await verdicts(3)).toEqual(["1 pass", "1 incomplete", "2 pass"]);
+    expect(alarms()).toEqual(["source"]);
+  });
+
   test("does not pass a build that has one recording for two layers", async () => {
     const watch = emptyFolder();
     for (const layer of [1, 2]) copyFileSync(fileOf(1), fileOf(layer, watch));

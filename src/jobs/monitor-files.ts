@@ -13,10 +13,10 @@ export class FileLayers {
     private readonly build: LiveBuild,
     private readonly judging: Judge,
   ) {
-    this.guard = new ShortLayerGuard(judging.model.rig.trigger !== undefined);
-    const { latestWhole } = build.state;
-    // After a restart, the next layer is still measured against the one before it.
-    if (latestWhole) this.guard.add({ result: latestWhole, windows: [] });
+    this.guard = new ShortLayerGuard(judging.model.rig.trigger !== undefined, {
+      before: build.state.latestWhole?.laserSeconds,
+      isLive: build.facts.source === "watch",
+    });
   }
 
   /** Raises the file's alarms at once. Its verdict counts only once it is added. */

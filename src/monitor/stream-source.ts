@@ -49,7 +49,7 @@ export class StreamSource implements Source, Liveness {
     judge: Judge,
     private readonly setting: StreamSetting,
   ) {
-    this.layers = new StreamJudge(judge, build.state.layer);
+    this.layers = new StreamJudge(judge, build.state.layer, true);
   }
 
   get isBusy(): boolean {

@@ -14,6 +14,8 @@ const FEWEST_WINDOWS = 5;
 const LEAST_JUDGED = 0.4;
 /** Tracks with no window at all are a region that nobody looked at. */
 const MOST_UNSEEN = 0.15;
+/** A track at the edge of a recording is whole if it has this share of its neighbour's length. */
+const WHOLE_TRACK = 0.98;
 
 const SYMPTOMS: Record<FaultCount["kind"], string> = {
   "non-finite": "gave samples that are no numbers",
@@ -63,6 +65,7 @@ export class LayerTally {
   private stuckTracks = 0;
   private unseen = 0;
   private overflowed = false;
+  private readonly firstTracks = [0, 0];
   private track = { number: -1, length: 0, lengthBefore: 0, end: 0 };
 
   /** Gives the row that the event adds, if it adds one. */
@@ -79,6 +82,7 @@ export class LayerTally {
     }
     this.track.length += event.length;
     this.track.end = event.start + event.length;
+    if (this.tracks <= 2) this.firstTracks[this.tracks - 1] = this.track.length;
     this.laser += event.length;
     if (event.kind === "unscored") return undefined;
     this.overflowed = this.rows.length >= MOST_WINDOWS;
@@ -95,7 +99,13 @@ export class LayerTally {
   /** Whether a recording of so many samples stops in the middle of a track. */
   stopsMidTrack(samples: number): boolean {
     const { end, length, lengthBefore } = this.track;
-    return end === samples && length < 0.98 * lengthBefore;
+    return end === samples && length < WHOLE_TRACK * lengthBefore;
+  }
+
+  /** Whether a recording in which the layer begins at this sample begins in the middle of a track. */
+  beginsMidTrack(start: number): boolean {
+    const [length, lengthAfter] = this.firstTracks;
+    return start === 0 && length < WHOLE_TRACK * lengthAfter;
   }
 
   faults(): FaultCount[] {

@@ -1,4 +1,5 @@
 import { SHORT_LAYER, tooShort } from "../signal/layer-cutter.js";
+import { FirstLayerGuard } from "./first-layer.js";
 import type { JudgedLayer } from "./layer-judge.js";
 
 /**
@@ -7,13 +8,32 @@ import type { JudgedLayer } from "./layer-judge.js";
  */
 export class ShortLayerGuard {
   private held: JudgedLayer | null = null;
-  private before = 0;
+  private before: number;
+  private readonly first: FirstLayerGuard | null;
 
-  /** Without a trigger, the length of a recording says nothing about its layer. */
-  constructor(private readonly hasTrigger: boolean) {}
+  /**
+   * Without a trigger, the length of a recording says nothing about its layer. `before` is the laser time of the latest
+   * whole layer, where a build is resumed.
+   */
+  constructor(
+    private readonly hasTrigger: boolean,
+    { before = 0, isLive = false }: { before?: number | undefined; isLive?: boolean } = {},
+  ) {
+    this.before = before;
+    this.first = hasTrigger && before === 0 ? new FirstLayerGuard(SHORT_LAYER, isLive) : null;
+  }
 
-  /** Takes the layers of a build in order, and gives those whose verdict is final. */
+  /** Takes the layers of a build in order, and gives the verdicts that are due. */
   add(layer: JudgedLayer): JudgedLayer[] {
+    return (this.first?.add(layer) ?? [layer]).flatMap((due) => this.measure(due));
+  }
+
+  /** Gives what is held when the build ends. */
+  flush(): JudgedLayer[] {
+    return [...(this.first?.flush() ?? []), ...this.release(this.before)];
+  }
+
+  private measure(layer: JudgedLayer): JudgedLayer[] {
     const { laserSeconds, verdict, cause } = layer.result;
     const isWhole = laserSeconds > 0 && cause !== "incomplete" && cause !== "unreadable";
     const released = this.release(isWhole ? laserSeconds : this.before);
@@ -23,11 +43,6 @@ export class ShortLayerGuard {
     }
     if (isWhole) this.before = laserSeconds;
     return [...released, layer];
-  }
-
-  /** Gives what is held when the build ends. */
-  flush(): JudgedLayer[] {
-    return this.release(this.before);
   }
 
   private release(after: number): JudgedLayer[] {

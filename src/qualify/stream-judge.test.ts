@@ -35,7 +35,9 @@ describe("StreamJudge", () => {
     ["two pauses in a layer", [50, 50, 17, 16, 17, 50], "1 2 3! 4"],
     ["a pause in the last layer", [50, 50, 30, 20], "1 2 3!"],
     ["a pause in the first layer", [25, 25, 50, 50], "1 2 3? 4?"],
-    ["a start in mid-layer", [20, 50, 50], "1 2? 3?"],
+    ["a start in mid-layer", [20, 50, 50], "1! 2? 3?"],
+    ["a start early in a layer", [42, 50, 50], "1! 2 3"],
+    ["a lone layer", [50], "1"],
     ["stray pulses", [0.1, 50, 50, 0.1, 50, 0.1], "1 2 3"],
     ["a pulse with a recoat of its own", [50, 50, 1, 50, 50], "1 2 3? 4?"],
     ["a lone short burst", [50, 50, 20, 50, 50], "1 2 3! 4? 5?"],
@@ -50,6 +52,17 @@ describe("StreamJudge", () => {
 
   it("gives an ordinary layer its verdict at its pause", () => {
     expect(told(new StreamJudge(judge, 7).push(streamOf([50, 50])))).toBe("7 8");
+  });
+
+  it("does not pass a first layer that begins in mid-track", () => {
+    const events = streamOf([50, 50]).filter((_, index) => index !== 1);
+    expect(told(new StreamJudge(judge, 1, true).push(events))).toBe("1! 2");
+  });
+
+  it("gives a live first layer its verdict at once, and a second if no pause came before it and it is short", () => {
+    const live = (events: ScoreEvent[]) => told(new StreamJudge(judge, 1, true).push(events));
+    expect([[50], [50, 50], [42, 50]].map((bursts) => live(streamOf(bursts)))).toEqual(["1", "1 2", "1 1! 2"]);
+    expect(live(streamOf([42, 50]).map((event) => ({ ...event, start: event.start + RECOAT })))).toBe("1 2");
   });
 
   it("does not pass a layer that the end cut short", () => {
@@ -80,6 +93,8 @@ describe("ShortLayerGuard", () => {
     [[50, 25, 50, 50], "1 2! 3 4"],
     [[50, 25, 25, 25], "1 2 3 4"],
     [[50, 50, 30], "1 2 3!"],
+    [[30, 50, 50], "1! 2 3"],
+    [[50], "1"],
   ])("tells a short file from a smaller section in %j", (sizes, expected) => {
     const guard = new ShortLayerGuard(true);
     const layers = sizes.flatMap((tracks, index) => {

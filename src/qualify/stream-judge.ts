@@ -1,6 +1,8 @@
 import { planRowOf } from "../dataset/plan.js";
 import type { ScoreEvent } from "../model/window-result.js";
 import { type Burst, type Cut, LayerCutter, LEAST_SLACK, tooShort } from "../signal/layer-cutter.js";
+import { DEFAULT_LAYER_PAUSE } from "../signal/rig.js";
+import { FirstLayerGuard } from "./first-layer.js";
 import type { Judge } from "./judge.js";
 import type { JudgedLayer, LayerJudge } from "./layer-judge.js";
 import { MOST_WINDOWS } from "./layer-tally.js";
@@ -17,6 +19,8 @@ interface ScoredBurst extends Burst {
   doubts: Doubt[];
 }
 
+const asFinding = (judged: JudgedLayer): Finding => ({ kind: "layer", judged });
+
 /** Judges a continuous stream, live or recorded, which pauses divide into layers. */
 export class StreamJudge {
   private readonly cutter: LayerCutter<ScoredBurst>;
@@ -25,10 +29,13 @@ export class StreamJudge {
   private doubts: Doubt[] = [];
   private isLost = false;
   private laserBefore = 0;
+  /** Set where the stream begins with no pause before its first layer, and so may have begun within it. */
+  private first: FirstLayerGuard | null = null;
 
   constructor(
     private readonly judge: Judge,
     firstLayer: number = judge.plan[0].from,
+    private readonly isLive = false,
   ) {
     this.cutter = new LayerCutter(firstLayer);
   }
@@ -96,7 +103,8 @@ export class StreamJudge {
   flush(): Finding[] {
     const share = (this.open?.watcher.tally.laser ?? Infinity) / this.laserBefore;
     if (share < 1 - LEAST_SLACK) this.doubt(tooShort(share));
-    return [...this.close(), ...this.judged(this.cutter.flush())];
+    const findings = [...this.close(), ...this.judged(this.cutter.flush())];
+    return [...findings, ...(this.first?.flush() ?? []).map(asFinding)];
   }
 
   /** An alarm is worth raising even if the row of the plan is in doubt, but then it says so. */
@@ -110,6 +118,12 @@ export class StreamJudge {
     if (!this.open) return [];
     const { burst, watcher } = this.open;
     const { laser, tracks } = watcher.tally;
+    const { rate, layerPause = DEFAULT_LAYER_PAUSE } = this.judge.model.rig;
+    if (this.laserBefore === 0 && burst.start < layerPause * rate) {
+      this.first = new FirstLayerGuard(1 - LEAST_SLACK, this.isLive);
+      if (watcher.tally.beginsMidTrack(burst.start))
+        this.doubt({ cause: "incomplete", reason: "The samples begin in the middle of a track." });
+    }
     const finished = { ...burst, laser, tracks, doubts: this.doubts };
     this.open = null;
     this.laserBefore = laser;
@@ -125,7 +139,8 @@ export class StreamJudge {
       }
       const judge = this.judge.layer(cut.layer);
       for (const { events } of cut.bursts) judge.push(events);
-      return [{ kind: "layer", judged: judge.finish([...cut.doubts, ...cut.bursts.flatMap(({ doubts }) => doubts)]) }];
+      const judged = judge.finish([...cut.doubts, ...cut.bursts.flatMap(({ doubts }) => doubts)]);
+      return (this.first?.add(judged) ?? [judged]).map(asFinding);
     });
     if (!this.isCertain && !this.isLost) {
       const message = "The count of layers is lost. Layers are inconclusive until their number is set.";

@@ -29,8 +29,8 @@ const MOST_PARTS = 4;
 const TWO_IN_ONE = 1.75;
 const STRAY = { tracks: 2, share: 0.1 };
 
-export function tooShort(share: number): Doubt {
-  const reason = `It has only ${percent(share, 0)} of the laser time of the layer before, so part of it may be missing.`;
+export function tooShort(share: number, neighbour: "before" | "after" = "before"): Doubt {
+  const reason = `It has only ${percent(share, 0)} of the laser time of the layer ${neighbour}, so part of it may be missing.`;
   return { cause: "incomplete", reason };
 }
 
