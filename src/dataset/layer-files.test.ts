@@ -39,6 +39,7 @@ describe("findBuildFiles", () => {
     const list = join(folderOf([]), "list.csv");
     writeFileSync(list, "Layer;File\n2;raw\\b.wav\n1;raw\\a.wav\n");
     expect(layersOf([list])).toEqual(["1 a.wav", "2 b.wav"]);
+    expect(() => layersOf([list], { firstLayer: 5 })).toThrow(/list.csv gives each file's layer/);
   });
 
   it.each<[string[], LayerNumbering, RegExp]>([

@@ -85,7 +85,9 @@ function recordingsIn(folder: string, { layerPattern, onWarning }: LayerNumberin
   return recordings.filter((file) => layerInName(file, layerPattern) !== undefined);
 }
 
-function readLayerList(path: string, { onWarning }: LayerNumbering): LayerFile[] {
+function readLayerList(path: string, { firstLayer, layerPattern, onWarning }: LayerNumbering): LayerFile[] {
+  if (firstLayer !== undefined || layerPattern !== undefined)
+    throw new InputError(`${path} gives each file's layer.\nLeave out --first-layer and --layer-pattern.`);
   return readTable(path, { kind: "list of layers", required: ["file", "layer"], onWarning }).map((row) => {
     const file = portablePath(row.text("file"));
     return { file: isAbsolute(file) ? file : join(dirname(path), file), layer: row.wholeNumber("layer") as number };

@@ -79,7 +79,7 @@ function readRow(row: Row, gradeOf: (row: Row) => Grade): PlanRow {
   const keyword = KEYWORDS.find((word) => word === spellingKey(row.text("composition")));
   const { label, value } = keyword ? { label: keyword, value: null } : gradeOf(row);
   const tolerance = keyword === "skip" || /^(-|n\/?a)$/i.test(row.text("tolerance")) ? null : row.number("tolerance");
-  if (value !== null && tolerance !== null && tolerance <= 0)
+  if (tolerance !== null && (value === null ? tolerance < 0 : tolerance <= 0))
     throw row.error(`the tolerance is ${tolerance}, but it must be above 0.`);
   return { row: row.row, from, to, kind: keyword ?? "composition", composition: label, value, tolerance };
 }

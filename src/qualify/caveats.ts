@@ -83,7 +83,7 @@ function planCaveats(calibration: Calibration, plan: Plan): Caveat[] {
 export function modelCaveats(model: JudgingModel, calibration: Calibration, plan: Plan): Caveat[] {
   const uncalibrated =
     "Too little was held out when this model was trained to know its errors, so no layer can pass or fail. " +
-    "Train it on more layers, and with another --split than none.";
+    "Train the default recipe on more layers.";
   const caveats = calibration.isPossible
     ? planCaveats(calibration, plan)
     : [caveat("uncalibrated", uncalibrated, true)];
