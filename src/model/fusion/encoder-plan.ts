@@ -20,7 +20,8 @@ import { type Crop, cropDrawer } from "./crops.js";
 import { EMBEDDING_WIDTH } from "./examiner.js";
 
 const FILTERS = [8, 16, 32, 32];
-const PEAK_RATE = 0.02;
+/** At twice this, the weight decay keeps some seeds from ever learning the fainter cues. */
+const PEAK_RATE = 0.01;
 const WARM_UP = 0.2;
 /** Training varies each sensor's gain by this much, as builds do. */
 const GAIN_DEVIATION = 0.03;
@@ -50,8 +51,8 @@ export function encoderDesign({ path, rig, grades, tracks }: Dataset, epochs?: n
   const crop = Math.ceil(clamp(Math.min(window * 0.35, median(lengths)), 1.5 * shortest, window));
   const batch = clamp(4 * grades.length, 48, 256);
   const windows = sum(lengths) / window;
-  // More data is worth more steps, but far fewer passes: 550 windows get 41, and 300,000 get 2.
-  const passes = epochs ?? Math.ceil(1300 * windows ** -0.55);
+  // More data is worth more steps, but far fewer passes: 550 windows get 61, and 300,000 get 2.
+  const passes = epochs ?? Math.ceil(1950 * windows ** -0.55);
   const dense = [EMBEDDING_WIDTH + roundUpToFour(grades.length)];
   return {
     architecture: {
