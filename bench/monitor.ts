@@ -127,8 +127,9 @@ export async function monitoring(bench: Bench): Promise<void> {
   const laserOnly = await unpaced(setting, streamLayers(200, SHORT_RECOAT), sized(100), SHORT_RECOAT);
   check("the same with the laser always on", laserOnly.timesRealTime, "×");
 
-  const { sizes } = await unpaced(setting, streamLayers(8, SHORT_RECOAT), sized(10_000), SHORT_RECOAT);
-  const tenths = batches(sizes, sizes.length / 10).map((tenth) => median(tenth) / 1e6);
-  check("memory over the second thousand of 10,000 small layers", tenths[1], " MB");
-  check("and over the last", tenths[9], " MB", { most: 1.15 * tenths[1] });
+  // The heap swells until its first full collection, some thousands of layers in, so the peaks are compared.
+  const { sizes } = await unpaced(setting, streamLayers(8, SHORT_RECOAT), sized(20_000), SHORT_RECOAT);
+  const [first, second] = batches(sizes, sizes.length / 2).map((half) => Math.max(...half) / 1e6);
+  check("peak memory over 10,000 small layers", first, " MB");
+  check("and over the next 10,000", second, " MB", { most: 1.05 * first });
 }
