@@ -19,7 +19,7 @@ const LEAST_SHRINKAGE = { spectrum: 0.5, coarse: 0.05 };
 const LEAST_DEVIATION = 0.02;
 /** A sensor's gain may wander by 2.5 % between builds, which is twice that in log power. */
 export const GAIN_DEVIATION = 0.05;
-/** The same for the ridge. Single bins tell grades apart by detail that says little of the grades between. */
+/** The ridge's least shrinkage. Single bins tell grades apart by detail that says little of the grades between. */
 const RIDGE_SHRINKAGE = { spectrum: 2, coarse: 0.02 };
 
 /** The mean row of each grade. */
