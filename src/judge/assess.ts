@@ -1,5 +1,7 @@
 import type { Budget } from "./budget.js";
 import { type Estimate, noiseOf } from "./error-model.js";
+import { shownValue } from "./shown-value.js";
+import { confirmsFail } from "./steady-reading.js";
 import type { Target } from "./target.js";
 import type { LayerResult, Verdict } from "./verdict.js";
 
@@ -42,7 +44,7 @@ export function verdictOn(target: Target, estimate: Estimate, budget: Budget): V
   if (from >= low && to <= high) return "pass";
   // Among thousands of small layers, some good one has its whole interval outside.
   const isWrong = liesOutside(target, estimate) && isBeyondChance(target, estimate, budget.fail.deviations);
-  return isWrong ? "fail" : "inconclusive";
+  return isWrong && confirmsFail(target, estimate) ? "fail" : "inconclusive";
 }
 
 /** A verdict with its reason. `subject` opens the sentence: "It reads". */
@@ -55,8 +57,11 @@ export function decisionOn(target: Target, estimate: Estimate, verdict: Verdict,
   if (verdict === "fail")
     return { verdict, cause: "off-plan", reason: `${reads}, where the plan calls for ${wanted}.` };
   if (liesOutside(target, estimate)) {
-    const reason = `${reads}, where the plan calls for ${wanted}, but it has too little laser time of its own to fail.`;
-    return { verdict, cause: "too-few-windows", reason };
+    const but = `${reads}, where the plan calls for ${wanted}, but`;
+    if (confirmsFail(target, estimate) || isSmall(target, estimate, 2))
+      return { verdict, cause: "too-few-windows", reason: `${but} it has too little laser time of its own to fail.` };
+    const steady = shownValue((estimate.steady as Estimate).value, target.step);
+    return { verdict, cause: "near-limit", reason: `${but} ${steady} with the sensors' gain and tilt ignored.` };
   }
   const doubt = hasNumbers ? `lies neither surely within ${wanted} nor outside` : "this model's errors leave in doubt";
   if (!isSmall(target, estimate, 2)) return { verdict, cause: "near-limit", reason: `${reads}, which ${doubt}.` };

@@ -23,13 +23,17 @@ export interface Budget {
   fail: Rarity;
   /** How many layers a lasting fault can have to show itself. */
   layers: number;
+  /** How many deviations the noisiest of all runs of so many layers usually lies out. */
+  worstOf(span: number): number;
 }
 
 /** `share` is that of a build's false alarms which these layers may have. */
 export function budgetOf(layers: number, share = 1): Budget {
-  const rarity = (overall: number): Rarity => {
-    const chance = (overall * share) / Math.max(layers, FEWEST_LAYERS);
-    return { surprise: -Math.log(chance), deviations: -normalQuantile(chance / 2) };
-  };
-  return { doubt: rarity(DOUBT_CHANCE), fail: rarity(FAIL_CHANCE), layers };
+  const chances = Math.max(layers, FEWEST_LAYERS) / share;
+  const rarity = (overall: number): Rarity => ({
+    surprise: -Math.log(overall / chances),
+    deviations: -normalQuantile(overall / chances / 2),
+  });
+  const worstOf = (span: number): number => Math.sqrt(2 * Math.log(Math.max(chances / span, 1)));
+  return { doubt: rarity(DOUBT_CHANCE), fail: rarity(FAIL_CHANCE), layers, worstOf };
 }

@@ -29,7 +29,8 @@ export class Calibration {
   /** The grades' numbers, and how a window's value errs. Empty and null where they have none. */
   readonly values: number[];
   readonly errors: ErrorModel | null;
-  readonly agreement: SensorAgreement | null;
+  readonly steady: ErrorModel | null;
+  readonly agreement: SensorAgreement;
   /** False if too little was held out to tell anything. */
   readonly isPossible: boolean;
   /** Whether the errors between builds were seen, and not just assumed. */
@@ -76,9 +77,11 @@ export class Calibration {
     this.values = values;
     this.errors = values.length > 0 ? new ErrorModel(source, ({ value }) => value, values, mostBias) : null;
     this.middle = this.errors?.noise.at(median(values));
+    const isSteadied = usable[0]?.steadyValue !== undefined;
+    this.steady = isSteadied ? new ErrorModel(source, ({ steadyValue }) => steadyValue as number, values) : null;
     const sensors = model.rig.sensors.map(({ name }) => name);
     const canCompare = this.errors && this.isPossible && usable[0].sensorValues.length > 1;
-    this.agreement = canCompare ? new SensorAgreement(source, sensors) : null;
+    this.agreement = new SensorAgreement(canCompare ? source : null, sensors, this.errors?.spacing ?? 1);
   }
 
   indexOf(label: string | null): number {

@@ -14,9 +14,26 @@ export interface Estimate {
   /** A deviation that comes from very short windows, and does not shrink. */
   unchecked: number;
   windows: number;
+  /** The same with the sensors' gain and tilt ignored, where the model can read so. */
+  steady?: Estimate;
 }
 
 export const noiseOf = (estimate: Estimate): number => estimate.windowVariance + estimate.layerVariance;
+
+/** What some layers read together. */
+export function joined(estimates: readonly Estimate[]): Estimate {
+  const precision = sum(estimates.map((one) => 1 / noiseOf(one)));
+  const weighted = (of: (one: Estimate) => number, power: number): number =>
+    sum(estimates.map((one) => of(one) / (noiseOf(one) * precision) ** power));
+  return {
+    value: weighted((one) => one.value, 1),
+    windowVariance: weighted((one) => one.windowVariance, 2),
+    layerVariance: weighted((one) => one.layerVariance, 2),
+    unchecked: weighted((one) => one.unchecked, 1),
+    windows: sum(estimates.map(({ windows }) => windows)),
+    steady: estimates[0].steady && joined(estimates.flatMap(({ steady }) => steady ?? [])),
+  };
+}
 
 /** A held-out layer, or all of one grade in a build. `noise` is the variance from within it. */
 interface Unit {
@@ -63,6 +80,7 @@ export class ErrorModel {
   /** For each grade, what its windows give on average. */
   readonly centres: number[];
   private readonly values: readonly number[];
+  private readonly ideal: readonly number[];
   /** A window counts as lying at most so far from its layer's median, so that a few wild ones cannot move the layer. */
   private readonly reach: number;
   /** For each grade, how far layers and builds of it scatter, relative to the others. */
@@ -80,6 +98,7 @@ export class ErrorModel {
     mostBias = Infinity,
   ) {
     this.values = values;
+    this.ideal = ideal;
     this.spacing = spacingOf(values);
     const held = layersOf(windows).map((all) => ({ ...all[0], all, own: distinct(all) }));
     const strays = held.flatMap(({ own }) => {
@@ -166,6 +185,12 @@ export class ErrorModel {
       unchecked: sum(windows.map((window) => weigh(window) * unchecked(window.fullness))) / weight,
       windows: windows.length,
     };
+  }
+
+  /** The same, less its bias at that composition. */
+  unbiased(windows: readonly Observation[], at: number): Estimate {
+    const [estimate, biases] = [this.estimate(windows, at), this.centres.map((own, grade) => own - this.ideal[grade])];
+    return { ...estimate, value: estimate.value - interpolate(this.values, biases, at) };
   }
 
   private reachOf({ fullness }: Observation): number {

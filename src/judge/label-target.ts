@@ -82,6 +82,7 @@ export function labelTarget(calibration: Calibration, { ends, wanted }: Asked): 
     allowed: [needed, Infinity],
     step: 1,
     buildDeviation: 0,
+    steadyDeviation: 0,
     bar: isCalibrated ? null : UNCALIBRATED,
     isCalibrated,
     usualUnfamiliar: calibration.usualUnfamiliar(planned),

@@ -37,7 +37,7 @@ export interface Findings {
   /** How far each watch's worst stretch stands above chance, and each way in which it adds to the evidence over layers. */
   surprises: { watch: Watch; surprise: number; lasting: number[]; stretch?: Doubt }[];
   /** None where each sensor surely reads it wrong. */
-  gaps: Gap[];
+  gaps?: Gap[];
   /** Where each sensor alone reads it, from −1 at the lower limit to 1 at the upper. */
   alone: number[];
   /** Of its usable windows. */
@@ -156,7 +156,7 @@ export class LayerJudge {
 
     const whole = decisionOn(target, estimate, verdictOn(target, estimate, budget), "It reads");
     const isWhollyOff = isAstray(target, estimate, budget);
-    const gaps = calibration.agreement?.gaps(usable, estimate.value) ?? [];
+    const gaps = calibration.agreement.gaps(usable, estimate.value);
     const [low, high] = target.allowed;
     const alone = Array.from(
       usable[0].sensorValues,
@@ -164,10 +164,10 @@ export class LayerJudge {
     );
     // Two sensors' errors make up a gap, so this is about two deviations of either.
     const sure = 1 + (3 * Math.max(0, ...gaps.map(({ noise, build }) => Math.sqrt(noise + build ** 2)))) / (high - low);
-    const isUnanimous = alone.every((place) => place > sure) || alone.every((place) => place < -sure);
+    const isUnanimous = alone.length > 0 && [1, -1].some((side) => alone.every((place) => side * place > sure));
     // A layer that reads wrong does not fail if its sensors differ even a little, unless each surely reads it so.
     const rarity = isWhollyOff ? { deviations: Z_95 } : budget.doubt;
-    const discord = isUnanimous ? undefined : calibration.agreement?.doubt([gaps], rarity, isWhollyOff);
+    const discord = isUnanimous ? undefined : calibration.agreement.doubt([gaps], rarity, isWhollyOff);
     const fails = whole.verdict === "fail" && !discord;
     if (has("uncertain-number")) {
       if (!fails || !this.setting.fitsNoRow(usable)) return inconclusive(known);
@@ -175,7 +175,7 @@ export class LayerJudge {
     }
 
     const { surprises, proof } = this.search(target, estimate);
-    const findings = { target, estimate, isClear: true, surprises, gaps: isUnanimous ? [] : gaps, alone, keys };
+    const findings = { target, estimate, isClear: true, surprises, gaps: isUnanimous ? undefined : gaps, alone, keys };
     const doubted = { findings: { ...findings, isClear: false } };
     if (fails) return { ...whole, findings };
     if (proof && !discord) return { verdict: "fail", ...proof, ...doubted };

@@ -9,7 +9,7 @@ import { type Findings, inconclusive, type JudgedLayer } from "./layer-judge.js"
 import type { JudgingModel } from "./observation.js";
 import { LARGEST_POOL, type Measured, poolFor } from "./pooling.js";
 import { withSecondVerdicts } from "./second-verdicts.js";
-import type { Gap } from "./sensor-agreement.js";
+import { gapAgainstPass } from "./steady-reading.js";
 import type { Doubt, LayerResult } from "./verdict.js";
 
 /** A small section waits for at most so many later layers. */
@@ -19,9 +19,11 @@ const FEWEST_NEIGHBOURS = 3;
 /** So many of the latest layers can be pooled with, or get a second verdict. */
 const MEMORY = 2 * LARGEST_POOL;
 /** The sensors are compared over so many of the latest layers, as well as in each. */
-const AGREEMENT_SPANS = [4, 16];
+const AGREEMENT_SPANS = [4, 16, 64];
 
 const OLD_MODEL = "A model of version 1 cannot pass a layer: train it again from the same data set.";
+
+type Compared = Required<Pick<Findings, "target" | "estimate" | "gaps" | "alone">>;
 
 interface Remembered {
   result: LayerResult;
@@ -29,8 +31,7 @@ interface Remembered {
   held?: JudgedLayer;
   waited: number;
   measured?: Measured;
-  gaps?: Gap[];
-  alone?: number[];
+  compared?: Compared;
   /** By the name of the watch, where its worst stretch lay, if that stood out at all. */
   stretches?: Map<string, Doubt>;
 }
@@ -85,7 +86,8 @@ export class LayerSequence {
     this.copies.remember(layer, key);
     if (isClear) latest.measured = { layer, target, estimate };
     if (copy) this.holdAgainst(latest, copy);
-    if (!copy && gaps.length > 0 && (isClear || cause === "sensors-disagree")) this.compareSensors(latest, gaps, alone);
+    if (!copy && gaps && (isClear || cause === "sensors-disagree"))
+      this.compareSensors(Object.assign(latest, { compared: { target, estimate, gaps, alone } }));
     // A copy is no new evidence, and a layer that is wrong as a whole says nothing of a small fault that lasts.
     if (copy || isAstray(target, estimate, this.budget)) return;
 
@@ -104,17 +106,24 @@ export class LayerSequence {
     }
   }
 
-  private compareSensors(latest: Remembered, gaps: Gap[], alone: number[]): void {
-    Object.assign(latest, { gaps, alone });
-    const compared = this.layers.slice(-2 * Math.max(...AGREEMENT_SPANS)).filter((other) => other.gaps);
+  private doubtOfSensors(layers: readonly Compared[]): Doubt | undefined {
+    const { agreement } = this.calibration;
+    const gaps = layers.map((one) => one.gaps);
+    const isDecisive =
+      layers.length >= AGREEMENT_SPANS[0] &&
+      layers[0].alone.some((_, sensor) => Math.abs(mean(layers.map(({ alone }) => alone[sensor]))) > 1);
+    const discord = agreement.doubt(gaps, this.budget.doubt, isDecisive);
+    // Layers that read outside the tolerance have no pass to lose, and must not take their neighbours' with them.
+    const within = layers.filter(({ target, estimate }) => !isAstray(target, estimate, this.budget));
+    const gap = discord || within.at(-1) !== layers.at(-1) ? undefined : gapAgainstPass(within, this.budget);
+    return gap === undefined ? discord : agreement.doubtOfSteady(gaps, gap);
+  }
+
+  private compareSensors(latest: Remembered): void {
+    const compared = this.layers.slice(-2 * Math.max(...AGREEMENT_SPANS)).filter((other) => other.compared);
     for (const span of AGREEMENT_SPANS) {
       const some = compared.slice(-span);
-      const isDecisive = alone.some((_, sensor) => Math.abs(mean(some.map((one) => one.alone?.[sensor] ?? 0))) > 1);
-      const doubt = this.calibration.agreement?.doubt(
-        some.map((other) => other.gaps as Gap[]),
-        this.budget.doubt,
-        isDecisive && some.length >= AGREEMENT_SPANS[0],
-      );
+      const doubt = this.doubtOfSensors(some.map((other) => other.compared as Compared));
       if (!doubt) continue;
       // A fail that has not been given yet may be the sensors' doing.
       if (latest.result.verdict === "fail")

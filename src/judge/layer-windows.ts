@@ -5,6 +5,7 @@ import type { Calibration } from "./calibration.js";
 import { type Estimate, noiseOf } from "./error-model.js";
 import { faultDoubt, isUsable, LayerTally } from "./layer-tally.js";
 import type { Observation } from "./observation.js";
+import { confirmsFail } from "./steady-reading.js";
 import { type Stretch, StretchFinder } from "./stretch.js";
 import type { Target, Watch } from "./target.js";
 import { unfamiliarWatches } from "./unfamiliar.js";
@@ -50,7 +51,7 @@ export class LayerWindows {
     const { calibration, tally } = this;
     const row = tally.add(event);
     if (!row) return undefined;
-    const { key, sensorValues } = event as WindowResult;
+    const { key, sensorValues, steadyValue } = event as WindowResult;
     const isFirst = tally.rows.at(-2)?.track !== row.track;
     if (isFirst) this.tracks.push({ first: this.all.length, total: 0, squares: 0 });
     const track = this.tracks[this.tracks.length - 1];
@@ -64,6 +65,7 @@ export class LayerWindows {
       grade: calibration.indexOf(row.label),
       value: calibration.unbiased(row.value ?? NaN),
       sensorValues,
+      steadyValue,
       fullness,
       isTail: !isFirst && fullness < 1,
       worth: Math.max(track.total * calibration.worth(track.total, track.squares) - before, 0) / precision,
@@ -101,7 +103,7 @@ export class LayerWindows {
     if (usable.length <= (stretch.to - stretch.from) / 2) return false;
     const estimate = target.measure(usable);
     const deviation = Math.sqrt(noiseOf(estimate) + target.buildDeviation ** 2 + estimate.unchecked ** 2);
-    return excess(estimate.value, target.allowed) > STRETCH_CERTAINTY * deviation;
+    return excess(estimate.value, target.allowed) > STRETCH_CERTAINTY * deviation && confirmsFail(target, estimate, 2);
   }
 
   /** What a search has found, in words. */

@@ -25,6 +25,7 @@ export interface Observation {
   /** NaN where grades have no numbers. */
   value: number;
   sensorValues: ArrayLike<number>;
+  steadyValue?: number;
   /** The share of a full window's samples that it has. */
   fullness: number;
   /** Whether it is the rest of a track after its full windows. */
@@ -49,6 +50,7 @@ export function heldOutObservations({ heldOutWindows: held, grades, rig }: Judgi
     grade: argmax(held.probabilities.subarray(index * grades.length, (index + 1) * grades.length)),
     value: held.value[index],
     sensorValues: held.sensorValues.subarray(index * sensors, (index + 1) * sensors),
+    steadyValue: held.steadyValue?.[index],
     fullness: Math.min(held.length[index] / rig.window, 1),
     worth: 1,
     isTail: held.inTrack[index] > 0 && held.length[index] < rig.window,

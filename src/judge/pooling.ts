@@ -1,7 +1,6 @@
-import { sum } from "../base/statistics.js";
 import { excess, isAstray, isSmall, verdictOn } from "./assess.js";
 import type { Budget } from "./budget.js";
-import { type Estimate, noiseOf } from "./error-model.js";
+import { type Estimate, joined, noiseOf } from "./error-model.js";
 import type { Target } from "./target.js";
 import type { Verdict } from "./verdict.js";
 
@@ -22,17 +21,8 @@ export interface Pool {
   layers: number[];
 }
 
-function joined(estimates: readonly Estimate[]): Estimate {
-  const precision = sum(estimates.map((one) => 1 / noiseOf(one)));
-  const weighted = (of: (one: Estimate) => number, power: number): number =>
-    sum(estimates.map((one) => of(one) / (noiseOf(one) * precision) ** power));
-  return {
-    value: weighted((one) => one.value, 1),
-    windowVariance: weighted((one) => one.windowVariance, 2),
-    layerVariance: weighted((one) => one.layerVariance, 2),
-    unchecked: weighted((one) => one.unchecked, 1),
-    windows: sum(estimates.map(({ windows }) => windows)),
-  };
+function moved(estimate: Estimate, by: number): Estimate {
+  return { ...estimate, value: estimate.value + by, steady: estimate.steady && moved(estimate.steady, by) };
 }
 
 /** The neighbours whose distance from their own plan can be set beside this layer's, moved to its plan, nearest first. */
@@ -42,10 +32,7 @@ function comparable({ layer, target }: Measured, others: readonly Measured[]): M
     .filter((other) => other.layer !== layer && Math.abs(other.layer - layer) <= 2 * LARGEST_POOL)
     .filter((other) => other.target.wanted === target.wanted || (isPoint(other.target) && isPoint(target)))
     .sort((one, other) => Math.abs(one.layer - layer) - Math.abs(other.layer - layer))
-    .map((other) => {
-      const value = other.estimate.value + target.planned[0] - other.target.planned[0];
-      return { ...other, estimate: { ...other.estimate, value } };
-    });
+    .map((other) => ({ ...other, estimate: moved(other.estimate, target.planned[0] - other.target.planned[0]) }));
 }
 
 /** A layer that is astray cannot pass. It fails if it is surely outside together with those next to it that are too. */

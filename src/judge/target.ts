@@ -38,6 +38,8 @@ export interface Target {
   step: number;
   /** The deviation of the error that a build's layers share. */
   buildDeviation: number;
+  /** The same for the steady reading. */
+  steadyDeviation: number;
   /** Why no such layer can pass, if none can. */
   bar: Doubt | null;
   /** Whether the model's errors are known here. If not, no layer fails either. */

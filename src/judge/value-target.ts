@@ -70,14 +70,16 @@ function scatterWatch({ noise }: ErrorModel, [low, high]: [number, number], step
 
 /** The target of a layer whose composition is a number. */
 export function valueTarget(calibration: Calibration, errors: ErrorModel, allowance: Asked): Target {
-  const { values } = calibration;
+  const { values, steady } = calibration;
   const ends = allowance.ends.map(({ value }) => value as number);
   const planned: [number, number] = [Math.min(...ends), Math.max(...ends)];
   const allowed = allowance.allowed as [number, number];
   const grades = ends.map((end) => argmax(values.map((value) => -Math.abs(value - end))));
   const [lowest, highest, step] = [values[0], values[values.length - 1], errors.spacing];
   const between = Math.max(...ends.map((end) => betweenVariance(values, end)));
-  const buildDeviation = Math.sqrt(between + Math.max(...ends.map((end) => errors.buildVariance(end))));
+  const [buildDeviation, steadyDeviation] = [errors, steady ?? errors].map((own) =>
+    Math.sqrt(between + Math.max(...ends.map((end) => own.buildVariance(end)))),
+  );
   // A fault is a grade off the plan or, where the tolerance is wider than half a grade, half a grade past the limit.
   const faults = [
     Math.min(planned[0] - step, allowed[0] - step / 2),
@@ -139,14 +141,11 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
   const sides = possible.length > 0 ? possible : [0, 1];
 
   const shown = (value: number): string => shownValue(value, step);
-  const measure = (windows: readonly Observation[]): Estimate =>
-    errors.estimate(
-      windows,
-      clamp(
-        meanOf(windows, ({ value }) => value),
-        ...allowed,
-      ),
-    );
+  function measure(windows: readonly Observation[]): Estimate {
+    const about = meanOf(windows, ({ value }) => value);
+    const at = clamp(about, ...allowed);
+    return { ...errors.estimate(windows, at), steady: steady?.unbiased(windows, at) };
+  }
   const isCalibrated = grades.every((grade) => calibration.covers(grade));
   return {
     wanted: allowance.wanted,
@@ -154,6 +153,7 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
     allowed,
     step,
     buildDeviation,
+    steadyDeviation,
     bar: barOf(values, ends, isCalibrated),
     isCalibrated,
     usualUnfamiliar: calibration.usualUnfamiliar(grades),

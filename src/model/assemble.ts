@@ -18,6 +18,7 @@ function heldOutWindowsOf({ heldOut }: Fit, { tracks }: Dataset): HeldOutWindows
     probabilities: stacked(heldOut.map(({ probabilities }) => probabilities)),
     value: Float32Array.from(heldOut, ({ value }) => value),
     sensorValues: stacked(heldOut.map(({ sensorValues }) => sensorValues)),
+    steadyValue: Float32Array.from(heldOut.flatMap(({ steadyValue }) => steadyValue ?? [])),
     unfamiliar: Int32Array.from(heldOut, ({ unfamiliar }) => Number(unfamiliar)),
   };
 }

@@ -7,6 +7,7 @@ export interface HeldOutPrediction extends LabelledWindow {
   probabilities: Float32Array;
   value: number;
   sensorValues: number[];
+  steadyValue?: number;
   unfamiliar: boolean;
   /** True for a crop that stands in for a short track. */
   isCrop: boolean;

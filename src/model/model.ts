@@ -26,6 +26,8 @@ export interface HeldOutWindows {
   value: Float32Array;
   /** [windows, sensors]: the value from each sensor alone. Empty where the model gives none. */
   sensorValues: Float32Array;
+  /** The value with the sensors' gain and tilt ignored, where the model gives one. */
+  steadyValue?: Float32Array;
   /** 1 where the window was taken for unfamiliar. */
   unfamiliar: Int32Array;
 }

@@ -33,6 +33,7 @@ const METADATA = z.looseObject({
   heldOutWindows: z.looseObject({
     ...{ grade: integers, group: integers, build: integers, length: integers, inTrack: integers, crop: integers },
     ...{ unfamiliar: integers, probabilities: floats, value: floats, sensorValues: floats },
+    steadyValue: z.optional(floats),
   }),
   fitted: z.looseObject({
     head: z.enum(["fusion", "softmax", "trees", "encoder"]),

@@ -111,6 +111,7 @@ export interface Decision {
   /** NaN where grades have no numbers. */
   value: number;
   sensorValues: number[];
+  steadyValue?: number;
   /** Whether the features are far from every grade, whatever the gains. */
   isStrange: boolean;
   /** The sensors whose level is further off than is harmless. */
@@ -122,13 +123,13 @@ export function decide(
   calibration: Calibration,
 ): Decision {
   const { weight, doubt, lines, distanceLimits, distancePower, gainLimits } = calibration;
-  const [value = Number.NaN, ...sensorValues] = lines.map(
-    ([offset, slope], reader) => offset + slope * readings[reader],
-  );
+  const values = lines.map(([offset, slope], reader) => offset + slope * readings[reader]);
+  const alone = gains.length > 1 ? gains.length : 0;
   return {
     probabilities: blended([tempered(logits)], [weight], doubt),
-    value,
-    sensorValues,
+    value: values[0] ?? Number.NaN,
+    sensorValues: values.slice(1, 1 + alone),
+    steadyValue: values[1 + alone],
     isStrange: !(distance <= distanceLimits[nearest] * Math.max(length, FEWEST_SAMPLES) ** distancePower),
     offGain: gains.flatMap((gain, sensor) =>
       Math.abs(gain) > gainLimits[nearest * gains.length + sensor] ? sensor : [],

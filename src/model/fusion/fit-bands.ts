@@ -37,9 +37,11 @@ const WANDER = 0.04;
 const BREADTH = 1.5;
 /** A layer averages the noise of about so many windows, and none of their bias. */
 const AVERAGED = 25;
-/** A reader ignores a change unless that raises its variance by more than this. Then the change counts as a small one. */
+/** A reader ignores a change unless that raises its variance by more than this. */
 const AFFORDABLE = { gain: 6, tilt: 1.5 };
-const SMALL_CHANGE = 0.02;
+/** A change that is not ignored counts with this share of its variance. A tilt is left to the steady reader to find. */
+const HEEDED = { gain: 0.02, tilt: 0 };
+const HEEDED_BY_LABELS = 0.1;
 const LEAST_MARGIN_KEPT = 0.85;
 
 /** Within a grade, what each feature gains with the logarithm of the length. */
@@ -66,13 +68,15 @@ interface Group {
 
 /**
  * The linear reader with the least squared error in a layer's mean, from these features only. Being linear, it reads
- * blends, mixed windows and very short ones without bias, and goes on past the end grades.
+ * blends, mixed windows and very short ones without bias, and goes on past the end grades. Where `ignores` leaves a
+ * change open, the reader ignores it if it can afford to.
  */
 function fitReader(
   used: readonly number[],
   groups: readonly Group[],
   within: Symmetric,
-  { changes, window, layout, ignoresGain: mustIgnoreGain }: BandSetting,
+  { changes, window, layout }: BandSetting,
+  ignores: Partial<Record<keyof typeof AFFORDABLE, boolean>>,
 ): { weights: Float64Array; ignoresGain: boolean } {
   const middle = sum(groups.map(({ value, share }) => share * value));
   const spread = sum(groups.map(({ value, share }) => share * (value - middle) ** 2));
@@ -93,24 +97,22 @@ function fitReader(
   };
   // The shorter the pieces, the more of them a layer averages, and the more a bias counts beside their noise.
   const pieces = (AVERAGED * window) / layout.shortest;
-  let cost = error.plus(changes.noise.of(used), 4 * pieces).plus(changes.tones.of(used), AVERAGED);
-  let weights = solve(cost);
+  let cost = error.plus(changes.noise.of(used), pieces).plus(changes.tones.of(used), AVERAGED);
   const [ignoresGain] = (["gain", "tilt"] as const).map((kind) => {
     const own = changes[kind].of(used);
-    const rise = error.along(solve(cost.plus(own, pieces))) / error.along(weights);
-    const ignores = (kind === "gain" ? mustIgnoreGain : undefined) ?? rise <= AFFORDABLE[kind];
-    cost = cost.plus(own, ignores ? 10 * pieces : SMALL_CHANGE * AVERAGED);
-    weights = solve(cost);
-    return ignores;
+    const isIgnored =
+      ignores[kind] ?? error.along(solve(cost.plus(own, pieces))) <= AFFORDABLE[kind] * error.along(solve(cost));
+    cost = cost.plus(own, isIgnored ? 10 * pieces : HEEDED[kind] * AVERAGED);
+    return isIgnored;
   });
-  const full = new Float64Array(within.size);
+  const [weights, full] = [solve(cost), new Float64Array(within.size)];
   for (const [place, feature] of used.entries()) full[feature] = weights[place];
   return { weights: full, ignoresGain };
 }
 
 /** Discriminants that ignore changes of gain and tilt, unless that blurs the grades too much. */
 function fitLabels(means: readonly Float64Array[], within: Symmetric, changes: SensorChanges): number[][] {
-  const [heeding, ignoring] = [5 * SMALL_CHANGE, 1].map((share) =>
+  const [heeding, ignoring] = [HEEDED_BY_LABELS, 1].map((share) =>
     discriminants(
       means,
       within.plus(changes.noise).plus(changes.tones).plus(changes.gain, share).plus(changes.tilt, share),
@@ -179,9 +181,16 @@ export function fitBands(examples: readonly Example[], independent: number, sett
     })),
   );
   const sensorSets = sensors > 1 ? range(sensors).map((sensor) => layout.featuresOf(sensor)) : [];
-  const joint = values.length > 0 ? fitReader(range(width), groups, within, setting) : undefined;
-  const alone = { ...setting, ignoresGain: joint?.ignoresGain };
-  const readers = joint ? [joint, ...sensorSets.map((used) => fitReader(used, groups, within, alone))] : [];
+  const readerOf = (used: number[], ignores: Parameters<typeof fitReader>[4]): ReturnType<typeof fitReader> =>
+    fitReader(used, groups, within, setting, ignores);
+  const joint = values.length > 0 ? readerOf(range(width), { gain: setting.ignoresGain }) : undefined;
+  const readers = joint
+    ? [
+        joint,
+        ...sensorSets.map((used) => readerOf(used, { gain: joint.ignoresGain })),
+        readerOf(range(width), { gain: true, tilt: true }),
+      ]
+    : [];
   return {
     centre: Float32Array.from(centre),
     lengthSlopes: Float32Array.from(lengthSlopes),

@@ -17,7 +17,7 @@ export interface BandFit {
   /** The grades' log-likelihoods, from all features and from the spectrum's bands alone: [grades, features + 1]. */
   discriminants: Float32Array;
   embedder: Float32Array;
-  /** The value from all sensors and then from each alone: [1 + sensors, features]. Empty without numbers. */
+  /** A row for the value, for that from each of several sensors alone, and for the steady one. None without numbers. */
   valueReaders: Float32Array;
   /** Each sensor's gain, in log power: [sensors, features]. */
   gainReaders: Float32Array;

@@ -41,8 +41,8 @@ export function fusionPredictor(
     reader.centre(measured, length);
     const embedding = reader.embedding();
     const reading = reader.read(length);
-    const { probabilities, value, sensorValues, isStrange, offGain } = decide(reading, scale);
-    const prediction: Prediction = { probabilities, value, sensorValues, fault: null, embedding };
+    const { probabilities, value, sensorValues, steadyValue, isStrange, offGain } = decide(reading, scale);
+    const prediction: Prediction = { probabilities, value, sensorValues, steadyValue, fault: null, embedding };
     if (isStrange) {
       const { stride, bands, width } = features.layout;
       const means = rowsOf(scale.means, width).map((own) => addScaled(own.slice(), scale.centre, 1));

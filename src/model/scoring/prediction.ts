@@ -6,6 +6,7 @@ export interface Prediction {
   value: number;
   /** One for each sensor, or none. */
   sensorValues: number[];
+  steadyValue?: number;
   fault: Fault | null;
   /** Empty for a model that has none. */
   embedding: Float32Array;

@@ -15,14 +15,14 @@ export interface Slots {
   /** Values in each slot; 0 where it is empty. */
   sizes: Int32Array;
   /**
-   * [slots, `rowWidth`]: the value, the kind of fault and its sensor (or −1), the probabilities, the embedding,
-   * and the values from single sensors (or NaN).
+   * [slots, `rowWidth`]: the value, the steady value (or NaN), the kind of fault and its sensor (or −1), the
+   * probabilities, the embedding, and the values from single sensors (or NaN).
    */
   rows: Float32Array;
 }
 
 export function rowWidth({ grades, fitted, rig }: Scorable): number {
-  return 3 + grades.length + fitted.embeddingWidth + rig.sensors.length;
+  return 4 + grades.length + fitted.embeddingWidth + rig.sensors.length;
 }
 
 export function slotSamples({ model: { rig }, samples, sizes }: Slots, slot: number): Float32Array {
@@ -33,28 +33,30 @@ export function slotSamples({ model: { rig }, samples, sizes }: Slots, slot: num
 function writePrediction(
   { model, rows }: Slots,
   slot: number,
-  { value, fault, probabilities, embedding, sensorValues }: Prediction,
+  { value, steadyValue = Number.NaN, fault, probabilities, embedding, sensorValues }: Prediction,
 ): void {
   const at = slot * rowWidth(model);
   rows[at] = value;
-  rows[at + 1] = fault ? FAULT_KINDS.indexOf(fault.kind) : -1;
-  rows[at + 2] = model.rig.sensors.findIndex(({ name }) => name === fault?.sensor);
-  rows.set(probabilities, at + 3);
-  rows.set(embedding, at + 3 + probabilities.length);
+  rows[at + 1] = steadyValue;
+  rows[at + 2] = fault ? FAULT_KINDS.indexOf(fault.kind) : -1;
+  rows[at + 3] = model.rig.sensors.findIndex(({ name }) => name === fault?.sensor);
+  rows.set(probabilities, at + 4);
+  rows.set(embedding, at + 4 + probabilities.length);
   rows.set(sensorValues.length > 0 ? sensorValues : [Number.NaN], at + rowWidth(model) - model.rig.sensors.length);
 }
 
 export function readPrediction({ model, rows }: Slots, slot: number): Prediction {
   const row = rows.slice(slot * rowWidth(model), (slot + 1) * rowWidth(model));
-  const fault = row[1] < 0 ? null : { kind: FAULT_KINDS[row[1]], sensor: model.rig.sensors[row[2]]?.name ?? null };
-  const end = 3 + model.grades.length;
+  const fault = row[2] < 0 ? null : { kind: FAULT_KINDS[row[2]], sensor: model.rig.sensors[row[3]]?.name ?? null };
+  const end = 4 + model.grades.length;
   const alone = row.subarray(end + model.fitted.embeddingWidth);
   const sensorValues = Number.isNaN(alone[0]) ? [] : [...alone];
   return {
     value: row[0],
     sensorValues,
+    steadyValue: Number.isNaN(row[1]) ? undefined : row[1],
     fault,
-    probabilities: row.subarray(3, end),
+    probabilities: row.subarray(4, end),
     embedding: row.subarray(end, -alone.length),
   };
 }

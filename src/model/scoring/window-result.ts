@@ -32,6 +32,8 @@ export interface WindowResult {
   value: number | null;
   /** The same from each sensor alone. Empty where the model has no such readings, or there is no value. */
   sensorValues: number[];
+  /** The same with the sensors' gain and tilt ignored, however noisy that makes it. */
+  steadyValue?: number;
   /** True if the signals are unlike those of training. Label and value are then no evidence. */
   unfamiliar: boolean;
   /** Set exactly when `unfamiliar` is. */
