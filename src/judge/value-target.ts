@@ -21,8 +21,11 @@ const LEAST_CLIP = 2;
 const LEAST_CONTRAST = 1 / 3;
 /** The share of the variance of a build's offset that neighbouring grades have in common. */
 const SHARED_OFFSET = 0.75;
-/** A good layer may have this multiple of the held-out variance. A wrong one has a fifth of its tracks a grade off. */
-const SCATTER = { good: 1.12, wrong: 0.2 * 0.8, mostScore: 4 };
+/**
+ * A good layer may have this multiple of the held-out variance. A wrong one has this share of its tracks a grade off,
+ * or so many deviations where that is less, which lets a sharp model find fewer tracks.
+ */
+const SCATTER = { good: 1.12, wrong: 0.15, mostGap: 3, mostScore: 4 };
 
 function barOf(values: readonly number[], ends: readonly number[], isCalibrated: boolean): Doubt | null {
   const [lowest, highest] = [values[0], values[values.length - 1]];
@@ -52,20 +55,25 @@ function stretchWatch({ noise }: ErrorModel, level: number, neutral: number): Wa
   return { name: `read too ${side > 0 ? "high" : "low"}`, seeks: "stretch", score };
 }
 
-/** The likelihood ratio of two variances, for how far windows lie outside `low` to `high`. */
-function scatterWatch({ noise }: ErrorModel, [low, high]: [number, number], step: number): Watch {
+/**
+ * The likelihood ratio of a mixture with some wrong windows on one `side`, against good ones of the same mean, for how
+ * far windows lie outside `low` to `high`. It rests on skew as well as variance, as the latter is known only roughly.
+ */
+function scatterWatch({ noise, spacing }: ErrorModel, [low, high]: [number, number], side: number): Watch {
   const { deviation, bias } = noise.at((low + high) / 2);
+  const { good, wrong, mostGap, mostScore } = SCATTER;
   const score = ({ value, fullness, worth }: Observation): number => {
-    const variance = deviation(fullness) ** 2;
-    const read = value - bias(fullness);
-    const ratio = Math.ceil(10 * Math.min(1 + (SCATTER.wrong * step ** 2) / (SCATTER.good * variance), 10)) / 10;
-    const ofError = (z: number): number =>
-      Math.min(((z * z * (1 - 1 / ratio)) / SCATTER.good - Math.log(ratio)) / 2, SCATTER.mostScore);
-    const decay = Math.min(noise.decay(-ratio, ofError), 1);
-    // The squares of errors are less alike than the errors are.
-    return (decay * ofError((read - clamp(read, low, high)) / Math.sqrt(variance))) / (0.4 + 0.6 / worth);
+    const [spread, read] = [deviation(fullness), value - bias(fullness)];
+    const gap = Math.ceil(10 * Math.min(spacing / spread / Math.sqrt(good), mostGap)) / 10;
+    const ofError = (error: number): number => {
+      const movedBy = (shift: number): number => Math.exp(shift * (clamp(error, -9, 9) / Math.sqrt(good) - shift / 2));
+      return Math.min(Math.log((1 - wrong) * movedBy(-wrong * gap) + wrong * movedBy((1 - wrong) * gap)), mostScore);
+    };
+    const decay = Math.min(noise.decay(-gap, ofError), 1);
+    // Large errors are less alike within a track than all errors are.
+    return (decay * ofError((side * (read - clamp(read, low, high))) / spread)) / (0.4 + 0.6 / worth);
   };
-  return { name: "scatter too widely", seeks: "scatter", isDiffuse: true, score };
+  return { name: `here and there read too ${side > 0 ? "high" : "low"}`, seeks: "scatter", isDiffuse: true, score };
 }
 
 /** The target of a layer whose composition is a number. */
@@ -108,7 +116,8 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
       const ofTail = (window: Observation): number => (window.isTail ? score(window) / window.worth : 0);
       return { name: `${name} at their ends`, seeks: "scatter", score: ofTail };
     });
-    return [...stretches, ...atEnds, scatterWatch(errors, [Math.min(...free), Math.max(...free)], step)];
+    const scatters = [-1, 1].map((side) => scatterWatch(errors, [Math.min(...free), Math.max(...free)], side));
+    return [...stretches, ...atEnds, ...scatters];
   }
 
   function interval(estimate: Estimate): [number, number] {

@@ -10,8 +10,8 @@ export interface Residual {
   reach: number;
 }
 
-/** What the other grades tell of a variance counts as so many windows against those of its own. */
-const PRIOR_WINDOWS = 20;
+/** Grades are taken to differ in their variances by at least this share. */
+const LEAST_DIFFERENCE = 0.06;
 /** An octave of lengths needs so many held-out windows to be measured. */
 const FEWEST_WINDOWS = 30;
 /** The deviation is taken as at least this share of a grade, for a model whose held-out values were all exact. */
@@ -31,6 +31,13 @@ export function interpolate(xs: readonly number[], ys: readonly number[], x: num
 }
 
 const tamedSquare = ({ error, reach }: Residual): number => Math.min(Math.abs(error), reach) ** 2;
+
+/** The mean of each grade's squared errors, given in usual ones, shrunk to 1 by how much of it may be chance. */
+function shrunkRatios(squares: readonly number[][]): number[] {
+  const seen = squares.map((own) => ({ ratio: (sum(own) + 1) / (own.length + 1), noise: 2.5 / (own.length + 1) }));
+  const between = Math.max(mean(seen.map(({ ratio, noise }) => (ratio - 1) ** 2 - noise)), LEAST_DIFFERENCE ** 2);
+  return seen.map(({ ratio, noise }) => 1 + ((ratio - 1) * between) / (between + noise));
+}
 
 /** How a window of one composition errs, by its fullness. `bias` is beside that of a full one. */
 export interface NoiseCurve {
@@ -76,20 +83,17 @@ export class WindowNoise {
     const measured = octaves.filter(({ length }) => length >= FEWEST_WINDOWS);
     const groups = measured.length > 0 ? measured : [[...residuals]];
     const overall = groups.map((own) => (own.length > 0 ? mean(own.map(tamedSquare)) : (spacing / 3) ** 2));
-    const relative = values.map((_, grade) => {
-      const own = groups.flatMap((group, octave) =>
+    const squares = groups.map((group, octave) =>
+      values.map((_, grade) =>
         group.filter(({ truth }) => truth === grade).map((one) => tamedSquare(one) / overall[octave] || 0),
-      );
-      return (sum(own) + PRIOR_WINDOWS) / (own.length + PRIOR_WINDOWS);
-    });
+      ),
+    );
+    const relative = shrunkRatios(values.map((_, grade) => squares.flatMap((own) => own[grade])));
     this.lengths = groups.map((own) => mean(own.map(({ fullness }) => Math.log(fullness))) || 0);
-    this.variances = groups.map((group, octave) =>
-      values.map((_, grade) => {
-        const own = group.filter(({ truth }) => truth === grade).map(tamedSquare);
-        const prior = 3 * PRIOR_WINDOWS;
-        const variance = (sum(own) + prior * relative[grade] * overall[octave]) / (own.length + prior);
-        return Math.max(variance, (LEAST_DEVIATION * spacing) ** 2);
-      }),
+    this.variances = squares.map((byGrade, octave) =>
+      shrunkRatios(byGrade.map((own, grade) => own.map((square) => square / relative[grade]))).map((ratio, grade) =>
+        Math.max(ratio * relative[grade] * overall[octave], (LEAST_DEVIATION * spacing) ** 2),
+      ),
     );
     this.leanings = values.map(() => 0);
     this.leanings = leaningsOf(
