@@ -3,6 +3,7 @@ import { sum } from "../../base/statistics.js";
 import { hann, spreadSegments } from "../../signal/spectrum.js";
 import { dot, rowsOf, stacked } from "../algebra.js";
 import { BandLayout } from "../fusion/band-features.js";
+import { stretchIn } from "../fusion/band-reader.js";
 import type { Scale } from "../fusion/fusion-model.js";
 import type { Graph } from "./graph.js";
 
@@ -34,7 +35,7 @@ function logSpectrum(graph: Graph, windows: string, length: number, segment: num
 export function bandEmbedding(graph: Graph, windows: string, scale: Scale, window: number, sensors: number): string {
   const layout = new BandLayout(scale.shortest, sensors);
   const { edges, bands } = layout;
-  const stretch = Math.log(window / layout.shortest);
+  const stretch = stretchIn(scale, layout, window);
   const centre = range(layout.width)
     .filter((feature) => layout.isBand(feature))
     .map((feature) => scale.centre[feature] + stretch * scale.lengthSlopes[feature]);

@@ -42,6 +42,8 @@ export function averageBands(
 
 export const powerOfTwoBelow = (limit: number): number => 2 ** Math.floor(Math.log2(limit));
 
+const blocksIn = (length: number): number => Math.floor(length / BLOCK) - 1;
+
 /** Lengthens samples [length, sensors] to `least`, by going back and forth through them. */
 export function mirrored(samples: Float32Array, sensors: number, least: number): Float32Array {
   const length = samples.length / sensors;
@@ -93,6 +95,11 @@ export class BandLayout {
     return feature % this.stride < this.bands;
   }
 
+  /** How much longer than the shortest a window is, as a logarithm. Features grow with its whole blocks, in steps. */
+  stretchOf(length: number): number {
+    return Math.log(Math.max(blocksIn(length) / blocksIn(this.shortest), 1));
+  }
+
   /** What one unit more of a sensor's log power does to the features. */
   gainDirection(sensor: number): Float64Array {
     return new Float64Array(this.width).fill(1, sensor * this.stride, sensor * this.stride + this.bands + 1);
@@ -138,7 +145,7 @@ export class BandFeatures {
     const { sensors, shortest, edges, bands, stride } = this.layout;
     const samples = mirrored(window, sensors, shortest);
     const length = samples.length / sensors;
-    const blocks = Math.floor(length / BLOCK) - 1;
+    const blocks = blocksIn(length);
     const spectrum = this.welch.logPower(samples);
     this.samples.set(samples);
     for (let sensor = 0; sensor < sensors; sensor++) {

@@ -40,6 +40,11 @@ export function nearestOn(
   return best;
 }
 
+/** What a fit's `lengthSlopes` are multiplied by. */
+export function stretchIn({ isByBlocks }: BandFit, layout: BandLayout, length: number): number {
+  return isByBlocks ? layout.stretchOf(length) : Math.log(Math.max(length / layout.shortest, 1));
+}
+
 /** Applies a `BandFit` to the features of windows. */
 export class BandReader {
   /** The last window's features, less the fit's centre and with its tones mended. */
@@ -77,8 +82,8 @@ export class BandReader {
 
   /** Takes off the fit's centre. */
   centre(measured: Float32Array, length: number): Float32Array {
-    const { features, fit } = this;
-    const stretch = Math.log(Math.max(length / this.layout.shortest, 1));
+    const { features, fit, layout } = this;
+    const stretch = stretchIn(fit, layout, length);
     for (let at = 0; at < features.length; at++)
       features[at] = measured[at] - fit.centre[at] - stretch * fit.lengthSlopes[at];
     return features;

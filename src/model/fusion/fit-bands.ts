@@ -45,15 +45,15 @@ const HEEDED_BY_LABELS = 0.1;
 const LEAST_MARGIN_KEPT = 0.85;
 
 /** Within a grade, what each feature gains with the logarithm of the length. */
-function lengthSlopesOf(byGrade: readonly Example[][], width: number): Float64Array {
-  const slopes = new Float64Array(width);
+function lengthSlopesOf(byGrade: readonly Example[][], layout: BandLayout): Float64Array {
+  const slopes = new Float64Array(layout.width);
   // A few samples more or less say nothing.
   let squares = 0.1;
   for (const own of byGrade) {
-    const centre = mean(own.map(({ length }) => Math.log(length)));
+    const centre = mean(own.map(({ length }) => layout.stretchOf(length)));
     for (const { features, length } of own) {
-      addScaled(slopes, features, Math.log(length) - centre);
-      squares += (Math.log(length) - centre) ** 2;
+      addScaled(slopes, features, layout.stretchOf(length) - centre);
+      squares += (layout.stretchOf(length) - centre) ** 2;
     }
   }
   return slopes.map((slope) => slope / squares);
@@ -134,9 +134,9 @@ export function fitBands(examples: readonly Example[], independent: number, sett
   const { layout, changes, grades, values } = setting;
   const { width, sensors, shortest } = layout;
   const byGrade = groupBy(examples, ({ grade }) => grade);
-  const lengthSlopes = lengthSlopesOf([...byGrade.values()], width);
+  const lengthSlopes = lengthSlopesOf([...byGrade.values()], layout);
   const rows = examples.map(({ features, length }) =>
-    addScaled(features.slice(), lengthSlopes, -Math.log(length / shortest)),
+    addScaled(features.slice(), lengthSlopes, -layout.stretchOf(length)),
   );
   const centre = meanOf(rows);
   const centreOf = (members: readonly number[] | undefined): Float64Array =>
@@ -194,6 +194,7 @@ export function fitBands(examples: readonly Example[], independent: number, sett
   return {
     centre: Float32Array.from(centre),
     lengthSlopes: Float32Array.from(lengthSlopes),
+    isByBlocks: true,
     means: stacked(means),
     deviations: Float32Array.from(range(width), (feature) => Math.sqrt(usual.at(feature))),
     precision: anyGrade.cholesky().inverse(),

@@ -30,7 +30,7 @@ export interface BandPrediction extends HeldOutPrediction {
 }
 
 /** Past these, more crops cost time and change nothing. */
-const MOST_CROPS = { first: 8000, short: 3000 };
+const MOST_CROPS = { first: 8000, short: 6000 };
 const MOST_HELD_OUT = 50_000;
 /** Crops of each short scale that stand in for short tracks among the held-out windows. */
 const STAND_INS = 500;

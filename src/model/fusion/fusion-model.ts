@@ -6,6 +6,8 @@ export interface BandFit {
   /** The mean features of the shortest crops, and what they gain with the logarithm of the length. [features] */
   centre: Float32Array;
   lengthSlopes: Float32Array;
+  /** Whether that length is counted in whole blocks, or else in samples. */
+  isByBlocks?: boolean;
   /** [grades, features] */
   means: Float32Array;
   /** Within a grade. [features] */
