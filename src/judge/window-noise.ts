@@ -12,6 +12,8 @@ export interface Residual {
 
 /** Grades are taken to differ in their variances by at least this share. */
 const LEAST_DIFFERENCE = 0.06;
+/** That short windows read as full ones do is worth so many of them. */
+const LEVEL_WINDOWS = 30;
 /** An octave of lengths needs so many held-out windows to be measured. */
 const FEWEST_WINDOWS = 30;
 /** The deviation is taken as at least this share of a grade, for a model whose held-out values were all exact. */
@@ -47,17 +49,16 @@ export interface NoiseCurve {
   unchecked(fullness: number): number;
 }
 
-/** Weighted least squares for each grade, shrunk by how much of what the grades show may be chance (James and Stein). */
+/** By weighted least squares for each grade. */
 function leaningsOf(residuals: readonly Residual[], curves: readonly NoiseCurve[]): number[] {
-  const fits = curves.map(({ deviation }, grade) => {
+  return curves.map(({ deviation }, grade) => {
     const own = residuals.filter(({ truth }) => truth === grade);
     const shortness = own.map(({ fullness }) => 1 - deviation(1) / deviation(fullness));
-    const weight = sum(shortness.map((one) => one ** 2)) + 1;
     const errors = own.map(({ error, reach, fullness }) => clamp(error, -reach, reach) / deviation(fullness));
-    return { leaning: sum(errors.map((error, at) => error * shortness[at])) / weight, weight };
+    return (
+      sum(errors.map((error, at) => error * shortness[at])) / (sum(shortness.map((one) => one ** 2)) + LEVEL_WINDOWS)
+    );
   });
-  const kept = Math.max(0, 1 - 1 / mean(fits.map(({ leaning, weight }) => leaning ** 2 * weight)));
-  return fits.map(({ leaning }) => kept * leaning);
 }
 
 /** The scatter of single windows, by composition and by length, and the shape of its tails. */

@@ -1,5 +1,5 @@
 import { type JobOptions, reportProgress } from "../../base/job.js";
-import { groupBy } from "../../base/lists.js";
+import { groupBy, range } from "../../base/lists.js";
 import { sum } from "../../base/statistics.js";
 import { Arena } from "../../base/wasm.js";
 import type { Dataset, Span, Track } from "../../dataset/dataset.js";
@@ -69,6 +69,16 @@ function placeIn(track: Track, { offset, length }: Span): Example["place"] {
   return offset === track.offset ? "start" : offset + length === track.offset + track.length ? "end" : "inside";
 }
 
+/** For each grade, those at even quantiles of the reading, so that the few show its bias as exactly as all would. */
+function standInsOf(trials: readonly Trial[]): Trial[] {
+  const grades = [...groupBy(trials, ({ grade }) => grade).values()];
+  return grades.flatMap((own) => {
+    const kept = Math.min(own.length, Math.ceil(STAND_INS / grades.length));
+    own.sort((one, other) => one.readings[0] - other.readings[0] || 0);
+    return range(kept).map((place) => own[Math.floor(((place + 0.5) * own.length) / kept)]);
+  });
+}
+
 function fitScale(
   dataset: Dataset,
   { lengths, crops, windows, tones, ignoresGain }: Material,
@@ -113,12 +123,12 @@ function fitScale(
   const unseen = rounds.flatMap(({ trials }) => trials);
   // Without folds there are only the training crops. Nothing is then held out, so no layer can pass.
   const calibration = calibrate(unseen.length > 0 ? unseen : crops.map(reading(whole)), values, whole.ignoresGain);
+  const standIns = new Set(lengths.longest < rig.window ? standInsOf(unseen) : []);
   const heldOut = rounds.flatMap((round) => {
     // A fold is judged with a calibration from the other folds alone, where there are any.
     const others = rounds.flatMap((other) => (other === round ? [] : other.trials));
     const own = others.length > 0 ? calibrate(others, values, whole.ignoresGain) : calibration;
-    const standIns = lengths.longest < rig.window ? evenly(round.trials, STAND_INS / rounds.length) : [];
-    return [...round.windows, ...standIns].map((trial, place) => {
+    return [...round.windows, ...round.trials.filter((trial) => standIns.has(trial))].map((trial, place) => {
       const { features: _, ...window } = trial.crop;
       const { isStrange, offGain, ...decision } = decide(trial, own);
       const isCrop = place >= round.windows.length;
