@@ -5,10 +5,12 @@ import { range } from "../src/base/lists.js";
 import { mean, sum } from "../src/base/statistics.js";
 import { adapt } from "../src/jobs/adapt.js";
 import { prepare } from "../src/jobs/prepare.js";
+import { qualify } from "../src/jobs/qualify.js";
 import { simulate } from "../src/jobs/simulate.js";
 import { type TrainedModel, train } from "../src/jobs/train.js";
 import { accuracyOf, calibrationOf } from "../src/model/metrics.js";
 import { openScorer } from "../src/model/scoring/open-scorer.js";
+import { predictorOf } from "../src/model/scoring/predictor.js";
 import type { Scorer } from "../src/model/scoring/scorer.js";
 import { simulateLayer } from "../src/simulate/layer.js";
 import { layerTracks } from "../src/simulate/tracks.js";
@@ -78,6 +80,38 @@ test.each([
   const [before, after] = [await events({ composition: 40 }), await events({ composition: 40, sensors })];
   expect(Math.abs(valueIn(after) - valueIn(before))).toBeLessThan(2);
   expect(shareOf(after, ({ unfamiliar }) => unfamiliar)).toBeLessThan(0.05);
+});
+
+test("reads a short window alike whether or not it ends on a whole block", async () => {
+  const [, optical, acoustic] = simulateLayer({ seed: 3, build: 2, composition: 40, tracks: 100 });
+  const predict = predictorOf(model, 1);
+  const starts = layerTracks({ composition: 40, tracks: 100 }).flatMap(({ start }) =>
+    range(10).map((piece) => start + 500 * (piece + 1)),
+  );
+  const pieceAt = (start, length) =>
+    new Float32Array(2 * length).map((_, at) => [optical, acoustic][at % 2][start + (at >> 1)]);
+  const [whole, longer] = [176, 183].map((length) =>
+    mean(starts.map((start) => predict([pieceAt(start, length)])[0].value)),
+  );
+  expect(Math.abs(longer - whole)).toBeLessThan(1);
+});
+
+test("where a tilt mimics copper, it moves the value but not the steady one, and a bad build does not pass", async () => {
+  const printer = { process: "slope", seed: 31, remelt: 0 } as const;
+  await simulate({ ...printer, out: at("slope"), layers: 8 });
+  const own = await train(await prepare(at("slope/manifest.csv"), { rig: "paper", out: at("slope.dataset") }));
+  const ownScorer = await openScorer(own);
+  const level = await windows({ ...printer, composition: 55 }, ownScorer);
+  const tilted = await windows({ ...printer, composition: 55, sensors: { tilt: -1 } }, ownScorer);
+  await ownScorer.close();
+  const moved = (name) => mean(tilted.map((window, index) => window[name] - level[index][name]));
+  expect(moved("value")).toBeLessThan(-8);
+  expect(Math.abs(moved("steadyValue"))).toBeLessThan(1);
+
+  await simulate({ ...printer, out: at("tilted"), build: 535, grades: [55], layers: 16, sensors: [{ tilt: -1 }] });
+  writeFileSync(at("forty.csv"), "from,to,composition,tolerance\n1,16,40,10\n");
+  const { layers } = await qualify(own, at("tilted"), { plan: at("forty.csv"), out: at("tilted.record") });
+  expect(layers.map(({ cause }) => cause)).toEqual(Array(16).fill("sensors-disagree"));
 });
 
 test.each(["316L", "IN718", "AlSi10Mg"])("%s is unfamiliar", async (composition) => {

@@ -131,6 +131,50 @@ describe("sensors that disagree", () => {
   });
 });
 
+describe("a tilt that the sensors alone do not show", () => {
+  const tilting = new SyntheticMachine(3, { window: 8, steady: 14, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
+  const tiltModel = tilting.model();
+  function verdicts(truth: number, shift: number) {
+    tilting.sensorShifts = [shift, shift];
+    return range(5).flatMap(() => {
+      tilting.newBuild();
+      return judgeAll(
+        new Judge(tiltModel, tilting.row(40, 16)),
+        range(16).map(() => tilting.layer(truth)),
+      );
+    });
+  }
+
+  it.each([
+    [55, -10, "pass"],
+    [55, -15, "pass"],
+    [25, 12, "pass"],
+    [45, 12, "fail"],
+    [35, -24, "fail"],
+  ])("does not let a true %i that reads %i more %s", (truth, shift, wrong) => {
+    expect(verdicts(truth, shift).filter(({ verdict }) => verdict === wrong)).toEqual([]);
+  });
+
+  it("is named, and costs no verdict where there is none", () => {
+    expect(verdicts(55, -15)[0]).toMatchObject({
+      cause: "sensors-disagree",
+      reason: expect.stringMatching(/^With the gain and tilt of the optical and acoustic sensors ignored, .* higher/),
+    });
+    expect(verdicts(40, 0).filter(({ cause }) => cause === "sensors-disagree")).toEqual([]);
+    expect(verdicts(60, 0).filter(({ verdict }) => verdict === "fail").length).toBeGreaterThan(76);
+  });
+});
+
+it.each([20, 60])("finds every fifth track at %i, though this build scatters less than calibration did", (wrong) => {
+  const noisy = new SyntheticMachine(4, { window: 8.7, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
+  const own = noisy.model();
+  noisy.errors.window = 7.8;
+  for (const _ of range(10)) {
+    const layers = range(10).map(() => noisy.layer((track) => (track % 5 ? 40 : wrong)));
+    expect(held(judgeAll(new Judge(own, noisy.row(40, 10)), layers))).not.toEqual([]);
+  }
+});
+
 it("does not pass a copy of an earlier layer, of itself or of training data, even after a restart", () => {
   const [first, second, third] = range(3).map(() => machine.layer(40));
   const trained = { ...model, trainedKeys: Float64Array.from(third, ({ key }) => key).sort() };

@@ -21,6 +21,8 @@ export const USUAL_ERRORS = {
   unfamiliar: 0.03,
   /** "snapped" values are a grade's own, as a confident classifier gives them. */
   reads: "continuous" as "continuous" | "snapped" | "labels",
+  /** How much noisier the steady value is, which no shift of the sensors moves. With 0 there is none. */
+  steady: 0,
   windows: 50,
   heldOutLayers: 12,
   heldOutBuilds: 1,
@@ -93,6 +95,7 @@ export class SyntheticMachine {
           probabilities: errors.values.map((_, other) => Number(other === grade)),
           value: { continuous: read, snapped: errors.values[grade], labels: null }[errors.reads],
           sensorValues: errors.reads === "continuous" ? [read + gap, read - gap] : [],
+          steadyValue: errors.steady > 0 ? read - mean(sensorShifts) + errors.steady * own() : undefined,
           unfamiliar: fault !== null,
         };
       });
@@ -132,6 +135,7 @@ export class SyntheticMachine {
         probabilities: Float32Array.from(held.flatMap(({ probabilities }) => probabilities)),
         value: Float32Array.from(held, ({ value }) => value ?? NaN),
         sensorValues: Float32Array.from(held.flatMap(({ sensorValues }) => sensorValues)),
+        steadyValue: Float32Array.from(held.flatMap(({ steadyValue }) => steadyValue ?? [])),
         unfamiliar: Int32Array.from(held, ({ unfamiliar }) => Number(unfamiliar)),
       },
     } as unknown as Model;
