@@ -118,7 +118,13 @@ export class WindowNoise {
     const at = (length: number): number =>
       Math.exp((interpolate(lengths, curve, length) + Math.max(lengths[0] - length, 0)) / 2);
     const [full, leaning] = [at(0), interpolate(this.values, this.leanings, value)];
-    const deviation = (fullness: number): number => (fullness === 1 ? full : at(Math.log(fullness)));
+    // Each window asks several times in a row.
+    const last = { fullness: 1, deviation: full };
+    const deviation = (fullness: number): number => {
+      if (fullness === 1) return full;
+      if (fullness !== last.fullness) [last.fullness, last.deviation] = [fullness, at(Math.log(fullness))];
+      return last.deviation;
+    };
     return {
       deviation,
       bias: (fullness) => leaning * (deviation(fullness) - full),
