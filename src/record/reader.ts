@@ -48,8 +48,7 @@ function gather(database: Database, path: string, onEntry?: EntryListener, until
     else if (kind === "review") reviews.push({ ...body, entry, time });
     else if (kind === "measured") measured.push({ ...body, entry, time });
     else if (kind === "layer") {
-      // A spread would give each of a plate's many verdicts a hidden class of its own, and double the memory.
-      given.push(share(Object.assign({}, body, { entry, time })));
+      given.push(share({ ...body, entry, time }));
       if (mapper) mapper.add(body, windows.map(windowRow));
       else {
         const first = body.second && given.findLast(({ layer, second }) => layer === body.layer && !second);

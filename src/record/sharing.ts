@@ -10,7 +10,9 @@ export const MANY_VERDICTS = 50_000;
 export function sharing(): <Result extends LayerResult>(result: Result) => Result {
   const known = new Map<string, unknown>();
   let results = 0;
-  return (result) => {
+  return (read) => {
+    // V8 keeps a parsed object of this size compact, and one that was put together as a table of three times the size.
+    const result: typeof read = JSON.parse(JSON.stringify(read));
     if (++results === MANY_VERDICTS) keepHeapLean();
     if (known.size > MOST_KNOWN) known.clear();
     for (const field of SHARED) {

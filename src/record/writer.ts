@@ -165,7 +165,7 @@ export class RecordWriter {
     const pageAfter = (entry: number): [number, string][] => this.database.rows(SQL.bodies, kind, entry);
     for (let page = pageAfter(0); page.length > 0; page = pageAfter(page[page.length - 1][0])) {
       for (const body of page.map(([, json]) => parseBody(kind, json) as Entry["body"]))
-        bodies.push(kind === "layer" ? share(Object.assign({}, body as LayerResult)) : body);
+        bodies.push(kind === "layer" ? share(body as LayerResult) : body);
     }
     return bodies as EntryBodies[Kind][];
   }
