@@ -4,12 +4,13 @@ import { Random } from "../../src/base/random.js";
 import { mean, median } from "../../src/base/statistics.js";
 import { detectionLimitOf } from "../../src/judge/detection-limit.js";
 import type { DetectionLimit } from "../../src/judge/qualification.js";
+import { loadModel } from "../../src/model/file/model-file.js";
 import type { Model } from "../../src/model/model.js";
-import type { Scorer } from "../../src/model/scoring/scorer.js";
+import { openScorer } from "../../src/model/scoring/open-scorer.js";
 import type { ScoreEvent } from "../../src/model/scoring/window-result.js";
-import type { LayerSettings } from "../../src/simulate/layer.js";
 import type { Bench } from "../bench.js";
 import { asPlan, hear, judged } from "./heard.js";
+import type { Printer } from "./printers.js";
 import { checkMean } from "./product.js";
 
 const [TRACKS, PLANNED_LAYERS, LAYERS] = [100, 2000, 10];
@@ -32,13 +33,8 @@ function spliced({ right, wrong }: Twins["layers"][number], from: number, tracks
   return right.map((event, index) => (isWrong(event) ? wrong[index] : event));
 }
 
-export async function detectionLimits(
-  bench: Bench,
-  model: Model,
-  scorer: Scorer,
-  machine: Partial<LayerSettings>,
-  count: number,
-): Promise<void> {
+async function twinsOf({ process, seed }: Printer, model: Model, count: number): Promise<Twins[]> {
+  const [machine, scorer] = [{ process, seed }, await openScorer(model)];
   const builds: Twins[] = [];
   for (const index of range(count)) {
     const [grade, other] = PAIRS[index % PAIRS.length];
@@ -50,6 +46,13 @@ export async function detectionLimits(
     }
     builds.push({ grade, layers });
   }
+  await scorer.close();
+  return builds;
+}
+
+export async function detectionLimits(bench: Bench, printer: Printer): Promise<void> {
+  const [model, count] = [await loadModel(printer.model), bench.quick ? 2 : 24];
+  const builds = await twinsOf(printer, model, count);
   const judge = (grade: number, layers: ScoreEvent[][]): ReturnType<typeof judged> => {
     const plan = asPlan([{ from: 1, to: PLANNED_LAYERS, composition: grade, tolerance: 10 }]);
     return judged(
@@ -84,7 +87,7 @@ export async function detectionLimits(
     return 100 * mean(outcomes);
   }
 
-  const name = `${machine.process}, ${count * LAYERS} layers of ${count} builds`;
+  const name = `${printer.process}, seed ${printer.seed}, ${count * LAYERS} layers of ${count} builds`;
   for (const [what, share, span, faults] of [
     ["in one layer", limit.oneLayer.share, 1, bench.quick ? 50 : 1000],
     ["that last 10 layers", limit.lasting.share, LAYERS, bench.quick ? 10 : 200],
