@@ -57,11 +57,11 @@ export async function excerptOf(
     onWarning?.(`${sources[source].file} has moved or changed, so the report shows no recording with its windows.`);
     return undefined;
   }
-  const windowStarts = windows
+  const shown = windows
     .slice(0, EXCERPT_WINDOWS)
     .filter(({ track }) => tracks[track].source === source)
-    .map(({ track, offset }) => tracks[track].start + offset - tracks[track].offset);
-  const start = Math.max(windowStarts[0] - Math.floor(rig.window / 2), 0);
+    .map(({ track, offset, length }) => ({ start: tracks[track].start + offset - tracks[track].offset, length }));
+  const start = Math.max(shown[0].start - Math.floor(rig.window / 2), 0);
   const sensors = await readStretch(path, rig, start, EXCERPT_WINDOWS * rig.window);
-  return { file: basename(path), start, trigger: rig.trigger && sensors.shift(), sensors, windowStarts };
+  return { file: basename(path), start, trigger: rig.trigger && sensors.shift(), sensors, windows: shown };
 }

@@ -137,7 +137,7 @@ export function madeUpStudy({ grades = copperGrades, sensors = ["optical", "acou
         sensors: signals.map(({ examples }) =>
           range(32_000).map((at) => examples[0][at % 5000] * (laserOn(at) ? 1 : 0.05)),
         ),
-        windowStarts: [800, 8800, 16_800, 24_800, 32_800],
+        windows: [800, 8800, 16_800, 24_800, 32_800].map((start) => ({ start, length: 5000 })),
       },
       sensors: signals,
     },

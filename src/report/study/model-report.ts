@@ -15,6 +15,7 @@ import { confusionFigure, foldsFigure, importanceFigure, learningFigure } from "
 import type { DataSummary, Evaluation, ModelResults, Signals, Study } from "./results.js";
 import { signalFigures } from "./signal-figures.js";
 import { caveats, methods, paperRemark, summaryTable } from "./summary.js";
+import { sensorTitle } from "./trace-figures.js";
 
 interface Report {
   /** Self-contained: it holds every figure. */
@@ -57,7 +58,7 @@ function dataSection({ rig, grades, unit, windows }: DataSummary): Markup {
       [
         "Sensors",
         listOf(
-          rig.sensors.map(({ name }) => name),
+          rig.sensors.map(({ name }) => sensorTitle(name)),
           Infinity,
         ),
       ],

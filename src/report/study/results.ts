@@ -25,8 +25,8 @@ export interface RecordingExcerpt {
   trigger?: ArrayLike<number>;
   /** In the order of the rig. */
   sensors: ArrayLike<number>[];
-  /** Where each window starts, in samples from the start of the recording. */
-  windowStarts: number[];
+  /** In samples from the start of the recording. */
+  windows: { start: number; length: number }[];
 }
 
 /** The periodogram's energy in a row of frequency bands, over the windows of each grade. */

@@ -62,9 +62,9 @@ export function recordingFigure(data: DataSummary, excerpt: RecordingExcerpt, se
   ];
   const { length } = channels[0].samples;
   const timeOf = (index: number): number => (1000 * (excerpt.start + index)) / rig.rate;
-  const starts = excerpt.windowStarts
-    .map((start) => start - excerpt.start)
-    .filter((start) => start >= 0 && start + rig.window <= length);
+  const windows = excerpt.windows
+    .map((window) => ({ from: window.start - excerpt.start, to: window.start + window.length - excerpt.start }))
+    .filter(({ from, to }) => from >= 0 && to <= length);
   const threshold = excerpt.trigger && rig.trigger ? [rig.trigger.threshold] : [];
   const panels = channels.map(({ name, samples, unit }, row) => {
     const last = row === channels.length - 1;
@@ -78,9 +78,9 @@ export function recordingFigure(data: DataSummary, excerpt: RecordingExcerpt, se
       x: { domain: [timeOf(0), timeOf(length)], tickFormat: last ? undefined : () => "" },
       y: { domain: extent([samples, levels], 0.08), ticks: 3, tickFormat: formatTick },
       marks: [
-        Plot.rect(starts, {
-          x1: timeOf,
-          x2: (start) => timeOf(start + rig.window),
+        Plot.rect(windows, {
+          x1: ({ from }) => timeOf(from),
+          x2: ({ to }) => timeOf(to),
           fill: WINDOW_SHADE,
           insetLeft: 1.5,
           insetRight: 1.5,
@@ -92,11 +92,11 @@ export function recordingFigure(data: DataSummary, excerpt: RecordingExcerpt, se
     });
   });
   const windowAt = (index: number): number | null =>
-    starts.findIndex((start) => index >= start && index < start + rig.window) + 1 || null;
+    windows.findIndex(({ from, to }) => index >= from && index < to) + 1 || null;
   return figure({
     name: "recording",
     title: "How a recording is cut into windows",
-    caption: `From ${excerpt.file}, before any filter. Each shaded stretch is one window of ${count(rig.window, "sample")} (${duration(rig.window / rig.rate)})${threshold.length > 0 ? ", cut while the trigger is high" : ""}.`,
+    caption: `From ${excerpt.file}, before any filter. Each shaded stretch is one window of up to ${count(rig.window, "sample")} (${duration(rig.window / rig.rate)})${threshold.length > 0 ? ", cut while the trigger is high" : ""}.`,
     caveats: data,
     legend: [
       { label: "Window", colour: WINDOW_SHADE },
