@@ -7,7 +7,6 @@ import { threadCount } from "../base/thread-pool.js";
 import type { Dataset } from "../dataset/dataset.js";
 import { splitDataset } from "../dataset/split.js";
 import { openDataset } from "../dataset/store.js";
-import { ofOneLength } from "../dataset/windows.js";
 import { recipeOverrides } from "../model/paper/recipes.js";
 import { treeParameters } from "../model/trees/parameters.js";
 import { REPORT_FILE, studyReport, writeReport } from "../report/study/model-report.js";
@@ -122,8 +121,7 @@ export async function study(source: string | Dataset, options: StudyOptions): Pr
         .entries.map((entry) => repeatsOf(entry).filter(({ name }) => folder.isFinished(name)))
         .filter(([first]) => first?.seed === seed);
       const results = await assess(assessor, finished, folder, run);
-      const even = ofOneLength(dataset, assessor.windows);
-      const signals = await signalsOf(even.dataset, grades, even.windows, run);
+      const signals = await signalsOf(dataset, grades, assessor.windows, run);
       const data = dataSummary(dataset, grades, assessor.windows);
       writeReport(staging, studyReport({ data, signals, models: results, notes }));
       return results;

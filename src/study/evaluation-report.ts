@@ -103,7 +103,7 @@ export async function reportEvaluation(
   const report = evaluationReport({
     data: { ...dataSummary(dataset, grades, outcomes), unit: model.unit ?? dataset.unit },
     ...{ file: model.path, sha256: model.sha256, unfamiliar, valueError },
-    signals: await signalsOf(even.dataset, grades, even.windows, options),
+    signals: await signalsOf(dataset, grades, outcomes, options),
     model: results,
   });
   await writeFolder(options.out, options, async (staging) => writeReport(staging, report));

@@ -5,7 +5,7 @@ import { deviation, mean } from "../base/statistics.js";
 import { bandEnergiesOf } from "../dataset/band-energies.js";
 import type { Dataset, Grade } from "../dataset/dataset.js";
 import { SampleReader } from "../dataset/sample-reader.js";
-import type { LabelledWindow } from "../dataset/windows.js";
+import { type LabelledWindow, ofOneLength } from "../dataset/windows.js";
 import { columnsOf } from "../network/losses/loss.js";
 import { evenSample } from "../report/kit/even-sample.js";
 import type { DataSummary, Signals } from "../report/study/results.js";
@@ -52,24 +52,25 @@ function measure(dataset: Dataset, windows: readonly LabelledWindow[]): Measures
   return { example: samples, rms };
 }
 
-/** What the signal figures show of full `windows`, whose grades index `grades`. */
+/** What the signal figures show of some `windows`, whose grades index `grades`. */
 export async function signalsOf(
   dataset: Dataset,
   grades: readonly Grade[],
   windows: readonly LabelledWindow[],
   options: JobOptions & { threads?: number },
 ): Promise<Signals> {
-  const { rig, simulated } = dataset;
+  const even = ofOneLength(dataset, windows);
+  const { rig, simulated } = even.dataset;
   const sensors = rig.sensors.length;
-  const sample = evenSample(windows, MOST_WINDOWS);
-  const { edges, energies } = await bandEnergiesOf(dataset, sample, options.threads);
+  const sample = evenSample(even.windows, MOST_WINDOWS);
+  const { edges, energies } = await bandEnergiesOf(even.dataset, sample, options.threads);
   const bands = edges.length - 1;
   const rowsByGrade = grades.map((_, grade) => range(sample.length).filter((row) => sample[row].grade === grade));
   const measures: Measures[] = [];
   for (const [grade, rows] of rowsByGrade.entries()) {
     await reportProgress(options, { stage: "Measuring signals", done: grade, total: grades.length });
     const members = rows.map((row) => sample[row]);
-    measures.push(measure(dataset, members));
+    measures.push(measure(even.dataset, members));
   }
   const byBand = (sensor: number, summarise: (energies: number[]) => number): number[][] =>
     rowsByGrade.map((rows) =>
