@@ -10,8 +10,8 @@ import { heightByChance, StretchFinder } from "./stretch.js";
 import type { Target, Trial } from "./target.js";
 import type { Detectable } from "./verdict.js";
 
-/** Of 200 trials, the 188th smallest lies above 90 % of all with a confidence of 95 % (a binomial bound). */
-const TRIALS = { count: 200, rank: 188 };
+/** The trial of this rank lies above 90 % of all with a confidence of 95 % (a binomial bound). Those of one layer are cheap. */
+const TRIALS = { oneLayer: { count: 600, rank: 553 }, lasting: { count: 200, rank: 188 } };
 /** So many deviations more, a test finds 19 faults in 20. */
 const POWER = 1.65;
 /** No trial is followed for more windows. */
@@ -43,25 +43,31 @@ function growUntil(
 }
 
 /** Tries the watches on faults that are made up from the model's held-out errors, in a layer of these windows. */
-function simulate(target: Target, windows: readonly Observation[], budget: Budget, layers: number): Sizes {
+function simulate(
+  target: Target,
+  windows: readonly Observation[],
+  doubt: number,
+  budget: Budget,
+  layers: number,
+): Sizes {
   const [byChance, limit] = [heightByChance(windows.length), budget.doubt.surprise];
   const inOne = (heights: number[]): boolean => heights.some((height) => height - byChance >= limit);
   const inAll = (heights: number[]): boolean =>
     inOne(heights) || sum(heights.map((height) => capped(stretchEvidence(height - byChance), limit))) >= limit;
-  const worst = (count: number, isFound: typeof inOne): number =>
+  const worst = (kind: keyof Sizes, count: number, isFound: typeof inOne): number =>
     Math.max(
       ...target.trials.map((trialsOf) => {
         const random = new Random(count);
-        const sizes = range(TRIALS.count).map(() => {
+        const sizes = range(TRIALS[kind].count).map(() => {
           let start = random.below(windows.length);
           // A fault begins anywhere in the laser time, so more often in a long window.
           while (random.uniform() > windows[start].fullness) start = random.below(windows.length);
-          return growUntil(trialsOf(random, count), windows, start, isFound);
+          return growUntil(trialsOf(random, count, doubt), windows, start, isFound);
         });
-        return Float64Array.from(sizes).sort()[TRIALS.rank - 1];
+        return Float64Array.from(sizes).sort()[TRIALS[kind].rank - 1];
       }),
     );
-  return { oneLayer: worst(1, inOne), lasting: worst(layers, inAll) };
+  return { oneLayer: worst("oneLayer", 1, inOne), lasting: worst("lasting", layers, inAll) };
 }
 
 /** Finds the detection limit of layers. Those that are alike in plan, size and tracks share one simulation. */
@@ -81,7 +87,7 @@ export class DetectionLimits {
       [...sizes, Math.exp(budget.doubt.surprise)].map((size) => Math.round(2 * Math.log2(size))),
       layers,
     ].join();
-    const found = this.known.get(kind) ?? simulate(target, windows, budget, layers);
+    const found = this.known.get(kind) ?? simulate(target, windows, Math.sqrt(estimate.windowVariance), budget, layers);
     this.known.set(kind, found);
 
     // A fault that fills whole layers moves their mean as well. So many of them it takes for that to show.

@@ -103,7 +103,9 @@ export class LayerWindows {
     if (usable.length <= (stretch.to - stretch.from) / 2) return false;
     const estimate = target.measure(usable);
     const deviation = Math.sqrt(noiseOf(estimate) + target.buildDeviation ** 2 + estimate.unchecked ** 2);
-    return excess(estimate.value, target.allowed) > STRETCH_CERTAINTY * deviation && confirmsFail(target, estimate, 2);
+    return (
+      excess(estimate.value, target.allowed) > STRETCH_CERTAINTY * deviation && confirmsFail(target, estimate, 1.5)
+    );
   }
 
   /** What a search has found, in words. */

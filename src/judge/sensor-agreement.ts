@@ -10,7 +10,7 @@ import type { Doubt } from "./verdict.js";
  * The sensors of a good build may differ by so many deviations of what builds differ by. Less is allowed where the
  * difference decides the verdict, as not all of them read on the same side of a limit.
  */
-const BUILD_DEVIATIONS = { usual: 2.5, decisive: 1.25 };
+const BUILD_DEVIATIONS = { usual: 3.25, decisive: 1.25 };
 
 /** How much higher one sensor reads a layer than the others do, beyond what it did in calibration. */
 export interface Gap {

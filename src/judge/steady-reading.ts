@@ -5,8 +5,8 @@ import type { Budget } from "./budget.js";
 import { type Estimate, joined, noiseOf } from "./error-model.js";
 import type { Target } from "./target.js";
 
-/** Deviations by which it must lie outside the tolerance for a fail, though by a quarter of a grade at most. */
-const TO_FAIL = { deviations: 1.5, mostGrades: 1 / 4 };
+/** Deviations by which it must lie outside the tolerance for a fail, though by a third of a grade at most. */
+const TO_FAIL = { deviations: 2, mostGrades: 1 / 3 };
 /** For a pass it must keep so many of a build's deviations from the limit, but may stray from the plan by `free`. */
 const TO_PASS = { deviations: 1, free: 2.5 };
 /** Nearer to the value than this share of a grade, it has nothing to add. */

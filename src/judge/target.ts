@@ -48,8 +48,8 @@ export interface Target {
   usualUnfamiliar: number;
   /** How far off the plan the faults of `trials` are. Null without numbers. */
   faultSize: number | null;
-  /** For each way to be a grade off, a maker of layers that are. `layers` come from one build. */
-  trials: ((random: Random, layers: number) => Trial[])[];
+  /** For each way to be a grade off, a maker of layers that are. `layers` come from one build, and their means err by `doubt`. */
+  trials: ((random: Random, layers: number, doubt: number) => Trial[])[];
   /** The measure of some usable windows, of which there is at least one. */
   measure(windows: readonly Observation[]): Estimate;
   /** 95 %. */

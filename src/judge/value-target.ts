@@ -130,12 +130,12 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
     return [far(value - margin), far(value + margin)];
   }
 
-  const trialsAt = (end: number) => (random: Random, layers: number) => {
+  const trialsAt = (end: number) => (random: Random, layers: number, doubt: number) => {
     const [common, own] = [random.normal(0, Math.sqrt(SHARED_OFFSET)), Math.sqrt(1 - SHARED_OFFSET)];
     const [ofGood, ofWrong] = [planned[end], faults[end]].map(
       (at) => at + Math.sqrt(errors.buildVariance(at) + between) * (common + random.normal(0, own)),
     );
-    const [{ deviation, bias }, doubt] = [errors.noise.at(faults[end]), errors.noise.at(planned[end]).deviation(1) / 7];
+    const { deviation, bias } = errors.noise.at(faults[end]);
     return range(layers).map((): Trial => {
       const offset = random.normal(0, Math.sqrt(errors.layerVariance(planned[end])));
       const watch = watchOf(end, ofGood + offset + (end ? doubt : -doubt));
