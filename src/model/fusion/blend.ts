@@ -1,4 +1,4 @@
-import { argmax, clamp, softmax } from "../../base/statistics.js";
+import { argmax, clamp, mean, softmax, sum } from "../../base/statistics.js";
 import { dot } from "../algebra.js";
 
 /** Several classifiers' scores for a window that none of them had seen: [classifiers][grades]. */
@@ -10,6 +10,8 @@ export interface Votes {
 /** Gaussian log-likelihoods count in full up to about this far behind the best, and less and less beyond. */
 const TRUSTED_GAP = 8;
 const MOST_VOTES = 2000;
+/** Held-out windows show how sure a blend may be, but not which voter survives a change, so the ratios are held tighter. */
+const PRIOR_OF_RATIOS = 3;
 
 /** Real signals have heavier tails than a Gaussian, so one wild feature must not outvote everything else. */
 export function tempered(logits: Float32Array): Float32Array {
@@ -42,14 +44,18 @@ export function fitWeights(all: readonly Votes[], usual: readonly number[]): { w
     const weights = usual.map((weight, voter) => weight * Math.exp(point[voter]));
     let loss = 0;
     for (const { scores, grade } of votes) loss -= Math.log(blended(scores, weights, doubt)[grade]);
-    return { point, weights, loss: loss / votes.length, cost: loss + Math.hypot(...point) ** 2 };
+    const common = mean(point);
+    const prior = common ** 2 + PRIOR_OF_RATIOS * sum(point.map((own) => (own - common) ** 2));
+    return { point, weights, loss: loss / votes.length, cost: loss + prior };
   };
+  const axes = usual.map((_, voter) => usual.map((_, other) => Number(other === voter)));
+  const directions = [...axes, usual.map(() => 1)];
   let best = trial(usual.map(() => 0));
   for (let step = 0.8; step > 0.09; ) {
     const before = best;
-    for (const voter of usual.keys()) {
+    for (const direction of directions) {
       for (const sign of [1, -1]) {
-        const other = trial(best.point.with(voter, best.point[voter] + sign * step));
+        const other = trial(best.point.map((own, voter) => own + sign * step * direction[voter]));
         if (!(other.cost < best.cost)) continue;
         best = other;
         break;

@@ -4,13 +4,14 @@ import { foldsOf, NO_SPLIT, type Split, type SplitMode } from "../../dataset/spl
 import { wholeTracks, windowsOf } from "../../dataset/windows.js";
 import type { Fit } from "../fit.js";
 import { fitExperts, tryExperts } from "./experts/fit-experts.js";
+import { EXPERTS } from "./experts/learners.js";
 import { type BandPrediction, fitScales, type ScalesRun, someGroups } from "./fit-scales.js";
 import type { Experts } from "./fusion-model.js";
 
 export const FOLDS = 4;
 /** The experts learn from at most so many windows. Where there are fewer, overlapping crops make up the number. */
 export const MOST_WINDOWS = 2500;
-/** How much more log loss is accepted for speed, on much data or beside a printer. Elsewhere any gain keeps an expert. */
+/** How much more log loss is accepted for speed, on much data or beside a printer. Elsewhere any gain keeps the experts. */
 const SLACK = 1.25;
 /** Beside a printer, or past so many values, a sample of windows must first show that the experts are worth their time. */
 const SCREENING = { values: 6e6, windows: 300 };
@@ -51,9 +52,10 @@ async function withExperts(
     { folds, mostRows: MOST_WINDOWS },
     run,
   );
-  const kept = tryout.ballot.worthKeeping(dataset.rig.trigger ? SLACK : 1);
-  if (kept.length === 0) return alone;
-  const fit = fitExperts(dataset, tryout, kept);
+  const needed = tryout.ballot.worthKeeping(dataset.rig.trigger ? SLACK : 1);
+  if (needed.length === 0) return alone;
+  // An expert that adds nothing on these windows may be the one that survives a change, so only speed leaves it out.
+  const fit = fitExperts(dataset, tryout, dataset.rig.trigger ? needed : EXPERTS);
   // What is long enough for the experts, and was not read by them, would now be read otherwise.
   const shorter = heldOut.filter(({ length }) => length < tryout.design.shortest);
   return { experts: fit.experts, heldOut: [...fit.heldOut, ...shorter].sort((a, b) => a.offset - b.offset) };
