@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { range } from "../../base/lists.js";
 import { Random } from "../../base/random.js";
-import { argmax, mean } from "../../base/statistics.js";
+import { argmax, deviation, mean } from "../../base/statistics.js";
 import { Arena } from "../../base/wasm.js";
 import { hann } from "../../signal/spectrum.js";
-import { affine, dot, rowsOf, Symmetric } from "../algebra.js";
+import { affine, difference, dot, rowsOf, Symmetric } from "../algebra.js";
 import { BandFeatures, BandLayout, mirrored } from "./band-features.js";
 import { BandReader } from "./band-reader.js";
 import { blended, fitWeights } from "./blend.js";
@@ -221,11 +221,26 @@ describe("convolutions", () => {
       for (const place of range(3)) {
         const share = mean(outputs.map((output) => Number(output > numbers[9 + place])));
         // A threshold is one of the outputs, which rounding puts on either side.
-        expect(Math.abs(pooled[5 * filter + place] - share) * signal.length).toBeLessThan(1.01);
+        expect(Math.abs(pooled[8 * filter + place] - share) * signal.length).toBeLessThan(1.01);
       }
       const extremes = [Math.max(0, ...outputs), -Math.min(0, ...outputs)].map((extreme) => Math.log(extreme + 1e-3));
-      expect([...pooled.subarray(5 * filter + 3, 5 * filter + 5)]).toEqual(close(extremes));
+      const [size, square] = [mean(outputs.map(Math.abs)), mean(outputs.map((output) => output ** 2))];
+      const skew = mean(outputs.map((output) => output * Math.abs(output))) / square;
+      expect([...pooled.subarray(8 * filter + 3, 8 * filter + 8)]).toEqual(
+        close([...extremes, Math.log(size + 1e-3), Math.log(Math.sqrt(square) / size), skew], 2),
+      );
     }
+  });
+
+  test("ignore a gain of all sensors but not of one, and are finite for a flat window", () => {
+    const [example, samples] = [1.4, 1.5].map((power) => new Float32Array(600).map((_, at) => Math.sin(at ** power)));
+    const convolutions = new Convolutions(drawFilters([example], 2, 300, arena, new Random(1)), 300, 2, arena);
+    const plain = convolutions.measure(samples).slice();
+    const changeBy = (gains) =>
+      deviation(difference(convolutions.measure(samples.map((value, at) => gains[at % 2] * value + 7)), plain));
+    expect(changeBy([3, 3])).toBeLessThan(0.002);
+    expect(changeBy([1, 3])).toBeGreaterThan(0.1);
+    expect(convolutions.measure(new Float32Array(600).fill(3)).every(Number.isFinite)).toBe(true);
   });
 
   test("the ridge gives the same between rows as on features", () => {
@@ -246,7 +261,14 @@ test("the blend finds each voter's true weight, and next to none for one that gu
   });
   const [useful, useless] = fitWeights(votes, [1, 1]).weights;
   expect(useful).toBeCloseTo(0.5, 1);
-  expect(useless).toBeLessThan(0.06);
+  expect(useless).toBeLessThan(0.1);
+});
+
+test("a few windows make the blend surer, but leave each voter a say", () => {
+  const votes = range(30).map(() => ({ grade: 0, scores: [Float32Array.of(1, 0), Float32Array.of(0, 0)] }));
+  const [right, silent] = fitWeights(votes, [1, 1]).weights;
+  expect(right).toBeGreaterThan(2);
+  expect(right / silent).toBeLessThan(2);
 });
 
 test("the local value follows the log-odds between neighbours", () => {

@@ -10,35 +10,57 @@ import type { Filters } from "../fusion-model.js";
 
 const TAPS = 9;
 const THRESHOLDS = 3;
-/** Features of each filter: the share of its outputs above each threshold, and the logarithms of both extremes. */
-const POOLED = THRESHOLDS + 2;
+/** Features of each filter, without and with the moments of its outputs. */
+const POOLED = { plain: THRESHOLDS + 2, moments: THRESHOLDS + 5 };
+/** What is below this share of the usual deviation counts as none. */
+const FLOOR = 1e-3;
 /** Filters × samples, which bounds the time for a window. */
 const WORK = 2.5e6;
 const MOST_MIXED_CHANNELS = 6;
 
-/** Random convolutions at every scale, pooled as in MiniRocket and ROCKET (Dempster et al., 2021 and 2020). */
+/** The first models of format version 2 have filters without the mark: they take windows as they are, and no moments. */
+type MarkedFilters = Filters & { isStandardised?: boolean };
+
+/**
+ * Random convolutions at every scale, on a window of unit deviation: the other experts read its level. Each filter gives
+ * the share of its outputs above each threshold and both extremes, as in MiniRocket and ROCKET (Dempster et al., 2021
+ * and 2020). Then come their mean size, form factor and skew, which tell impacts from noise of the same spectrum.
+ */
 export class Convolutions {
   readonly width: number;
   private readonly kernels: FeatureKernels;
   private readonly numbers: Float32Array;
+  private readonly pooled: Float32Array;
+  private readonly stride: number;
   private readonly results: Float32Array;
   /** The signal lies in the middle, with room on both sides for its first and its last value. */
   private readonly padded: Float32Array;
   private readonly margin: number;
 
   constructor(
-    private readonly filters: Filters,
+    private readonly filters: MarkedFilters,
     longest: number,
     private readonly sensors: number,
     arena: Arena,
   ) {
     this.kernels = featureKernels(arena);
-    this.width = (filters.places.length / 3) * POOLED;
+    this.stride = filters.isStandardised ? POOLED.moments : POOLED.plain;
+    this.width = (filters.places.length / 3) * this.stride;
     this.numbers = arena.floats(filters.numbers.length);
     this.numbers.set(filters.numbers);
-    this.results = arena.floats(this.width);
+    this.pooled = arena.floats(POOLED.moments);
+    this.results = new Float32Array(this.width);
     this.margin = 4 * Math.max(...filters.places.filter((_, at) => at % 3 === 2)) + 4;
     this.padded = arena.floats(longest + 2 * this.margin);
+  }
+
+  /** How many times their usual deviation the sensors have. It is one number, so that their ratios still count. */
+  private sizeOf(samples: Float32Array): number {
+    const { sensors, filters } = this;
+    const sizes = range(sensors).map(
+      (sensor) => filters.mixes[sensor * sensors + sensor] * deviation(columnsOf(samples, sensors, sensor, 1)),
+    );
+    return FLOOR + Math.sqrt(dot(sizes, sizes) / sensors);
   }
 
   /** Calls `use` for each filter, while its channel at its level lies in `padded` and has `count` samples. */
@@ -46,6 +68,7 @@ export class Convolutions {
     const { padded, margin, sensors } = this;
     const { mixes, places } = this.filters;
     const start = padded.byteOffset + 4 * margin;
+    const gain = this.filters.isStandardised ? 1 / this.sizeOf(samples) : 1;
     let [channel, level, count] = [-1, 0, 0];
     const pad = (): void => {
       padded.fill(padded[margin], 0, margin).fill(padded[margin + count - 1], margin + count, 2 * margin + count);
@@ -55,7 +78,7 @@ export class Convolutions {
         [channel, level, count] = [places[3 * filter], 0, samples.length / sensors];
         padded.fill(0);
         for (let sensor = 0; sensor < sensors; sensor++) {
-          const share = mixes[channel * sensors + sensor];
+          const share = gain * mixes[channel * sensors + sensor];
           // The taps add up to 0, so the level may go, which would cost precision.
           for (let at = 0; share !== 0 && at < count; at++)
             padded[margin + at] += share * (samples[at * sensors + sensor] - samples[sensor]);
@@ -73,13 +96,16 @@ export class Convolutions {
 
   /** The next call overwrites the result. */
   measure(samples: Float32Array): Float32Array {
-    const { kernels, numbers, results } = this;
+    const { kernels, numbers, pooled, stride, results } = this;
     const start = this.padded.byteOffset + 4 * this.margin;
     this.eachFilter(samples, (filter, count, dilation) => {
       const own = numbers.byteOffset + 4 * (TAPS + THRESHOLDS) * filter;
-      kernels.poolConvolution(start, count, dilation, own, results.byteOffset + 4 * POOLED * filter);
-      for (let at = POOLED * filter + THRESHOLDS; at < POOLED * (filter + 1); at++)
-        results[at] = Math.log(results[at] + 1e-3);
+      kernels.poolConvolution(start, count, dilation, own, pooled.byteOffset);
+      const [size, square, signedSquare] = [pooled[POOLED.plain], pooled[POOLED.plain + 1], pooled[POOLED.plain + 2]];
+      for (let at = THRESHOLDS; at <= POOLED.plain; at++) pooled[at] = Math.log(pooled[at] + FLOOR);
+      pooled[POOLED.plain + 1] = Math.log((Math.sqrt(square) + FLOOR) / (size + FLOOR));
+      pooled[POOLED.plain + 2] = signedSquare / (square + FLOOR ** 2);
+      for (let at = 0; at < stride; at++) results[stride * filter + at] = pooled[at];
     });
     return results;
   }
@@ -103,7 +129,7 @@ export function drawFilters(
   usual: number,
   arena: Arena,
   random: Random,
-): Filters {
+): MarkedFilters {
   const sizes = range(sensors).map(
     (sensor) => mean(examples.map((samples) => deviation(columnsOf(samples, sensors, sensor, 1)))) || 1,
   );
@@ -123,7 +149,12 @@ export function drawFilters(
     const taps = range(TAPS).map(() => random.normal());
     return [...taps.map((tap) => tap - mean(taps)), ...new Array<number>(THRESHOLDS).fill(0)];
   });
-  const filters = { mixes: stacked(mixes), places: Int32Array.from(places.flat()), numbers: stacked(numbers) };
+  const filters = {
+    mixes: stacked(mixes),
+    places: Int32Array.from(places.flat()),
+    numbers: stacked(numbers),
+    isStandardised: true,
+  };
   const convolutions = new Convolutions(
     filters,
     Math.max(...examples.map(({ length }) => length)) / sensors,
