@@ -21,7 +21,7 @@ import { MOST_SLOWING } from "./slowed.js";
 
 /** The steadiest way to fit an expert stands unless its loss is this many times another's. */
 const CLEARLY_BETTER = 1.1;
-const COST_OF_EQUAL_PRIORS = 0.01;
+const COST_OF_EQUAL_PRIORS = 0.002;
 /** The fine spectrum gives the value where its error is below this share of the bands'. */
 const FAR_BETTER = 0.6;
 
