@@ -10,7 +10,7 @@ import { detectionLimits } from "./verdict-limits.js";
 import { sensorChanges } from "./verdict-sensors.js";
 
 /** The judge was made on other seeds. Each gives another calibration build, on which much depends. */
-const SEEDS = (process.env.VERDICT_SEEDS ?? "101,102,103,104").split(",").map(Number);
+const SEEDS = (process.env.VERDICT_SEEDS ?? "201,202,203,204").split(",").map(Number);
 const PROCESSES = (process.env.VERDICT_PROCESSES?.split(",") ?? Object.keys(PRINTERS)) as ProcessName[];
 /** For each seed. They take most of the time, and 10 GB each. */
 const PLATES = { count: Number(process.env.VERDICT_PLATES ?? 5), layers: 2000 };

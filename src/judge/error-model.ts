@@ -49,6 +49,8 @@ const PRIOR_WINDOWS = 20;
  * Against what held-out builds show, that counts as so many degrees of freedom.
  */
 const ASSUMED_BUILD = { window: 0.22, grade: 0.04, freedom: 5 };
+/** A fit absorbs most of its layers' chance, so what is left is more often bias than it looks: this share of a grade. */
+const LEAST_BIAS = 0.04;
 
 function weightedMedian(values: readonly number[], weights: readonly number[]): number {
   let left = sum(weights) / 2;
@@ -159,6 +161,10 @@ export class ErrorModel {
     return interpolate(this.values, this.builds, at);
   }
 
+  bias(at: number): number {
+    return interpolate(this.values, this.centres, at) - interpolate(this.values, this.ideal, at);
+  }
+
   layerVariance(at: number): number {
     return this.layers * interpolate(this.values, this.scales, at);
   }
@@ -189,8 +195,8 @@ export class ErrorModel {
 
   /** The same, less its bias at that composition. */
   unbiased(windows: readonly Observation[], at: number): Estimate {
-    const [estimate, biases] = [this.estimate(windows, at), this.centres.map((own, grade) => own - this.ideal[grade])];
-    return { ...estimate, value: estimate.value - interpolate(this.values, biases, at) };
+    const estimate = this.estimate(windows, at);
+    return { ...estimate, value: estimate.value - this.bias(at) };
   }
 
   private reachOf({ fullness }: Observation): number {
@@ -238,7 +244,8 @@ export class ErrorModel {
    * each bias.
    */
   private fitBias(grades: readonly Unit[], mostBias: number): number[] {
-    const between = Math.max(0, mean(grades.map(({ offset, noise }) => offset ** 2 - noise)));
+    const seen = mean(grades.map(({ offset, noise }) => offset ** 2 - noise));
+    const between = Math.max(seen, (LEAST_BIAS * this.spacing) ** 2);
     const left = this.centres.map(() => between);
     for (const { truth, offset, noise } of grades) {
       const shrunk = (offset * between) / (between + noise);

@@ -132,7 +132,9 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
 
   const trialsAt = (end: number) => (random: Random, layers: number, doubt: number) => {
     const [common, own] = [random.normal(0, Math.sqrt(SHARED_OFFSET)), Math.sqrt(1 - SHARED_OFFSET)];
-    const [ofGood, ofWrong] = [planned[end], faults[end]].map(
+    // Where two grades read nearer than they are, removing their biases from noisy windows mends about half of that.
+    const nearer = (end ? Math.min : Math.max)(errors.bias(faults[end]) - errors.bias(planned[end]), 0);
+    const [ofGood, ofWrong] = [planned[end], faults[end] + nearer / 2].map(
       (at) => at + Math.sqrt(errors.buildVariance(at) + between) * (common + random.normal(0, own)),
     );
     const { deviation, bias } = errors.noise.at(faults[end]);

@@ -70,6 +70,8 @@ export interface Filters {
   places: Int32Array;
   /** The taps, and three thresholds for the outputs: [filters, 12]. */
   numbers: Float32Array;
+  /** Whether each window is scaled to unit deviation first, and the moments of the outputs are pooled too. */
+  isStandardised?: boolean;
 }
 
 /** What the experts' features depend on. */

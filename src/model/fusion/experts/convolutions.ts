@@ -18,9 +18,6 @@ const FLOOR = 1e-3;
 const WORK = 2.5e6;
 const MOST_MIXED_CHANNELS = 6;
 
-/** The first models of format version 2 have filters without the mark: they take windows as they are, and no moments. */
-type MarkedFilters = Filters & { isStandardised?: boolean };
-
 /**
  * Random convolutions at every scale, on a window of unit deviation: the other experts read its level. Each filter gives
  * the share of its outputs above each threshold and both extremes, as in MiniRocket and ROCKET (Dempster et al., 2021
@@ -38,7 +35,7 @@ export class Convolutions {
   private readonly margin: number;
 
   constructor(
-    private readonly filters: MarkedFilters,
+    private readonly filters: Filters,
     longest: number,
     private readonly sensors: number,
     arena: Arena,
@@ -129,7 +126,7 @@ export function drawFilters(
   usual: number,
   arena: Arena,
   random: Random,
-): MarkedFilters {
+): Filters {
   const sizes = range(sensors).map(
     (sensor) => mean(examples.map((samples) => deviation(columnsOf(samples, sensors, sensor, 1)))) || 1,
   );
