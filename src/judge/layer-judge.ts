@@ -157,7 +157,10 @@ export class LayerJudge {
     const whole = decisionOn(target, estimate, verdictOn(target, estimate, budget), "It reads");
     const isWhollyOff = isAstray(target, estimate, budget);
     const gaps = calibration.agreement.gaps(usable, estimate.value);
-    const [low, high] = target.allowed;
+    // Past the end grades a sensor's reading flattens too, so half a grade beyond is as far as it can vouch.
+    const { values } = calibration;
+    const low = Math.max(target.allowed[0], values[0] - target.step / 2);
+    const high = Math.min(target.allowed[1], values[values.length - 1] + target.step / 2);
     const alone = Array.from(
       usable[0].sensorValues,
       (_, sensor) => (2 * meanOf(usable, (one) => one.sensorValues[sensor]) - low - high) / (high - low),

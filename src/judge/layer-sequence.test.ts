@@ -165,6 +165,17 @@ describe("a tilt that the sensors alone do not show", () => {
   });
 });
 
+it("passes no layer that one sensor reads half a grade past the last, however wide the tolerance", () => {
+  const noisy = new SyntheticMachine(5, { window: 14, build: 0, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
+  const own = noisy.model();
+  noisy.sensorShifts = [7, -7];
+  const heldAt = (planned: number) => {
+    const layers = range(16).map(() => noisy.layer(planned + 4.5, 200));
+    return held(judgeAll(new Judge(own, noisy.row(planned, 16, 15)), layers)).length;
+  };
+  expect([heldAt(60), heldAt(100)]).toEqual([0, 16]);
+});
+
 it.each([20, 60])("finds every fifth track at %i, though this build scatters less than calibration did", (wrong) => {
   const noisy = new SyntheticMachine(4, { window: 8.7, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
   const own = noisy.model();
