@@ -57,11 +57,14 @@ export function decisionOn(target: Target, estimate: Estimate, verdict: Verdict,
   if (verdict === "fail")
     return { verdict, cause: "off-plan", reason: `${reads}, where the plan calls for ${wanted}.` };
   if (liesOutside(target, estimate)) {
-    const but = `${reads}, where the plan calls for ${wanted}, but`;
-    if (confirmsFail(target, estimate) || isSmall(target, estimate, 2))
-      return { verdict, cause: "too-few-windows", reason: `${but} it has too little laser time of its own to fail.` };
+    const outside = `${reads}, where the plan calls for ${wanted}`;
+    if (confirmsFail(target, estimate) || isSmall(target, estimate, 2)) {
+      const reason = `${outside}, but it has too little laser time of its own to fail.`;
+      return { verdict, cause: "too-few-windows", reason };
+    }
     const steady = shownValue((estimate.steady as Estimate).value, target.step);
-    return { verdict, cause: "near-limit", reason: `${but} ${steady} with the sensors' gain and tilt ignored.` };
+    const reason = `${outside}. With the sensors' gain and tilt ignored it reads ${steady}, too near the limit to fail.`;
+    return { verdict, cause: "near-limit", reason };
   }
   const doubt = hasNumbers ? `lies neither surely within ${wanted} nor outside` : "this model's errors leave in doubt";
   if (!isSmall(target, estimate, 2)) return { verdict, cause: "near-limit", reason: `${reads}, which ${doubt}.` };
