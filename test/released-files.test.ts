@@ -52,16 +52,19 @@ describe("files of format version 1", () => {
   });
 });
 
-describe("files of format version 2", () => {
+describe("files of format versions 2 and 3", () => {
   const folder = copyOfFixtures(2);
 
   test.each([
-    ["bands", ["../version-1/layer.wav", "--by", "track"]],
-    ["experts", ["line.npy"]],
-  ])("the %s model scores a recording as it did", async (name, words) => {
-    const { stdout, stderr } = await runCli(folder, "predict", `${name}.safetensors`, ...words, "--json");
+    ["bands", 2, ["../version-1/layer.wav", "--by", "track"]],
+    ["experts", 2, ["line.npy"]],
+    ["bands", 3, ["../version-1/layer.wav", "--by", "track"]],
+    ["experts", 3, ["../version-2/line.npy"]],
+  ])("the %s model of version %i scores a recording as it did", async (name, version, words) => {
+    const model = `../version-${version}/${name}.safetensors`;
+    const { stdout, stderr } = await runCli(folder, "predict", model, ...words, "--json");
     expect(stderr).toBe("");
-    expect(linesOf(stdout)).toMatchObject(about(stored(`${name}-rows.jsonl`, 2)));
+    expect(linesOf(stdout)).toMatchObject(about(stored(`${name}-rows.jsonl`, version)));
   });
 
   test("the record of a plate keeps its digest, verdicts and review", async () => {

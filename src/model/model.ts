@@ -2,7 +2,7 @@ import type { Grade } from "../dataset/dataset.js";
 import type { Rig } from "../signal/rig.js";
 import type { Fitted } from "./fitted.js";
 
-export const MODEL_VERSION = 2;
+export const MODEL_VERSION = 3;
 
 /** Results on windows that nothing fitted had seen, one entry a window, in recorded order within each group. */
 export interface HeldOutWindows {
