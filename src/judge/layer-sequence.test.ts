@@ -165,6 +165,15 @@ describe("a tilt that the sensors alone do not show", () => {
   });
 });
 
+it("holds back no layer of a tall build in which one sensor reads high, but within the tolerance", () => {
+  const noisy = new SyntheticMachine(6, { window: 14, build: 0, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
+  const own = noisy.model();
+  noisy.sensorShifts = [8.5, -2.5];
+  const layers = range(400).map(() => noisy.layer(40));
+  const causes = judgeAll(new Judge(own, noisy.row(40, 2000)), layers).map(({ cause }) => cause);
+  expect(causes).not.toContain("sensors-disagree");
+});
+
 it("passes no layer that one sensor reads half a grade past the last, however wide the tolerance", () => {
   const noisy = new SyntheticMachine(5, { window: 14, build: 0, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
   const own = noisy.model();

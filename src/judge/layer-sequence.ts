@@ -25,6 +25,11 @@ const OLD_MODEL = "A model of version 1 cannot pass a layer: train it again from
 
 type Compared = Required<Pick<Findings, "target" | "estimate" | "gaps" | "alone">>;
 
+/** About how far one sensor's reading of a layer scatters, in the unit of `alone`. */
+function noiseAlone({ gaps, target: { allowed } }: Compared): number {
+  return (2 * Math.sqrt(Math.max(0, ...gaps.map(({ noise }) => noise)))) / (allowed[1] - allowed[0]);
+}
+
 interface Remembered {
   result: LayerResult;
   /** Until its verdict is given, with the number of layers that have come since. */
@@ -109,9 +114,11 @@ export class LayerSequence {
   private doubtOfSensors(layers: readonly Compared[]): Doubt | undefined {
     const { agreement } = this.calibration;
     const gaps = layers.map((one) => one.gaps);
+    // Among the many runs of layers in a tall build, noise takes some sensor past a limit.
+    const limit = 1 + (this.budget.worstOf(layers.length) * mean(layers.map(noiseAlone))) / Math.sqrt(layers.length);
     const isDecisive =
       layers.length >= AGREEMENT_SPANS[0] &&
-      layers[0].alone.some((_, sensor) => Math.abs(mean(layers.map(({ alone }) => alone[sensor]))) > 1);
+      layers[0].alone.some((_, sensor) => Math.abs(mean(layers.map(({ alone }) => alone[sensor]))) > limit);
     const discord = agreement.doubt(gaps, this.budget.doubt, isDecisive);
     // Layers that read outside the tolerance have no pass to lose, and must not take their neighbours' with them.
     const within = layers.filter(({ target, estimate }) => !isAstray(target, estimate, this.budget));
