@@ -2,14 +2,14 @@
 import { Wholeness } from "../../src/build/wholeness.js";
 import { Judge } from "../../src/judge/judge.js";
 import type { JudgedLayer } from "../../src/judge/layer-judge.js";
-import { withSecondVerdicts } from "../../src/judge/second-verdicts.js";
-import type { LayerResult } from "../../src/judge/verdict.js";
 import type { Model } from "../../src/model/model.js";
 import type { Scorer } from "../../src/model/scoring/scorer.js";
 import type { ScoreEvent } from "../../src/model/scoring/window-result.js";
 import type { Plan } from "../../src/plate/plan.js";
 import type { PlanRow } from "../../src/simulate/build.js";
 import { type LayerSettings, simulateLayer } from "../../src/simulate/layer.js";
+import { withSecondVerdicts } from "../../src/verdict/second-verdicts.js";
+import type { LayerResult } from "../../src/verdict/verdict.js";
 
 export async function hear(scorer: Scorer, layer: LayerSettings): Promise<ScoreEvent[]> {
   const stream = scorer.stream();

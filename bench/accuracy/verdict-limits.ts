@@ -2,12 +2,12 @@
 import { range } from "../../src/base/lists.js";
 import { Random } from "../../src/base/random.js";
 import { mean, median } from "../../src/base/statistics.js";
-import { detectionLimitOf } from "../../src/judge/detection-limit.js";
-import type { DetectionLimit } from "../../src/judge/qualification.js";
 import { loadModel } from "../../src/model/file/model-file.js";
 import type { Model } from "../../src/model/model.js";
 import { openScorer } from "../../src/model/scoring/open-scorer.js";
 import type { ScoreEvent } from "../../src/model/scoring/window-result.js";
+import { detectionLimitOf } from "../../src/verdict/detection-limit.js";
+import type { DetectionLimit } from "../../src/verdict/qualification.js";
 import type { Bench } from "../bench.js";
 import { asPlan, hear, judged } from "./heard.js";
 import type { Printer } from "./printers.js";

@@ -6,10 +6,10 @@ import { chromium } from "playwright-core";
 import { range } from "../../src/base/lists.js";
 import { Random } from "../../src/base/random.js";
 import { count } from "../../src/base/wording.js";
-import type { LayerResult } from "../../src/judge/verdict.js";
 import type { Plan } from "../../src/plate/plan.js";
 import { readRecord } from "../../src/record/reader.js";
 import { RecordWriter } from "../../src/record/writer.js";
+import type { LayerResult } from "../../src/verdict/verdict.js";
 import type { Bench } from "../bench.js";
 import { measureCli, ROOT } from "../processes.js";
 

@@ -24,3 +24,10 @@ export function runsOf<Item>(items: readonly Item[], continues: (before: Item, i
   const starts = items.flatMap((item, index) => (index > 0 && continues(items[index - 1], item) ? [] : [index]));
   return starts.map((start, index) => items.slice(start, starts[index + 1]));
 }
+
+/** The item that occurs most often, of at least one. */
+export function commonest<Item>(items: readonly Item[]): Item {
+  return [...groupBy(items, (item) => item).values()].reduce((most, same) =>
+    same.length > most.length ? same : most,
+  )[0];
+}

@@ -1,12 +1,12 @@
 import { overlapCaveats } from "../judge/caveats.js";
 import type { JudgedLayer } from "../judge/layer-judge.js";
-import type { Caveat } from "../judge/qualification.js";
-import type { Alarm } from "../judge/verdict.js";
 import type { Model } from "../model/model.js";
 import type { Scorer } from "../model/scoring/scorer.js";
 import { type Plan, planRowOf } from "../plate/plan.js";
 import type { Scan } from "../plate/scan/scan.js";
 import type { RecordWriter } from "../record/writer.js";
+import type { Caveat } from "../verdict/qualification.js";
+import type { Alarm } from "../verdict/verdict.js";
 import type { HeardLayer } from "./heard-layer.js";
 import { LevelMeter } from "./level-meter.js";
 import { type AlarmWatch, BuildJudge } from "./parts/build-judge.js";

@@ -1,5 +1,5 @@
-import type { Doubt, InputFile } from "../judge/verdict.js";
 import type { ScoreEvent } from "../model/scoring/window-result.js";
+import type { Doubt, InputFile } from "../verdict/verdict.js";
 import type { LevelSums } from "./level-meter.js";
 
 /**

@@ -1,6 +1,6 @@
-import { plannedLayers } from "../judge/build-summary.js";
-import type { LayerResult } from "../judge/verdict.js";
 import type { Plan } from "../plate/plan.js";
+import { plannedLayers } from "../verdict/build-summary.js";
+import type { LayerResult } from "../verdict/verdict.js";
 
 /** Which layers of a build have a verdict, and which is next. */
 export class BuildProgress {

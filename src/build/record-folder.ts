@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { writeFolder } from "../base/output.js";
-import type { Qualification, RecordHeader } from "../judge/qualification.js";
 import { recordHeader, requireIdle, setRecordAside } from "../record/folder.js";
 import { RECORD_FILE } from "../record/format.js";
 import { RecordWriter } from "../record/writer.js";
+import type { Qualification, RecordHeader } from "../verdict/qualification.js";
 import type { QualifyOptions } from "./options.js";
 import { type BuildSetup, plateFacts } from "./set-up.js";
 

@@ -4,7 +4,6 @@ import { groupBy } from "../base/lists.js";
 import { count } from "../base/wording.js";
 import { processCaveats, requireMachine } from "../judge/caveats.js";
 import { Judge } from "../judge/judge.js";
-import type { Caveat } from "../judge/qualification.js";
 import { loadModel } from "../model/file/model-file.js";
 import { forVerdicts } from "../model/fitted.js";
 import type { Model } from "../model/model.js";
@@ -15,6 +14,7 @@ import { hullOf, NO_PART, outlineOf, planOfPart } from "../plate/plate-plan.js";
 import { MANY_VERDICTS } from "../record/sharing.js";
 import { loadRigSettings } from "../signal/load-rig.js";
 import { rewire } from "../signal/rewire.js";
+import type { Caveat } from "../verdict/qualification.js";
 import { checkBuildOptions, type QualifyOptions } from "./options.js";
 
 /** All that is known of a build before its first sample. Close its plate after use. */

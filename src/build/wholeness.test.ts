@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { SyntheticMachine, TRACK_PITCH } from "../../test/support/synthetic-windows.js";
 import { range } from "../base/lists.js";
-import { withSecondVerdicts } from "../judge/second-verdicts.js";
 import type { ScoreEvent } from "../model/scoring/window-result.js";
 import { recordHeader } from "../record/folder.js";
 import { RecordWriter } from "../record/writer.js";
+import { withSecondVerdicts } from "../verdict/second-verdicts.js";
 import { Build } from "./build.js";
 import { BuildProgress } from "./progress.js";
 import { StreamLayers } from "./sources/stream-layers.js";

@@ -1,9 +1,9 @@
 import { sum } from "../base/statistics.js";
 import { percent } from "../base/wording.js";
-import { DipWatch, type LateDoubt } from "../judge/dips.js";
-import type { Doubt, LayerResult } from "../judge/verdict.js";
 import { LEAST_SLACK } from "../signal/layer-cutter.js";
 import type { Rig } from "../signal/rig.js";
+import type { Doubt, LayerResult } from "../verdict/verdict.js";
+import { DipWatch, type LateDoubt } from "./dips.js";
 import { type Edge, type HeardLayer, tracksOf } from "./heard-layer.js";
 
 /** A track at an edge is whole if it has this share of its neighbour's length. */

@@ -1,12 +1,12 @@
 import { asInputError } from "../base/errors.js";
 import { median } from "../base/statistics.js";
-import type { Qualification, RecordHeader } from "../judge/qualification.js";
-import type { Verdict } from "../judge/verdict.js";
 import { allowanceOf } from "../plate/plan.js";
 import { verifiedEntries } from "../record/chain.js";
 import { type Disposition, signOff } from "../record/disposition.js";
 import type { SensorLevel } from "../record/entries.js";
 import { openRecordFile, readRecord } from "../record/reader.js";
+import type { Qualification, RecordHeader } from "../verdict/qualification.js";
+import type { Verdict } from "../verdict/verdict.js";
 
 /** A record in a line. All but `record` is missing where it cannot be read, and the result until the build has ended. */
 export interface PastBuild {

@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from "node:querystring";
 import * as z from "zod";
-import { STANDINGS, standingOf } from "../judge/standing.js";
 import { type RecordedAlarm, STATES, type State, type Status } from "../monitor/events.js";
+import { STANDINGS, standingOf } from "../verdict/standing.js";
 
 const MOST_PRINTERS = 1000;
 const MOST_BYTES = 2 ** 18;

@@ -1,6 +1,6 @@
-import type { BuildSummary, Qualification } from "../judge/qualification.js";
 import { type Disposition, signOff } from "../record/disposition.js";
 import { readRecord } from "../record/reader.js";
+import type { BuildSummary, Qualification } from "../verdict/qualification.js";
 
 export interface RecordInspection
   extends Pick<Qualification, "mode" | "software" | "started" | "finished" | "meta" | "digest">,

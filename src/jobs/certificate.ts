@@ -1,7 +1,6 @@
 import { InputError } from "../base/errors.js";
 import type { OutputOptions } from "../base/job.js";
 import { holdFile } from "../base/output.js";
-import type { Verdict } from "../judge/verdict.js";
 import { type Disposition, dispositionOf, partsNamed } from "../record/disposition.js";
 import { requireEvidence } from "../record/evidence.js";
 import { locateRecord } from "../record/locate.js";
@@ -9,6 +8,7 @@ import { readRecord } from "../record/reader.js";
 import { fingerprintOf, readKey } from "../record/seal.js";
 import { issue } from "../report/certificate/issue.js";
 import { markedDigest } from "../report/certificate/mark.js";
+import type { Verdict } from "../verdict/verdict.js";
 
 export interface CertificateOptions extends OutputOptions {
   /** The PDF to write. */

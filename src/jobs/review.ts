@@ -1,8 +1,6 @@
 import { basename } from "node:path";
 import { InputError } from "../base/errors.js";
 import type { JobOptions } from "../base/job.js";
-import type { Qualification } from "../judge/qualification.js";
-import type { KeptFile } from "../judge/review.js";
 import { draftReview, type ReviewRequest, requiredText } from "../record/draft-review.js";
 import { checkEvidence, keepEvidence } from "../record/evidence.js";
 import { openToAppend } from "../record/folder.js";
@@ -11,6 +9,8 @@ import { locateRecord } from "../record/locate.js";
 import { type MeasuredOptions, readMeasured } from "../record/read-measured.js";
 import type { RecordWriter } from "../record/writer.js";
 import { type BuildResult, resultOf, writeReport } from "../report/build/write-report.js";
+import type { Qualification } from "../verdict/qualification.js";
+import type { KeptFile } from "../verdict/review.js";
 
 export interface ReviewOptions extends ReviewRequest, MeasuredOptions, JobOptions {
   /** In place of a decision: a CSV of measurements of the finished part. */

@@ -1,11 +1,11 @@
 import { namingFile } from "../base/errors.js";
 import type { JobOptions } from "../base/job.js";
-import type { Verdict } from "../judge/verdict.js";
 import { type Disposition, signOff } from "../record/disposition.js";
 import { readDigest } from "../record/history.js";
 import { readKey } from "../record/seal.js";
 import { audit } from "../report/verify/audit.js";
 import type { Check } from "../report/verify/check.js";
+import type { Verdict } from "../verdict/verdict.js";
 
 export interface VerifyOptions extends JobOptions {
   /** A digest that was filed apart from the record, or its first 16 or more digits. */

@@ -1,9 +1,9 @@
+import { shownValue } from "../verdict/shown-value.js";
+import type { LayerResult, Verdict } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";
 import { type Estimate, noiseOf } from "./error-model.js";
-import { shownValue } from "./shown-value.js";
 import { confirmsFail } from "./steady-reading.js";
 import type { Target } from "./target.js";
-import type { LayerResult, Verdict } from "./verdict.js";
 
 export type Decision = Pick<LayerResult, "verdict" | "cause" | "reason">;
 

@@ -1,9 +1,8 @@
-import { groupBy } from "../base/lists.js";
+import { commonest, groupBy } from "../base/lists.js";
 import { argmax, clamp, mean, median, sum } from "../base/statistics.js";
 import type { Grade } from "../plate/grade.js";
 import { ErrorModel } from "./error-model.js";
 import {
-  commonest,
   distinct,
   heldOutObservations,
   type JudgingModel,

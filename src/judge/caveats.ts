@@ -3,11 +3,11 @@ import { groupBy } from "../base/lists.js";
 import { spellingKey } from "../base/read-table.js";
 import { count, listOf } from "../base/wording.js";
 import { type Allowance, allowanceOf, type Plan } from "../plate/plan.js";
+import type { Caveat } from "../verdict/qualification.js";
+import { shownValue } from "../verdict/shown-value.js";
 import { excess } from "./assess.js";
 import type { Calibration } from "./calibration.js";
 import type { JudgingModel } from "./observation.js";
-import type { Caveat } from "./qualification.js";
-import { shownValue } from "./shown-value.js";
 import { targetFor } from "./target-for.js";
 
 /** What must be the same in training and in the build, for the model to know the signals. */

@@ -1,6 +1,7 @@
 import { range } from "../base/lists.js";
 import { Random } from "../base/random.js";
 import { sum } from "../base/statistics.js";
+import type { Detectable } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";
 import { type Estimate, noiseOf } from "./error-model.js";
 import { capped, LASTING_LAYERS, stretchEvidence } from "./lasting.js";
@@ -8,7 +9,6 @@ import type { Observation } from "./observation.js";
 import { LARGEST_POOL } from "./pooling.js";
 import { heightByChance, StretchFinder } from "./stretch.js";
 import type { Target, Trial } from "./target.js";
-import type { Detectable } from "./verdict.js";
 
 /** The trial of this rank lies above 90 % of all with a confidence of 95 % (a binomial bound). Those of one layer are cheap. */
 const TRIALS = { oneLayer: { count: 600, rank: 553 }, lasting: { count: 200, rank: 188 } };

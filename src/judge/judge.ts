@@ -1,18 +1,18 @@
 import { groupBy, range } from "../base/lists.js";
 import { type Allowance, allowanceOf, type Plan, planRowOf } from "../plate/plan.js";
+import { plannedLayers } from "../verdict/build-summary.js";
+import type { Caveat } from "../verdict/qualification.js";
+import type { Doubt, LayerResult } from "../verdict/verdict.js";
 import { verdictOn } from "./assess.js";
 import { type Budget, budgetOf } from "./budget.js";
-import { plannedLayers } from "./build-summary.js";
 import { Calibration } from "./calibration.js";
 import { modelCaveats } from "./caveats.js";
 import { DetectionLimits } from "./detectable.js";
 import { type JudgedLayer, LayerJudge } from "./layer-judge.js";
 import { LayerSequence } from "./layer-sequence.js";
 import type { JudgingModel, Observation } from "./observation.js";
-import type { Caveat } from "./qualification.js";
 import type { Target } from "./target.js";
 import { targetFor } from "./target-for.js";
-import type { Doubt, LayerResult } from "./verdict.js";
 
 /** A layer whose number is uncertain may be one that the plan skips, if one lies within so many. */
 const MISCOUNT = 20;

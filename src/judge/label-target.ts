@@ -1,10 +1,10 @@
-import { range } from "../base/lists.js";
+import { commonest, range } from "../base/lists.js";
 import type { Random } from "../base/random.js";
 import { sum } from "../base/statistics.js";
 import { percent } from "../base/wording.js";
 import type { Calibration } from "./calibration.js";
 import { type Estimate, noiseOf } from "./error-model.js";
-import { commonest, type Observation } from "./observation.js";
+import type { Observation } from "./observation.js";
 import { shareInterval, shareScore, smoothedShare } from "./shares.js";
 import { type Asked, type Target, UNCALIBRATED, type Watch } from "./target.js";
 

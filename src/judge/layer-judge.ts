@@ -1,12 +1,13 @@
 import { count } from "../base/wording.js";
 import type { ScoreEvent } from "../model/scoring/window-result.js";
 import type { PlanRow } from "../plate/plan.js";
+import { faultDoubt, type WindowRow } from "../verdict/layer-tally.js";
+import type { Alarm, Doubt, InputFile, LayerResult } from "../verdict/verdict.js";
 import { type Decision, decisionOn, isAstray, verdictOn } from "./assess.js";
 import type { Budget } from "./budget.js";
 import type { Calibration } from "./calibration.js";
 import type { Estimate } from "./error-model.js";
 import { stretchEvidence } from "./lasting.js";
-import { faultDoubt, type WindowRow } from "./layer-tally.js";
 import { LayerWindows, type Search, searchesFor } from "./layer-windows.js";
 import { type JudgingModel, meanOf, type Observation } from "./observation.js";
 import { Z_95 } from "./quantiles.js";
@@ -14,7 +15,6 @@ import type { Gap } from "./sensor-agreement.js";
 import { heightByChance } from "./stretch.js";
 import type { Target, Watch } from "./target.js";
 import { isMostlyUnheard } from "./unfamiliar.js";
-import type { Alarm, Doubt, InputFile, LayerResult } from "./verdict.js";
 
 /** Alarm limits are those of a layer with at least so many windows, as its length is not known while it is printed. */
 const USUAL_WINDOWS = 100;

@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, it } from "vitest";
 import { judgeAll, SyntheticMachine } from "../../test/support/synthetic-windows.js";
 import { range } from "../base/lists.js";
-import { detectionLimitOf } from "./detection-limit.js";
+import { detectionLimitOf } from "../verdict/detection-limit.js";
 import { Judge } from "./judge.js";
 
 const machine = new SyntheticMachine(1, { window: 6.5, wild: 0.002, unfamiliar: 0.01, heldOutLayers: 8 });

@@ -1,5 +1,7 @@
 import { mean } from "../base/statistics.js";
 import { layerRange } from "../plate/plan.js";
+import { withSecondVerdicts } from "../verdict/second-verdicts.js";
+import type { Doubt, LayerResult } from "../verdict/verdict.js";
 import { decisionOn, isAstray, isSmall } from "./assess.js";
 import type { Budget } from "./budget.js";
 import type { Calibration } from "./calibration.js";
@@ -8,9 +10,7 @@ import { LastingWatch } from "./lasting.js";
 import { type Findings, inconclusive, type JudgedLayer } from "./layer-judge.js";
 import type { JudgingModel } from "./observation.js";
 import { LARGEST_POOL, type Measured, poolFor } from "./pooling.js";
-import { withSecondVerdicts } from "./second-verdicts.js";
 import { gapAgainstPass } from "./steady-reading.js";
-import type { Doubt, LayerResult } from "./verdict.js";
 
 /** A small section waits for at most so many later layers. */
 const MOST_WAIT = 10;

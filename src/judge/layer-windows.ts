@@ -1,15 +1,15 @@
 import type { ScoreEvent, WindowResult } from "../model/scoring/window-result.js";
 import { whereabouts } from "../plate/place.js";
+import { faultDoubt, isUsable, LayerTally } from "../verdict/layer-tally.js";
+import type { Doubt } from "../verdict/verdict.js";
 import { excess } from "./assess.js";
 import type { Calibration } from "./calibration.js";
 import { type Estimate, noiseOf } from "./error-model.js";
-import { faultDoubt, isUsable, LayerTally } from "./layer-tally.js";
 import type { Observation } from "./observation.js";
 import { confirmsFail } from "./steady-reading.js";
 import { type Stretch, StretchFinder } from "./stretch.js";
 import type { Target, Watch } from "./target.js";
 import { unfamiliarWatches } from "./unfamiliar.js";
-import type { Doubt } from "./verdict.js";
 
 /** A stretch was picked as the worst of many, so to fail a layer it must lie this many deviations outside. */
 const STRETCH_CERTAINTY = 3;

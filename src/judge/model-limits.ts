@@ -1,10 +1,10 @@
 import { range } from "../base/lists.js";
+import { limitOver } from "../verdict/detection-limit.js";
+import type { DetectionLimit } from "../verdict/qualification.js";
 import { budgetOf } from "./budget.js";
 import { Calibration } from "./calibration.js";
 import { DetectionLimits } from "./detectable.js";
-import { limitOver } from "./detection-limit.js";
 import type { JudgingModel } from "./observation.js";
-import type { DetectionLimit } from "./qualification.js";
 import { targetFor } from "./target-for.js";
 
 /** The sizes of a layer, in windows, and the height of the plan for which a model's limits are stated. */

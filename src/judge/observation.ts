@@ -77,9 +77,3 @@ export function distinct<Window extends KnownObservation>(layer: readonly Window
 export function meanOf(windows: readonly Observation[], of: (window: Observation) => number): number {
   return sum(windows.map((window) => of(window) * window.fullness)) / sum(windows.map(({ fullness }) => fullness));
 }
-
-/** The item that occurs most often, of at least one. */
-export function commonest<Item>(items: readonly Item[]): Item {
-  const groups = [...groupBy(items, (item) => item).values()];
-  return groups[argmax(groups.map(({ length }) => length))][0];
-}

@@ -1,8 +1,8 @@
+import type { Verdict } from "../verdict/verdict.js";
 import { excess, isAstray, isSmall, verdictOn } from "./assess.js";
 import type { Budget } from "./budget.js";
 import { type Estimate, joined, noiseOf } from "./error-model.js";
 import type { Target } from "./target.js";
-import type { Verdict } from "./verdict.js";
 
 /** A pool grows to so many layers, and beyond only while it is small. */
 const USUAL_POOL = 16;

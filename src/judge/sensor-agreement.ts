@@ -1,10 +1,10 @@
 import { argmax, mean, sum } from "../base/statistics.js";
 import { listOf } from "../base/wording.js";
+import { shownValue } from "../verdict/shown-value.js";
+import type { Doubt } from "../verdict/verdict.js";
 import type { Rarity } from "./budget.js";
 import { ErrorModel, type ErrorSource, noiseOf } from "./error-model.js";
 import type { Observation } from "./observation.js";
-import { shownValue } from "./shown-value.js";
-import type { Doubt } from "./verdict.js";
 
 /**
  * The sensors of a good build may differ by so many deviations of what builds differ by. Less is allowed where the

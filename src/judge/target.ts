@@ -1,8 +1,8 @@
 import type { Random } from "../base/random.js";
 import type { Allowance } from "../plate/plan.js";
+import type { Doubt } from "../verdict/verdict.js";
 import type { Estimate } from "./error-model.js";
 import type { Observation } from "./observation.js";
-import type { Doubt } from "./verdict.js";
 
 export type Asked = Omit<Allowance, "row">;
 

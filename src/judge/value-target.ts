@@ -1,12 +1,12 @@
 import { range } from "../base/lists.js";
 import type { Random } from "../base/random.js";
 import { argmax, clamp } from "../base/statistics.js";
+import { shownValue } from "../verdict/shown-value.js";
+import type { Doubt } from "../verdict/verdict.js";
 import type { Calibration } from "./calibration.js";
 import { type ErrorModel, type Estimate, noiseOf } from "./error-model.js";
 import { meanOf, type Observation } from "./observation.js";
-import { shownValue } from "./shown-value.js";
 import { type Asked, type Target, type Trial, UNCALIBRATED, type Watch } from "./target.js";
-import type { Doubt } from "./verdict.js";
 
 /** Midway between two grades, a reading is taken to err by this share of their gap more than at either. */
 const BETWEEN_GRADES = 0.05;

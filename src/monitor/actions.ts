@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { InputError } from "../base/errors.js";
 import type { Source } from "../build/sources/source.js";
-import type { OperatorAction } from "../judge/qualification.js";
+import type { OperatorAction } from "../verdict/qualification.js";
 import type { LiveBuild } from "./live-build.js";
 
 const MOST_ALARMS_AT_ONCE = 200;

@@ -1,11 +1,11 @@
 import { count } from "../base/wording.js";
 import { placed } from "../build/parts/build-judge.js";
 import { BuildProgress } from "../build/progress.js";
-import { DriftWatch } from "../judge/drift.js";
-import type { BuildSummary } from "../judge/qualification.js";
-import { FINAL_STANDINGS, isGraver, standingOf } from "../judge/standing.js";
-import type { Alarm, LayerResult } from "../judge/verdict.js";
 import { type PlatePlan, planOfPart } from "../plate/plate-plan.js";
+import { DriftWatch } from "../verdict/drift.js";
+import type { BuildSummary } from "../verdict/qualification.js";
+import { FINAL_STANDINGS, isGraver, standingOf } from "../verdict/standing.js";
+import type { Alarm, LayerResult } from "../verdict/verdict.js";
 import type { MonitorEvent, RecordedAlarm, State, Status } from "./events.js";
 
 const STATE_AFTER = { pass: "on-plan", fail: "off-plan", inconclusive: "inconclusive", skipped: "waiting" } as const;

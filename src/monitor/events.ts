@@ -1,10 +1,10 @@
-import type { BuildSummary, Caveat, OperatorAction, Stamped } from "../judge/qualification.js";
-import type { Standing } from "../judge/standing.js";
-import type { Alarm, LayerResult, Verdict } from "../judge/verdict.js";
 import type { Fault } from "../model/scoring/window-result.js";
 import type { Plan } from "../plate/plan.js";
 import type { PlatePlan } from "../plate/plate-plan.js";
 import type { Entry, KeptSignals } from "../record/entries.js";
+import type { BuildSummary, Caveat, OperatorAction, Stamped } from "../verdict/qualification.js";
+import type { Standing } from "../verdict/standing.js";
+import type { Alarm, LayerResult, Verdict } from "../verdict/verdict.js";
 
 /** An entry of the record, as it is announced. */
 export type RecordedEvent = Stamped<

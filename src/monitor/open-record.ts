@@ -5,11 +5,11 @@ import { InputError } from "../base/errors.js";
 import { writeAtomically } from "../base/output.js";
 import { beginRecord } from "../build/record-folder.js";
 import { type BuildSetup, plateFacts } from "../build/set-up.js";
-import type { Qualification } from "../judge/qualification.js";
 import { reopenRecord } from "../record/folder.js";
 import { RECORD_FILE } from "../record/format.js";
 import type { RecordWriter } from "../record/writer.js";
 import { writeReport } from "../report/build/write-report.js";
+import type { Qualification } from "../verdict/qualification.js";
 import type { MonitorOptions } from "./options.js";
 
 /** Lies beside an ended record until its report is written and the broker has heard all. A restart does what is left. */

@@ -1,6 +1,6 @@
 import { groupBy } from "../base/lists.js";
 import { mean } from "../base/statistics.js";
-import type { MeasuredPoint } from "../judge/review.js";
+import type { MeasuredPoint } from "../verdict/review.js";
 import type { DecidedPart } from "./disposition.js";
 
 /** How the readings of layers compare with measurements of the finished part. */

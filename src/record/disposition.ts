@@ -1,11 +1,11 @@
 import { InputError } from "../base/errors.js";
 import { spellingKey } from "../base/read-table.js";
 import { listOf } from "../base/wording.js";
-import { plannedLayers } from "../judge/build-summary.js";
-import { partOf } from "../judge/parts.js";
-import type { Caveat, Qualification, Stamped } from "../judge/qualification.js";
-import { isWithin, type Review } from "../judge/review.js";
-import type { LayerResult } from "../judge/verdict.js";
+import { plannedLayers } from "../verdict/build-summary.js";
+import { partOf } from "../verdict/parts.js";
+import type { Caveat, Qualification, Stamped } from "../verdict/qualification.js";
+import { isWithin, type Review } from "../verdict/review.js";
+import type { LayerResult } from "../verdict/verdict.js";
 
 /** What is to become of a build or a part. It stands beside the verdict, which no review changes. */
 export type Disposition = "open" | "released" | "rejected";

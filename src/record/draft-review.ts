@@ -1,8 +1,8 @@
 import { InputError } from "../base/errors.js";
 import { spellingKey } from "../base/read-table.js";
 import { listOf } from "../base/wording.js";
-import type { Qualification } from "../judge/qualification.js";
-import { isWithin, type LayerRange, type Review } from "../judge/review.js";
+import type { Qualification } from "../verdict/qualification.js";
+import { isWithin, type LayerRange, type Review } from "../verdict/review.js";
 import { type DecidedPart, partsNamed } from "./disposition.js";
 
 const LONGEST = { by: 200, reason: 4000 };

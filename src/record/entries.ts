@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { BuildEvent, BuildSummary, Caveat, RecordHeader, Stamped } from "../judge/qualification.js";
-import type { Measured, Review } from "../judge/review.js";
-import type { InputFile, LayerResult } from "../judge/verdict.js";
+import type { BuildEvent, BuildSummary, Caveat, RecordHeader, Stamped } from "../verdict/qualification.js";
+import type { Measured, Review } from "../verdict/review.js";
+import type { InputFile, LayerResult } from "../verdict/verdict.js";
 
 /** The samples of a layer of a stream, in a file beside the record. */
 export interface KeptSignals {

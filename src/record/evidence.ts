@@ -3,8 +3,8 @@ import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { InputError, namingFile } from "../base/errors.js";
 import { hashFile } from "../base/file-hash.js";
-import type { Qualification } from "../judge/qualification.js";
-import type { KeptFile } from "../judge/review.js";
+import type { Qualification } from "../verdict/qualification.js";
+import type { KeptFile } from "../verdict/review.js";
 
 const FOLDER = "evidence";
 const MOST_BYTES = 2 ** 32;

@@ -1,8 +1,8 @@
 import { InputError } from "../base/errors.js";
 import { groupBy } from "../base/lists.js";
 import { count, listOf } from "../base/wording.js";
-import type { Qualification } from "../judge/qualification.js";
-import { type KeptFile, reviewSummary } from "../judge/review.js";
+import type { Qualification } from "../verdict/qualification.js";
+import { type KeptFile, reviewSummary } from "../verdict/review.js";
 import type { VerifiedEntry } from "./chain.js";
 import { readRecord } from "./reader.js";
 

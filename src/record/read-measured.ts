@@ -1,10 +1,10 @@
 import { InputError } from "../base/errors.js";
 import { readTable, spellingKey, type TableRow } from "../base/read-table.js";
 import { count } from "../base/wording.js";
-import type { Qualification } from "../judge/qualification.js";
-import type { MeasuredPoint } from "../judge/review.js";
 import { millimetresIn, readLayerHeight } from "../plate/heights.js";
 import { checkUnit } from "../plate/read-plan.js";
+import type { Qualification } from "../verdict/qualification.js";
+import type { MeasuredPoint } from "../verdict/review.js";
 import { type DecidedPart, partsNamed } from "./disposition.js";
 
 const MOST_POINTS = 100_000;

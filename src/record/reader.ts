@@ -2,8 +2,8 @@ import { chmodSync, copyFileSync, existsSync, mkdtempSync, rmSync, statSync } fr
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError, requireKnownVersion } from "../base/errors.js";
-import { splitByPart, summariseBuild, wholeLayers } from "../judge/parts.js";
-import { PlateMapper } from "../judge/plate-map.js";
+import { splitByPart, summariseBuild, wholeLayers } from "../verdict/parts.js";
+import { PlateMapper } from "../verdict/plate-map.js";
 import type {
   BuildEvent,
   BuildSummary,
@@ -12,10 +12,10 @@ import type {
   Qualification,
   RecordHeader,
   Stamped,
-} from "../judge/qualification.js";
-import { withSecondVerdicts } from "../judge/second-verdicts.js";
-import { mapRow } from "../judge/track-map.js";
-import type { InputFile, LayerResult } from "../judge/verdict.js";
+} from "../verdict/qualification.js";
+import { withSecondVerdicts } from "../verdict/second-verdicts.js";
+import { mapRow } from "../verdict/track-map.js";
+import type { InputFile, LayerResult } from "../verdict/verdict.js";
 import { brokenChain, type VerifiedEntry, verifiedEntries } from "./chain.js";
 import { APPLICATION_ID, RECORD_FILE, RECORD_VERSION, versionOf } from "./format.js";
 import { sharing } from "./sharing.js";

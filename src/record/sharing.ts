@@ -1,5 +1,5 @@
 import { keepHeapLean } from "../base/lean-heap.js";
-import type { LayerResult } from "../judge/verdict.js";
+import type { LayerResult } from "../verdict/verdict.js";
 
 const SHARED = ["allowed", "faults", "detects", "reason", "planned", "part", "cause", "verdict"] as const;
 /** So many distinct values are remembered at a time. */

@@ -1,4 +1,4 @@
-import type { WindowRow } from "../judge/layer-tally.js";
+import type { WindowRow } from "../verdict/layer-tally.js";
 
 /** A window as the record has it. On a plate, it has its part and its place. */
 export type RecordedWindow = WindowRow & { part?: string };

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import type { JudgedLayer } from "../judge/layer-judge.js";
-import { summariseBuild } from "../judge/parts.js";
-import type { BuildEvent, BuildSummary, Qualification, RecordHeader, Stamped } from "../judge/qualification.js";
-import type { LayerInput, LayerResult } from "../judge/verdict.js";
 import { lineOf } from "../plate/place.js";
+import { summariseBuild } from "../verdict/parts.js";
+import type { BuildEvent, BuildSummary, Qualification, RecordHeader, Stamped } from "../verdict/qualification.js";
+import type { LayerInput, LayerResult } from "../verdict/verdict.js";
 import { type Entry, type EntryBodies, parseBody } from "./entries.js";
 import { hashOf, SCHEMA } from "./format.js";
 import { readOpenRecord } from "./reader.js";

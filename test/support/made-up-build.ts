@@ -1,9 +1,9 @@
 import { range } from "../../src/base/lists.js";
 import { Random } from "../../src/base/random.js";
 import type { Grade } from "../../src/dataset/dataset.js";
-import type { MapCell, Qualification } from "../../src/judge/qualification.js";
-import type { LayerResult } from "../../src/judge/verdict.js";
 import type { Plan } from "../../src/plate/plan.js";
+import type { MapCell, Qualification } from "../../src/verdict/qualification.js";
+import type { LayerResult } from "../../src/verdict/verdict.js";
 import { copperGrades } from "./made-up-results.js";
 
 const TIME = "2027-03-04T09:15:00.000Z";

@@ -3,12 +3,12 @@ import { Random } from "../../src/base/random.js";
 import { clamp, mean } from "../../src/base/statistics.js";
 import type { Judge } from "../../src/judge/judge.js";
 import type { JudgedLayer } from "../../src/judge/layer-judge.js";
-import { withSecondVerdicts } from "../../src/judge/second-verdicts.js";
-import type { LayerResult } from "../../src/judge/verdict.js";
 import type { Model } from "../../src/model/model.js";
 import type { Fault, ScoreEvent, WindowResult } from "../../src/model/scoring/window-result.js";
 import type { Plan } from "../../src/plate/plan.js";
 import { PAPER_RIG } from "../../src/signal/rig.js";
+import { withSecondVerdicts } from "../../src/verdict/second-verdicts.js";
+import type { LayerResult } from "../../src/verdict/verdict.js";
 
 /** How an imagined model errs. Deviations are in the unit of the grades. */
 export const USUAL_ERRORS = {

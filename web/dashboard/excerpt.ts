@@ -1,6 +1,6 @@
-import type { WindowRow } from "../../src/judge/layer-tally.js";
 import type { Excerpt } from "../../src/monitor/events.js";
 import { markup } from "../../src/report/kit/markup.js";
+import type { WindowRow } from "../../src/verdict/layer-tally.js";
 import { find, onPress, show } from "../shared/dom.js";
 import { ask } from "../shared/follow.js";
 import type { BuildHistory } from "./history.js";

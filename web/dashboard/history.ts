@@ -1,5 +1,5 @@
-import { isGraver } from "../../src/judge/standing.js";
 import type { RecordedEvent } from "../../src/monitor/events.js";
+import { isGraver } from "../../src/verdict/standing.js";
 
 type Of<Name> = Extract<RecordedEvent, { event: Name }>;
 export type LayerEvent = Of<"layer">;

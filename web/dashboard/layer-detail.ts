@@ -1,8 +1,8 @@
 import { sum } from "../../src/base/statistics.js";
 import { percent } from "../../src/base/wording.js";
-import type { WindowRow } from "../../src/judge/layer-tally.js";
 import type { BuildFacts } from "../../src/monitor/events.js";
 import { type Markup, markup } from "../../src/report/kit/markup.js";
+import type { WindowRow } from "../../src/verdict/layer-tally.js";
 import { find, onPress, shortNumber, show, timeOf } from "../shared/dom.js";
 import { ask } from "../shared/follow.js";
 import { verdictBadge } from "../shared/icons.js";

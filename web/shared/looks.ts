@@ -1,6 +1,6 @@
-import type { Standing } from "../../src/judge/standing.js";
-import type { Verdict } from "../../src/judge/verdict.js";
 import type { State } from "../../src/monitor/events.js";
+import type { Standing } from "../../src/verdict/standing.js";
+import type { Verdict } from "../../src/verdict/verdict.js";
 import type { IconName } from "./icons.js";
 
 export interface Look {

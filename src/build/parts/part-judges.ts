@@ -1,9 +1,9 @@
 import { Judge } from "../../judge/judge.js";
 import type { JudgedLayer } from "../../judge/layer-judge.js";
-import type { Doubt, LayerResult } from "../../judge/verdict.js";
 import type { Model } from "../../model/model.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import type { Plan } from "../../plate/plan.js";
+import type { Doubt, LayerResult } from "../../verdict/verdict.js";
 import type { HeardLayer } from "../heard-layer.js";
 
 /** What was heard of one part in one layer. The part is undefined where a build has none. */

@@ -5,10 +5,10 @@ import { scratchFolder } from "../../../test/support/environment.js";
 import { buildOf, plateWindows, scanText } from "../../../test/support/synthetic-plate.js";
 import { SyntheticMachine } from "../../../test/support/synthetic-windows.js";
 import { range } from "../../base/lists.js";
-import type { Qualification } from "../../judge/qualification.js";
 import { PAPER_RIG } from "../../signal/rig.js";
 import type { PlatePart } from "../../simulate/geometry.js";
 import type { LayerSettings } from "../../simulate/layer-settings.js";
+import type { Qualification } from "../../verdict/qualification.js";
 import { setUpBuild } from "../set-up.js";
 import { StreamLayers } from "../sources/stream-layers.js";
 

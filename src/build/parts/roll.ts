@@ -1,7 +1,7 @@
-import type { LayerResult } from "../../judge/verdict.js";
 import type { Plate } from "../../plate/open-plate.js";
 import { planRowOf } from "../../plate/plan.js";
 import { NO_PART } from "../../plate/plate-plan.js";
+import type { LayerResult } from "../../verdict/verdict.js";
 
 /**
  * Which parts a layer should have. A scan path says so. Without one, a part is due where the plan has a row of its own

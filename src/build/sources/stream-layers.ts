@@ -1,11 +1,11 @@
 import { sum } from "../../base/statistics.js";
 import { count } from "../../base/wording.js";
-import { MOST_WINDOWS } from "../../judge/layer-tally.js";
-import type { Alarm, Doubt } from "../../judge/verdict.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import { planRowOf } from "../../plate/plan.js";
 import { type Burst, type Cut, LayerCutter } from "../../signal/layer-cutter.js";
 import { DEFAULT_LAYER_PAUSE } from "../../signal/rig.js";
+import { MOST_WINDOWS } from "../../verdict/layer-tally.js";
+import type { Alarm, Doubt } from "../../verdict/verdict.js";
 import type { Build } from "../build.js";
 import { type HeardLayer, tracksOf } from "../heard-layer.js";
 import type { AlarmWatch } from "../parts/build-judge.js";

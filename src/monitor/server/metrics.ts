@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import { STANDINGS } from "../../judge/standing.js";
+import { STANDINGS } from "../../verdict/standing.js";
 import { STATES, type Status } from "../events.js";
 
 type Sample = [labels: Record<string, string>, value: number];

@@ -1,4 +1,5 @@
 import { count, listOf } from "../../base/wording.js";
+import type { DecidedPart } from "../../record/disposition.js";
 import type {
   BuildEvent,
   BuildSummary,
@@ -6,9 +7,8 @@ import type {
   PowderChange,
   SensorSummary,
   Stamped,
-} from "../../judge/qualification.js";
-import type { FaultCount, InputFile } from "../../judge/verdict.js";
-import type { DecidedPart } from "../../record/disposition.js";
+} from "../../verdict/qualification.js";
+import type { FaultCount, InputFile } from "../../verdict/verdict.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import { type Column, table } from "../kit/table.js";
 import { rangeText, status } from "./cells.js";

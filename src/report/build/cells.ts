@@ -1,4 +1,4 @@
-import type { LayerRange } from "../../judge/review.js";
+import type { LayerRange } from "../../verdict/review.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import { table } from "../kit/table.js";
 import { layerAddress, type State, type Tone } from "./words.js";

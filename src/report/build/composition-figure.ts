@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { groupBy } from "../../base/lists.js";
 import { clamp } from "../../base/statistics.js";
 import { withUnit } from "../../base/wording.js";
-import type { LayerResult } from "../../judge/verdict.js";
+import type { LayerResult } from "../../verdict/verdict.js";
 import { ACCENT, INK } from "../kit/colours.js";
 import { DOT_SYMBOL, type LegendEntry, lineSymbol, type Picture, picture } from "../kit/figure.js";
 import { type Markup, markup } from "../kit/markup.js";

@@ -1,9 +1,9 @@
 import { groupBy, runsOf } from "../../base/lists.js";
 import { mean } from "../../base/statistics.js";
 import { count, formatNumber, listOf } from "../../base/wording.js";
-import type { LayerRange } from "../../judge/review.js";
 import { planRowOf } from "../../plate/plan.js";
 import type { DecidedPart } from "../../record/disposition.js";
+import type { LayerRange } from "../../verdict/review.js";
 import { type Cell, rangeText, type TextColumn, type TextTable, textTable } from "./cells.js";
 import { type Chart, type LayerRow, plannedText } from "./chart.js";
 import { roundingFor, STATES, spanOf } from "./words.js";

@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { groupBy } from "../../base/lists.js";
 import { formatNumber } from "../../base/wording.js";
-import type { LayerRange } from "../../judge/review.js";
-import type { LayerResult, Verdict } from "../../judge/verdict.js";
+import type { LayerRange } from "../../verdict/review.js";
+import type { LayerResult, Verdict } from "../../verdict/verdict.js";
 import { FIGURE_WIDTH, frame, type Panel, panel, wholeTicks } from "../kit/panel.js";
 import { fitLabels } from "../kit/text-fit.js";
 import type { LayerRow } from "./chart.js";

@@ -1,9 +1,9 @@
 import { sum } from "../../base/statistics.js";
-import type { MapCell, Qualification, Stamped } from "../../judge/qualification.js";
-import type { Review } from "../../judge/review.js";
 import { allowanceOf } from "../../plate/plan.js";
 import { measuredIn } from "../../record/agreement.js";
 import type { DecidedLayer, DecidedPart } from "../../record/disposition.js";
+import type { MapCell, Qualification, Stamped } from "../../verdict/qualification.js";
+import type { Review } from "../../verdict/review.js";
 import type { Chart, LayerRow } from "./chart.js";
 import { roundingFor } from "./words.js";
 

@@ -1,7 +1,7 @@
 import { type Cell, csvLine } from "../../base/write-csv.js";
-import type { Qualification, Stamped } from "../../judge/qualification.js";
-import type { LayerResult } from "../../judge/verdict.js";
 import { type DecidedLayer, signOff } from "../../record/disposition.js";
+import type { Qualification, Stamped } from "../../verdict/qualification.js";
+import type { LayerResult } from "../../verdict/verdict.js";
 
 const rounded = (value: number | null | undefined): Cell =>
   typeof value === "number" ? Number(value.toPrecision(6)) : null;

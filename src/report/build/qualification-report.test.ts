@@ -2,7 +2,7 @@ import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
 import { madeUpBuild } from "../../../test/support/made-up-build.js";
 import { range } from "../../base/lists.js";
-import { limitOver } from "../../judge/detection-limit.js";
+import { limitOver } from "../../verdict/detection-limit.js";
 import { VERDICT_COLOURS } from "./layer-axis.js";
 import { qualificationHtml } from "./qualification-report.js";
 

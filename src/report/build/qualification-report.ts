@@ -1,7 +1,7 @@
 import { count, formatNumber } from "../../base/wording.js";
-import type { Qualification } from "../../judge/qualification.js";
 import { agreementOf } from "../../record/agreement.js";
 import { type SignOff, signOff } from "../../record/disposition.js";
+import type { Qualification } from "../../verdict/qualification.js";
 import { figureMarkup } from "../kit/figure.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import { facts, notice, page, paragraph, section, tiles } from "../kit/page.js";

@@ -1,7 +1,7 @@
 import { groupBy } from "../../base/lists.js";
 import { duration, listOf, percent } from "../../base/wording.js";
-import { reviewSummary } from "../../judge/review.js";
 import type { DecidedPart } from "../../record/disposition.js";
+import { reviewSummary } from "../../verdict/review.js";
 import { type TextTable, textTable } from "./cells.js";
 import { reviewerOf } from "./layer-rows.js";
 import { dispositionState } from "./statements.js";

@@ -1,8 +1,8 @@
 import { spellingKey } from "../../base/read-table.js";
 import { count, formatNumber, hertz, listOf, percent } from "../../base/wording.js";
-import type { DetectionLimit, Qualification } from "../../judge/qualification.js";
 import type { Agreement } from "../../record/agreement.js";
 import type { DecidedPart, Decision, Disposition } from "../../record/disposition.js";
+import type { DetectionLimit, Qualification } from "../../verdict/qualification.js";
 import { percentRange } from "../kit/page.js";
 import { STATES, type State, spanOf } from "./words.js";
 

@@ -1,7 +1,7 @@
 import { spacingOf } from "../../dataset/dataset.js";
-import { decimalsFor } from "../../judge/shown-value.js";
 import type { Grade } from "../../plate/grade.js";
 import type { DecidedLayer, Decision, Disposition } from "../../record/disposition.js";
+import { decimalsFor } from "../../verdict/shown-value.js";
 
 /** How a state is coloured. Each has a shape and a word too. */
 export type Tone = "pass" | "inconclusive" | "fail";

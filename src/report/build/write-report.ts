@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { rewriteFiles } from "../../base/output.js";
-import type { BuildSummary, PartSummary, Qualification } from "../../judge/qualification.js";
-import type { LayerResult } from "../../judge/verdict.js";
 import { type Agreement, agreementOf } from "../../record/agreement.js";
 import { type DecidedPart, type Decision, type Disposition, signOff } from "../../record/disposition.js";
 import { placeOf, type RecordPlace } from "../../record/locate.js";
+import type { BuildSummary, PartSummary, Qualification } from "../../verdict/qualification.js";
+import type { LayerResult } from "../../verdict/verdict.js";
 import { sceneOf } from "../plate/plate-section.js";
 import { pointsVtk } from "../plate/points-vtk.js";
 import { layersCsvPieces } from "./layers-csv.js";

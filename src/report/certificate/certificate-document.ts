@@ -1,9 +1,9 @@
 import type { Column, Content, TDocumentDefinitions } from "pdfmake/interfaces.js";
 import { VERSION } from "../../base/package.js";
 import { count, formatNumber } from "../../base/wording.js";
-import type { Qualification } from "../../judge/qualification.js";
 import { agreementOf } from "../../record/agreement.js";
 import { type DecidedPart, dispositionOf } from "../../record/disposition.js";
+import type { Qualification } from "../../verdict/qualification.js";
 import { compositionFigure } from "../build/composition-figure.js";
 import { exceptionTable, planTable } from "../build/findings.js";
 import { chartsOf } from "../build/layer-rows.js";

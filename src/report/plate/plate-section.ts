@@ -1,4 +1,4 @@
-import type { Qualification } from "../../judge/qualification.js";
+import type { Qualification } from "../../verdict/qualification.js";
 import { type Content, markup } from "../kit/markup.js";
 import { section } from "../kit/page.js";
 import { firstChoice, type PlateScene, plateViews } from "./plate-views.js";

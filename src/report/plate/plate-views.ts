@@ -1,5 +1,5 @@
-import type { PlateMap } from "../../judge/plate-map.js";
 import type { Grade } from "../../plate/grade.js";
+import type { PlateMap } from "../../verdict/plate-map.js";
 import { type Markup, markup } from "../kit/markup.js";
 import { Shades } from "./shades.js";
 import { gravityOf, layerView, sideView, verdictView } from "./views.js";

@@ -1,8 +1,8 @@
 import { batches } from "../../base/lists.js";
 import { VERSION } from "../../base/package.js";
-import { STROKE_CELLS } from "../../judge/plate-map.js";
-import type { Qualification } from "../../judge/qualification.js";
 import { allowanceOf } from "../../plate/plan.js";
+import { STROKE_CELLS } from "../../verdict/plate-map.js";
+import type { Qualification } from "../../verdict/qualification.js";
 import { sceneOf } from "./plate-section.js";
 
 const VERDICTS = ["pass", "inconclusive", "fail"];

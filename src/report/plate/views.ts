@@ -1,8 +1,8 @@
 import { batches, groupBy } from "../../base/lists.js";
 import { argmax, clamp } from "../../base/statistics.js";
-import { type Patch, type PlateMap, STROKE_CELLS } from "../../judge/plate-map.js";
 import { type Box, boxAround } from "../../plate/box.js";
 import { NO_PART } from "../../plate/plate-plan.js";
+import { type Patch, type PlateMap, STROKE_CELLS } from "../../verdict/plate-map.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import type { Shades } from "./shades.js";
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { SyntheticMachine } from "../../test/support/synthetic-windows.js";
 import { range } from "../base/lists.js";
+import { Judge } from "../judge/judge.js";
 import { PAPER_RIG } from "../signal/rig.js";
 import { summarise } from "./build-summary.js";
-import { Judge } from "./judge.js";
 
 const machine = new SyntheticMachine(1);
 const model = machine.model();

@@ -1,7 +1,7 @@
 import { range } from "../base/lists.js";
 import { percent } from "../base/wording.js";
 import { expectedAfter, SHORT_LAYER } from "../signal/layer-cutter.js";
-import type { Doubt, LayerResult } from "./verdict.js";
+import type { Doubt, LayerResult } from "../verdict/verdict.js";
 
 /** A section that stays small for longer has changed. */
 const LONGEST_DIP = 20;

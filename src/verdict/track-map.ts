@@ -1,8 +1,7 @@
-import { range } from "../base/lists.js";
+import { commonest, range } from "../base/lists.js";
 import { sum } from "../base/statistics.js";
 import { allowanceOf, type Plan } from "../plate/plan.js";
 import { isUsable, type WindowRow } from "./layer-tally.js";
-import { commonest } from "./observation.js";
 import type { MapCell, MapRow } from "./qualification.js";
 import type { LayerResult } from "./verdict.js";
 
