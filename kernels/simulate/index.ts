@@ -127,3 +127,10 @@ export function convolve(source: usize, target: usize, length: i32, taps: usize,
     v128.store(target + at, total);
   }
 }
+
+/** Adds `source` times `gain` to `target`. */
+export function addScaled(source: usize, target: usize, length: i32, gain: f32): void {
+  const gains = f32x4.splat(gain);
+  for (let at: usize = 0; at < usize(length) << 2; at += 16)
+    v128.store(target + at, f32x4.relaxed_madd(gains, v128.load(source + at), v128.load(target + at)));
+}

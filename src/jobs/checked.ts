@@ -67,9 +67,10 @@ export const simulate: typeof simulateJob = checked(simulateJob, [], {
   ...{ process: "string", grades: "list", layers: "number", tracks: "number", remelt: "number", drift: "number" },
   ...{ wrong: "list", changes: "list", creep: "list", fouling: "list", shortTracks: "list", recoater: "list" },
   ...{ plate: "any", scan: "list", positions: "boolean", layerHeight: "number", order: "string", lost: "list" },
-  ...{ delay: "number", laserDelays: "list", speedError: "number", uneven: "number" },
+  ...{ delay: "number", laserDelays: "list", speedError: "number", uneven: "number", echo: "number", heat: "number" },
   faults: "list",
   sensors: "list",
+  sensorCreep: "list",
 });
 
 export const inspect: typeof inspectJob = checked(inspectJob, ["path"], { rig: "any", rate: "any" });

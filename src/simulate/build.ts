@@ -4,7 +4,7 @@ import type { SimulatedFault } from "./faults.js";
 import { DEFAULT_MACHINE, type LayerSettings, type MachineSettings } from "./layer-settings.js";
 import type { Composition } from "./process.js";
 import { type Selection, type ShareOfLayer, WHOLE } from "./selection.js";
-import type { SensorChanges } from "./sensors.js";
+import { type SensorChanges, UNCHANGED } from "./sensors.js";
 
 /** A scenario holds for every layer unless it names the first and the last. */
 export interface InLayers {
@@ -38,6 +38,8 @@ export interface BuildSettings extends MachineSettings {
   faults: readonly (InLayers & SimulatedFault)[];
   /** Where two give the same change, the last one holds. */
   sensors: readonly (InLayers & Partial<SensorChanges>)[];
+  /** Changes that come evenly over these layers, from what `sensors` gives, and then stay. */
+  sensorCreep: readonly (InLayers & Partial<SensorChanges>)[];
 }
 
 export const DEFAULT_BUILD: BuildSettings = {
@@ -54,6 +56,7 @@ export const DEFAULT_BUILD: BuildSettings = {
   recoater: [],
   faults: [],
   sensors: [],
+  sensorCreep: [],
 };
 
 export interface PlanRow {
@@ -143,6 +146,13 @@ export function buildLayers(given: Partial<BuildSettings> = {}, build = 1): Buil
     const reached = ({ layers: [first, last] = everyLayer, amount }: InLayers & { amount: number }): number =>
       amount * clamp((layer - first + 1) / (last - first + 1), 0, 1);
     const melted = meltedIn(layer, settings, starts);
+    const sensors = Object.assign({}, ...settings.sensors.filter(holds).map(({ layers, ...changes }) => changes));
+    for (const { layers, ...changes } of settings.sensorCreep) {
+      for (const [key, amount] of Object.entries(changes)) {
+        const from = sensors[key] ?? UNCHANGED[key as keyof SensorChanges];
+        sensors[key] = from + reached({ layers, amount: amount - from });
+      }
+    }
     return {
       ...{ ...DEFAULT_MACHINE, ...machine, plate, build, layer, planned },
       composition:
@@ -155,7 +165,7 @@ export function buildLayers(given: Partial<BuildSettings> = {}, build = 1): Buil
       fouling: Math.min(sum(settings.fouling.map(reached)), 1),
       recoater: settings.recoater.filter(holds).map(({ part = WHOLE }) => part),
       faults: settings.faults.filter(holds),
-      sensors: Object.assign({}, ...settings.sensors.filter(holds).map(({ layers, ...changes }) => changes)),
+      sensors,
     };
   };
   return planOf(settings).flatMap(({ from, to, composition }) =>

@@ -13,6 +13,7 @@ interface Kernels {
   amplify(samples: number, length: number, gain: number, noise: number, limit: number, seeds: number): void;
   addSine(samples: number, length: number, start: number, cosine: number, sine: number): void;
   convolve(source: number, target: number, length: number, taps: number, reach: number): void;
+  addScaled(source: number, target: number, length: number, gain: number): void;
 }
 
 /** Spare samples after each array, for the kernels' overrun and a filter's reach. */
@@ -21,6 +22,9 @@ export const MARGIN = 256;
 export const LONGEST_MELT = 8192;
 /** Samples after which a sine starts afresh, before rounding has moved it. */
 const SINE_RUN = 16_384;
+
+/** Seconds. Sound weakens with the length of its path, of which this much is the way from the pool to the microphone. */
+const DIRECT_PATH = 0.0003;
 
 let shared: Card | undefined;
 
@@ -45,6 +49,11 @@ export class Card {
     const [trigger, optical, acoustic] = shared.lanes.slice(0, 3).map((lane) => lane.fill(0, 0, length + MARGIN));
     shared.channels = [trigger.subarray(0, length), optical.subarray(0, length), acoustic.subarray(0, length)];
     return shared;
+  }
+
+  /** Room for one more channel, which any step may overwrite. */
+  get scratch(): Float32Array {
+    return this.lanes[3];
   }
 
   /** The address of `values`, until the next call. */
@@ -73,9 +82,19 @@ export class Card {
 
   /** Filters one of the channels without delay, with `taps` from the middle one outwards. */
   filter(samples: Float32Array, taps: readonly number[]): void {
-    const copy = this.lanes[3];
+    const copy = this.scratch;
     copy.fill(0, samples.length, samples.length + MARGIN).set(samples);
     this.kernels.convolve(copy.byteOffset, samples.byteOffset, samples.length, this.pass(taps), taps.length - 1);
+  }
+
+  /** Adds copies of one of the channels, each so many `seconds` late and weaker the later, with `share` of its RMS in all. */
+  addEchoes(samples: Float32Array, seconds: readonly number[], share: number): void {
+    const scale = share / Math.hypot(...seconds.map((delay) => 1 / (DIRECT_PATH + delay)));
+    this.scratch.set(samples);
+    for (const delay of seconds) {
+      const late = samples.subarray(Math.round(delay * RATE));
+      this.kernels.addScaled(this.scratch.byteOffset, late.byteOffset, late.length, scale / (DIRECT_PATH + delay));
+    }
   }
 }
 

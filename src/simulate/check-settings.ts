@@ -88,8 +88,8 @@ function checkChanges(settings: BuildSettings): void {
 
 /** Refuses what the simulator cannot make, and a scenario that would touch no layer. */
 export function checkSettings(settings: BuildSettings, names: readonly string[], hasScan: boolean): void {
-  const { plate, lost, grades, layers, remelt, wrong, creep, fouling, shortTracks, recoater, faults, sensors } =
-    settings;
+  const { plate, lost, grades, layers, remelt, wrong, creep, fouling, shortTracks, recoater, faults } = settings;
+  const sensors = [...settings.sensors, ...settings.sensorCreep];
   if (!Object.hasOwn(PRINTERS, settings.process))
     throw new InputError(`The process is "${settings.process}".\nThe processes are ${listOf(Object.keys(PRINTERS))}.`);
   for (const changes of sensors) checkSensors(changes);
@@ -106,6 +106,8 @@ export function checkSettings(settings: BuildSettings, names: readonly string[],
   within(settings.drift, "The drift", 0, 10);
   within(1000 * settings.delay, "The sound's delay in ms", 0, 10);
   within(settings.uneven, "The unevenness of the plate", 0, 10);
+  within(settings.echo, "The echo, as a share,", 0, 1);
+  within(settings.heat, "The heat", 0, 10);
   within(settings.speedError, "The speed error, as a share,", 0, 0.5);
   whole(settings.laserDelays.length, "The number of laser delays (on and off)", 2, 2);
   for (const seconds of settings.laserDelays) within(1000 * seconds, "A laser delay in ms", 0, 10);

@@ -22,6 +22,10 @@ export interface MachineSettings {
   delay: number;
   /** Scales how the signals vary over the plate: 0 is not at all. */
   uneven: number;
+  /** The RMS of the chamber's echoes together, as a share of the melt's direct sound. */
+  echo: number;
+  /** Scales the heat that builds up in a layer and with height: 0 is none. */
+  heat: number;
   /** The deviation of the speed, as a share: of each kind of path for the whole build, and again of each track. */
   speedError: number;
   /** Seconds by which the laser lags at the start of a track, and at its end. */
@@ -33,7 +37,7 @@ export interface MachineSettings {
 }
 
 export const DEFAULT_MACHINE: MachineSettings = {
-  ...{ seed: 1, process: "paper", drift: 1, plate: [], tracks: 50 },
+  ...{ seed: 1, process: "paper", drift: 1, plate: [], tracks: 50, echo: 0, heat: 0 },
   ...{ delay: 0.0003, uneven: 0, speedError: 0, laserDelays: [0, 0], order: "listed", positions: false },
 };
 
@@ -76,6 +80,8 @@ const STREAMS = [
   "faults",
   "pause",
   "order",
+  "gas",
+  "opticalTone",
 ] as const;
 
 export function stream(

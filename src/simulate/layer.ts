@@ -4,7 +4,9 @@ import { clamp } from "../base/statistics.js";
 import { duration } from "../base/wording.js";
 import { Card, type Channels, LONGEST_MELT, RATE } from "./card.js";
 import { applyFault } from "./faults.js";
+import { addGas, GAS_DEVIATION } from "./gas.js";
 import { pointAlong } from "./geometry.js";
+import { heatVariation } from "./heat.js";
 import { type FullSettings, type LayerSettings, stream, withDefaults } from "./layer-settings.js";
 import { addRecoater, clip, drawMachine, FULL_SCALE, type Machine, record, TRIGGER_HIGH } from "./machine.js";
 import { melt, RING_DOWN } from "./melt.js";
@@ -47,16 +49,17 @@ function flightOf({ delay, uneven }: FullSettings, x: number): number {
 
 /** A long track is melted in pieces, since the pool's state does not last from one end of a contour to the other. */
 function printTrack(card: Card, track: Track, settings: FullSettings, conditions: Process): void {
-  const { uneven } = settings;
+  const { uneven, heat, layer = 1 } = settings;
   const printer = PRINTERS[settings.process];
   const random = stream(settings, "track", track.index);
   card.channels[0].fill(TRIGGER_HIGH, track.start, track.start + track.length);
+  const warmed = heat > 0 ? vary(conditions, heatVariation(printer, heat, layer, track.start / RATE)) : conditions;
   let done = 0;
   for (const { composition, length: whole } of track.melts) {
     for (let left = whole; left > 0; ) {
       const length = Math.ceil(left / Math.ceil(left / LONGEST_MELT));
       const [x, y] = pointAlong(track.points, (done + length / 2) / track.length);
-      const process = vary(scatteredProcess(printer, composition, random), conditions);
+      const process = vary(scatteredProcess(printer, composition, random), warmed);
       const light = (track.power ?? 1) * Math.exp(-uneven * LIGHT_FALL * y);
       process.reflection *= light;
       process.spikeHeight *= light;
@@ -67,6 +70,15 @@ function printTrack(card: Card, track: Track, settings: FullSettings, conditions
       left -= length;
     }
   }
+}
+
+/** Adds what reaches the sensors with the laser on or off. */
+function addBackground(card: Card, settings: FullSettings, machine: Machine, stretch: "layer" | "pause"): void {
+  const { gas, opticalTone, toneFrequency } = { ...UNCHANGED, ...settings.sensors };
+  const index = stretch === "layer" ? 1 : 2;
+  const flow = machine.gasFlow * Math.exp(stream(settings, "gas").normal(0, GAS_DEVIATION));
+  if (gas > 0) addGas(card, (flow * gas) / 1000, stream(settings, "gas", index));
+  card.addTone(card.channels[1], toneFrequency, opticalTone / 1000, stream(settings, "opticalTone", index));
 }
 
 /** The samples of a layer's recording, which goes on until the last sound has arrived. */
@@ -93,6 +105,8 @@ export function simulateLayer(given: LayerSettings): Channels {
   const card = Card.for(recordedLength(tracks, settings));
 
   for (const track of tracks) printTrack(card, track, settings, conditions);
+  if (settings.echo > 0) card.addEchoes(card.channels[2], PRINTERS[settings.process].echoes, settings.echo);
+  addBackground(card, settings, machine, "layer");
   for (const [index, stretch] of recoater.entries())
     addRecoater(stretchOf(card.channels[2], stretch), stream(settings, "recoater", index));
   const random = stream(settings, "electronics");
@@ -109,7 +123,9 @@ export function simulatePause(given: LayerSettings): Channels {
   const random = stream(settings, "pause");
   const card = Card.for(PAUSE);
   addRecoater(stretchOf(card.channels[2], [0.1, 0.9]), random);
-  const channels = record(card, machineOf(settings), { ...UNCHANGED, ...settings.sensors }, random);
+  const machine = machineOf(settings);
+  addBackground(card, settings, machine, "pause");
+  const channels = record(card, machine, { ...UNCHANGED, ...settings.sensors }, random);
   if (settings.positions) channels.push(...mirrorPositions([], PAUSE, random));
   return channels;
 }

@@ -1,5 +1,6 @@
 import type { Random } from "../base/random.js";
 import type { Card, Channels } from "./card.js";
+import { GAS_DEVIATION } from "./gas.js";
 import { resonator } from "./melt.js";
 import { drawVariation, type Printer, type Process } from "./process.js";
 import { type SensorChanges, tiltTaps } from "./sensors.js";
@@ -29,6 +30,8 @@ export interface Machine {
   opticalGain: number;
   acousticGain: number;
   toneHertz: number;
+  /** A factor on the noise of the gas. */
+  gasFlow: number;
 }
 
 export function drawMachine(printer: Printer, random: Random, drift: number): Machine {
@@ -38,6 +41,7 @@ export function drawMachine(printer: Printer, random: Random, drift: number): Ma
     opticalGain: factor(GAIN_DEVIATION),
     acousticGain: factor(GAIN_DEVIATION),
     toneHertz: printer.tone * factor(TONE_DEVIATION),
+    gasFlow: factor(GAS_DEVIATION),
   };
 }
 
@@ -59,11 +63,18 @@ export function record(card: Card, machine: Machine, changes: SensorChanges, ran
     for (const harmonic of [1, 3]) card.addTone(samples, harmonic * MAINS_HERTZ, volts / harmonic, random);
     return amplified(samples, gain * share, gain * floor * noise);
   };
-  return [
+  const channels: Channels = [
     amplified(trigger, 1, TRIGGER_NOISE),
     sensed(optical, light, machine.opticalGain * changes.opticalGain, OPTICAL_NOISE),
     sensed(acoustic, 1, machine.acousticGain * changes.acousticGain, ACOUSTIC_NOISE),
   ];
+  if (changes.opticalOffset !== 0) shift(channels[1], changes.opticalOffset / 1000);
+  return channels;
+}
+
+function shift(samples: Float32Array, volts: number): void {
+  for (let index = 0; index < samples.length; index++) samples[index] += volts;
+  clip(samples, FULL_SCALE);
 }
 
 /** Adds the recoater: the rumble of its drive, and the hiss of its blade on the powder. */

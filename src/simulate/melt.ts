@@ -15,7 +15,7 @@ const POOL_DAMPING = 0.35;
 const BRIGHTEST_SPIKE = 3;
 const LARGEST_BURST = 3;
 /** The deviation of the kernels' uniform noise. */
-const NOISE = 2 ** 32 / Math.sqrt(12);
+export const NOISE = 2 ** 32 / Math.sqrt(12);
 /** A drive too weak to be seen, which keeps a decay out of the subnormal numbers. */
 const FLOOR = 1e-25;
 

@@ -20,6 +20,7 @@ export interface TypedScenarios {
   recoater?: string[];
   fault?: string[];
   sensor?: string[];
+  sensorCreep?: string[];
   lose?: string[];
   plate?: string;
   part?: string[];
@@ -151,7 +152,7 @@ export function parseScenarios<Flags extends TypedScenarios>(
   flags: Flags,
 ): Omit<Flags, keyof TypedScenarios> & GivenBuild {
   const { grades, wrong, late = [], early = [], creep, fouling, shortTracks, recoater, fault, ...rest } = flags;
-  const { sensor, lose, plate, part, delay, laserDelays, ...others } = rest;
+  const { sensor, sensorCreep, lose, plate, part, delay, laserDelays, ...others } = rest;
   if (plate && part) throw new InputError("--plate gives all of the parts.\nLeave out --plate or --part.");
   const changes = [...late.map((text) => parseChange(text, 1)), ...early.map((text) => parseChange(text, -1))];
   return {
@@ -165,6 +166,7 @@ export function parseScenarios<Flags extends TypedScenarios>(
     recoater: recoater?.map(parseRecoater),
     faults: fault?.map(parseFault),
     sensors: sensor?.map(parseSensor),
+    sensorCreep: sensorCreep?.map(parseSensor),
     lost: lose?.map(parsePlace),
     plate: part?.map(parsePart) ?? (plate as GivenBuild["plate"]),
     delay: delay === undefined ? undefined : parseDelay(delay),

@@ -102,11 +102,21 @@ export interface Printer {
   /** In Hz: the four acoustic modes, and the gas pump's tone. */
   modes: readonly number[];
   tone: number;
+  /** Seconds by which the sound from each of the chamber's walls follows the direct sound. */
+  echoes: readonly number[];
+  /** A warmer pool reflects less of the laser (−1), but glows more (1). */
+  lightWithHeat: number;
 }
 
 export const PRINTERS = {
-  paper: { trends: PAPER_TRENDS, bend: 0.3, modes: [27_000, 43_000, 61_000, 82_000], tone: 4000 },
-  slope: { trends: SLOPE_TRENDS, bend: 0, modes: [15_000, 42_000, 76_000, 115_000], tone: 7300 },
+  paper: {
+    ...{ trends: PAPER_TRENDS, bend: 0.3, modes: [27_000, 43_000, 61_000, 82_000], tone: 4000 },
+    ...{ echoes: [0.00062, 0.00113, 0.00187, 0.00341], lightWithHeat: -1 },
+  },
+  slope: {
+    ...{ trends: SLOPE_TRENDS, bend: 0, modes: [15_000, 42_000, 76_000, 115_000], tone: 7300 },
+    ...{ echoes: [0.00053, 0.00139, 0.00229, 0.00383], lightWithHeat: 1 },
+  },
 } satisfies Record<string, Printer>;
 
 export type ProcessName = keyof typeof PRINTERS;
@@ -114,7 +124,7 @@ export type ProcessName = keyof typeof PRINTERS;
 /** Copies of one object share their layout, which makes them quick to fill. */
 const BLANK = Object.fromEntries(QUANTITIES.map((quantity) => [quantity, 0.5])) as Record<Quantity, number>;
 
-function processOf(value: (quantity: Quantity) => number): Process {
+export function processOf(value: (quantity: Quantity) => number): Process {
   const process = { ...BLANK };
   for (const quantity of QUANTITIES) process[quantity] = value(quantity);
   return process;

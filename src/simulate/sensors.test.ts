@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
+import { range } from "../base/lists.js";
 import { deviation, mean, sum } from "../base/statistics.js";
+import { buildLayers } from "./build.js";
 import { Card } from "./card.js";
+import { heatVariation } from "./heat.js";
 import { simulateLayer, simulatePause } from "./layer.js";
+import { PRINTERS } from "./process.js";
 import { tiltTaps } from "./sensors.js";
 
 /** The amplitude of one frequency, by the plain Fourier sum. */
@@ -28,6 +32,61 @@ test("hum and tones have their amplitudes", () => {
   expect(amplitude(acoustic, 31_000)).toBeCloseTo(0.02, 3);
   expect(amplitude(acoustic, 4000)).toBeCloseTo(0, 3);
   expect(amplitude(quiet({})[2], 4000)).toBeCloseTo(0.035, 3);
+});
+
+test("the photodiode takes a tone and an offset of its own", () => {
+  const [, optical, acoustic] = quiet({ opticalTone: 20, toneFrequency: 6100, opticalOffset: -50 });
+  expect(amplitude(optical, 6100)).toBeCloseTo(0.02, 3);
+  expect(mean(optical)).toBeCloseTo(-0.05, 3);
+  expect(acoustic).toEqual(quiet({ toneFrequency: 6100 })[2]);
+});
+
+test("a change creeps from the sensor's state without it, and stays", () => {
+  const sensorCreep = [{ gas: 60, light: 0.6, layers: [2, 5] as const }];
+  const layers = buildLayers({ grades: [40], layers: 6, sensors: [{ gas: 20 }], sensorCreep });
+  expect(layers.map(({ sensors }) => sensors.gas)).toEqual([20, 30, 40, 50, 60, 60]);
+  expect(layers.map(({ sensors }) => sensors.light?.toFixed(1))).toEqual(["1.0", "0.9", "0.8", "0.7", "0.6", "0.6"]);
+});
+
+/** The sound that the changed settings add, and the sound without them. */
+function added(settings, changed) {
+  const [before, after] = [settings, { ...settings, ...changed }].map((each) => simulateLayer(each)[2]);
+  return { before, extra: after.map((volts, index) => volts - before[index]) };
+}
+
+test("gas has its level, which varies between builds, between layers and in gusts", () => {
+  const gas = (settings) => added({ ...plain, tracks: 20, ...settings }, { sensors: { gas: 20 } }).extra;
+  const ofLayers = range(60).map((layer) => Math.log(deviation(gas({ layer })) / 0.02));
+  const ofBuilds = range(60).map((build) => Math.log(deviation(gas({ build, drift: 1 }))));
+  expect(Math.abs(mean(ofLayers))).toBeLessThan(0.1);
+  expect(deviation(ofLayers)).toBeCloseTo(0.23, 1);
+  expect(deviation(ofBuilds)).toBeCloseTo(0.3, 1);
+  const long = gas({ tracks: 200 });
+  const gusts = range(300).map((step) => Math.log(deviation(long.subarray(4000 * step, 4000 * (step + 1)))));
+  expect(deviation(gusts)).toBeCloseTo(0.25, 1);
+});
+
+test("gas lies mostly below 30 kHz, and goes on between layers", () => {
+  const sound = quiet({ gas: 200, machineTone: 0, noise: 0 })[2].subarray(0, 4000);
+  const power = range(1999).map((bin) => amplitude(sound, 100 * (bin + 1)) ** 2);
+  expect(sum(power.slice(0, 300)) / sum(power)).toBeCloseTo(0.85, 1);
+});
+
+test("echoes have their share of the sound, and carry it into the pauses between tracks", () => {
+  const settings = { ...plain, sensors: { machineTone: 0, noise: 0 } };
+  const { before, extra } = added(settings, { echo: 0.3 });
+  expect(deviation(extra) / deviation(before)).toBeCloseTo(0.3, 1);
+  const isPause = (_, index) => index > 1000 && before[index] === 0;
+  expect(deviation(extra.filter(isPause)) / deviation(before)).toBeGreaterThan(0.2);
+});
+
+test("heat builds up within a layer and with height, to 0.3 of the scatter between tracks", () => {
+  const moved = (layer, seconds) => Math.log(heatVariation(PRINTERS.paper, 1, layer, seconds).loudness) / 0.1;
+  const shares = [moved(1, 0), moved(1, 10), moved(200, 0), moved(200, 10)];
+  expect(shares.map((share) => share.toFixed(2))).toEqual(["0.00", "0.15", "0.15", "0.30"]);
+  const [cold, warm] = [0, 1].map((heat) => simulateLayer({ ...plain, tracks: 300, layer: 200, heat }));
+  expect(deviation(warm[2]) / deviation(cold[2])).toBeCloseTo(1.03, 1.7);
+  expect(mean(warm[1]) / mean(cold[1])).toBeCloseTo(0.97, 1.7);
 });
 
 test("less light leaves the noise floor, a gain moves both, and noise moves the floor alone", () => {

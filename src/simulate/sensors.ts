@@ -18,18 +18,25 @@ export interface SensorChanges {
   /** The amplitude in mV of a new tone at the microphone, and its frequency in Hz. */
   tone: number;
   toneFrequency: number;
+  /** The amplitude in mV of stray light that flickers at that frequency. */
+  opticalTone: number;
+  /** The mV by which the photodiode's zero lies higher, whatever its gain. */
+  opticalOffset: number;
+  /** The shielding gas at the microphone, in mV RMS. Builds, layers and gusts vary about it. */
+  gas: number;
   /** A factor on the machine's own tone: 0 removes it. */
   machineTone: number;
 }
 
 export const UNCHANGED: SensorChanges = {
   ...{ opticalGain: 1, acousticGain: 1, light: 1, tilt: 0, noise: 1 },
-  ...{ hum: 0, tone: 0, toneFrequency: 23_000, machineTone: 1 },
+  ...{ hum: 0, tone: 0, toneFrequency: 23_000, machineTone: 1, opticalTone: 0, opticalOffset: 0, gas: 0 },
 };
 
 export const CHANGE_RANGES: Record<keyof SensorChanges, readonly [lowest: number, highest: number]> = {
   ...{ opticalGain: [0, 100], acousticGain: [0, 100], light: [0, 100], tilt: [-6, 6], noise: [0, 100] },
   ...{ hum: [0, 5000], tone: [0, 5000], toneFrequency: [1, RATE / 2], machineTone: [0, 100] },
+  ...{ opticalTone: [0, 5000], opticalOffset: [-5000, 5000], gas: [0, 5000] },
 };
 
 /** As the command line spells it, such as "optical-gain". */

@@ -15,8 +15,8 @@ A part is NAME:SHAPE with settings and layers, as in cone:cylinder,size=3.5,top=
 cylinder, tube, lattice and support; the settings size, top, x, y, hatch (mm), contours, core, speed, power and grade.
 A composition is wt % of copper, or 316L, IN718 or AlSi10Mg. A fault is swapped, stuck-trigger, or optical- or
 acoustic- before dead, dropout, clipped, noisy or gain; the last three take an amount: optical-gain=1.4.
-A sensor change is a factor (optical-gain, acoustic-gain, light, noise, machine-tone), tilt in dB per 50 kHz, hum or
-tone in mV, or tone-frequency in Hz.`;
+A sensor change is a factor (optical-gain, acoustic-gain, light, noise, machine-tone), tilt in dB per 50 kHz, hum,
+tone, optical-tone, optical-offset or gas in mV, or tone-frequency in Hz.`;
 
 function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
@@ -63,6 +63,8 @@ export const simulateCommand: Command = command(
   .option("--builds <count>", "how many builds, from that one on (default: 1)", asNumber)
   .option("--drift <factor>", "scales how much builds differ (default: 1)", asNumber)
   .option("--delay <ms>", "how late the sound arrives (default: 0.3)")
+  .option("--echo <share>", "the chamber's echoes, as a share of the melt's direct sound (default: 0)", asNumber)
+  .option("--heat <factor>", "let heat build up in each layer and with height (default: 0)", asNumber)
   .optionsGroup("Plates:")
   .option("--part <name:shape@where>", "print this part, in place of the cube", collect)
   .option("--plate <name>", "print ready-made parts: mixed, or calibration (each grade in two places)")
@@ -84,5 +86,6 @@ export const simulateCommand: Command = command(
   .option("--recoater <where>", "add the noise of the recoater", collect)
   .option("--fault <fault@where>", "spoil a sensor or the wiring", collect)
   .option("--sensor <change=amount@where>", "change a sensor that still works", collect)
+  .option("--sensor-creep <change=amount@where>", "change a sensor evenly, layer by layer", collect)
   .addHelpText("after", NOTATION)
   .action(run);
