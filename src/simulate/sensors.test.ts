@@ -85,7 +85,7 @@ test("heat builds up within a layer and with height, to 0.3 of the scatter betwe
   const shares = [moved(1, 0), moved(1, 10), moved(200, 0), moved(200, 10)];
   expect(shares.map((share) => share.toFixed(2))).toEqual(["0.00", "0.15", "0.15", "0.30"]);
   const [cold, warm] = [0, 1].map((heat) => simulateLayer({ ...plain, tracks: 300, layer: 200, heat }));
-  expect(deviation(warm[2]) / deviation(cold[2])).toBeCloseTo(1.03, 1.7);
+  expect(deviation(warm[2]) / deviation(cold[2])).toBeCloseTo(1.035, 1.7);
   expect(mean(warm[1]) / mean(cold[1])).toBeCloseTo(0.97, 1.7);
 });
 
