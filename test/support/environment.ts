@@ -1,7 +1,7 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, inject, vi } from "vitest";
 
 export const repository = resolve(import.meta.dirname, "../..");
 
@@ -21,5 +21,23 @@ export function findProgram(name: string) {
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "alloyscope-"));
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** A folder that the first test file to ask for it fills, while any others wait. Tests must not change it. */
+export async function oncePerRun(name: string, fill: (folder: string) => Promise<unknown>) {
+  const folder = join(inject("runFolder"), name);
+  const outcome = `${folder}.outcome`;
+  // Only the call that really makes the folder gets its path back.
+  if (mkdirSync(folder, { recursive: true })) {
+    const failure = await fill(folder).then(
+      () => "",
+      (error) => String(error?.stack ?? error),
+    );
+    writeFileSync(`${outcome}.partial`, failure);
+    renameSync(`${outcome}.partial`, outcome);
+  }
+  const failure = await vi.waitFor(() => readFileSync(outcome, "utf8"), { timeout: 170_000, interval: 50 });
+  if (failure) throw new Error(failure);
   return folder;
 }

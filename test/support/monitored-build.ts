@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -17,7 +17,7 @@ import { silence } from "../../src/simulate/card.js";
 import { type LayerSettings, simulateLayer } from "../../src/simulate/layer.js";
 import { interleave } from "../../src/simulate/wav-writer.js";
 import { cliPath } from "./cli.js";
-import { scratchFolder } from "./environment.js";
+import { oncePerRun, scratchFolder } from "./environment.js";
 
 export const TRACKS = 14;
 /** Short recoats keep the streams small. */
@@ -50,6 +50,14 @@ export async function sender(address: Address | null) {
   return socket.resume();
 }
 
+/** On three builds, numbered far from those that tests judge. */
+async function calibrate(folder: string) {
+  const [cubes, data, out] = ["cubes", "cubes.dataset", "model.safetensors"].map((name) => join(folder, name));
+  await simulate({ out: cubes, build: 101, builds: 3, grades: [20, 80], layers: 2, tracks: TRACKS, remelt: 0 });
+  const dataset = await prepare(join(cubes, "manifest.csv"), { rig: RIG, out: data });
+  await train(dataset, { out, epochs: 1, threads: 1, meta: { power: "200 W" } });
+}
+
 /** A small model of the grades 20 and 80, and ways to monitor a build of 20 with it. Call it at the top of a file. */
 export function monitoredBuild() {
   const folder = scratchFolder();
@@ -58,10 +66,7 @@ export function monitoredBuild() {
   const freshPath = () => join(folder, `path-${paths++}`);
 
   beforeAll(async () => {
-    const cube = freshPath();
-    await simulate({ out: cube, grades: [20, 80], layers: 6, tracks: TRACKS, remelt: 0 });
-    const dataset = await prepare(join(cube, "manifest.csv"), { rig: RIG, out: freshPath() });
-    await train(dataset, { out: model, epochs: 1, threads: 1, meta: { power: "200 W" } });
+    copyFileSync(join(await oncePerRun("monitored-build", calibrate), "model.safetensors"), model);
   });
 
   function planOf(layers: number) {
