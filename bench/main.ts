@@ -5,9 +5,11 @@ import { listOf } from "../src/base/wording.js";
 import { table } from "../src/cli/terminal.js";
 import { ablation } from "./accuracy/ablation.js";
 import { adaptation } from "./accuracy/adaptation.js";
+import { femto } from "./accuracy/femto.js";
 import { real } from "./accuracy/real.js";
 import { simulated } from "./accuracy/simulated.js";
-import { verdicts } from "./accuracy/verdicts.js";
+import { sensorChanges } from "./accuracy/verdict-sensors.js";
+import { goodPlates, hardCases, limits, tallBuilds } from "./accuracy/verdicts.js";
 import { Bench } from "./bench.js";
 import { monitoring } from "./monitor.js";
 import { bands, network, pipeline, predict, prepare, qualify, train, trees } from "./speed/jobs.js";
@@ -52,7 +54,12 @@ const SECTIONS: Record<string, Section> = {
   ablation: { run: ablation, onRequest: true, about: "its parts, alone and left out, on training data" },
   adapt: { run: adaptation, onRequest: true, about: "verdicts after both simulated sensors change" },
   simulated: { run: simulated, onRequest: true, about: "the default model and the paper's, on simulated builds" },
-  verdicts: { run: verdicts, onRequest: true, about: "hard cases, long plates, detection limits and changed sensors" },
+  femto: { run: femto, onRequest: true, about: "verdicts and intervals on the real runs in $REAL_DATA/femto" },
+  sensors: { run: sensorChanges, onRequest: true, about: "verdicts and intervals after a simulated sensor changes" },
+  "hard-cases": { run: hardCases, onRequest: true, about: "short builds that must pass, and others that must not" },
+  tall: { run: tallBuilds, onRequest: true, about: "good builds of 1,500 layers; each takes up to 6 GB of disk" },
+  "good-plates": { run: goodPlates, onRequest: true, about: "good plates of 2,000 layers; each takes 10 GB of disk" },
+  limits: { run: limits, onRequest: true, about: "the stated detection limits, against simulated faults" },
   plates: { run: plates, onRequest: true, about: "matching a scan path, and memory at 200 parts and 3,000 layers" },
   tenfold: { run: tenfold, onRequest: true, about: "ten times the paper's windows; takes 13 GB of disk" },
   "paper-size": { run: paperSize, onRequest: true, about: "memory on the paper's layout; takes 4 GB of disk" },

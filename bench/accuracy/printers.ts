@@ -1,37 +1,82 @@
-// Simulated printers, each with the model of its own calibration build, and their builds as the built CLI judges them.
-import { writeFileSync } from "node:fs";
+// Simulated printers, each with the model of its own three calibration builds, and their builds as the built CLI judges them.
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { BuildResult } from "../../src/jobs/report.js";
-import type { ProcessName } from "../../src/simulate/process.js";
+import { PRINTERS, type ProcessName } from "../../src/simulate/process.js";
 import type { Bench } from "../bench.js";
-import { cli, trained } from "./product.js";
-import { withBuild } from "./simulated.js";
+import { cliAsync, inParallel, THREADS } from "./product.js";
+
+/** Each gives other calibration builds, on which much depends. Report only seeds that the judge was not made on. */
+const SEEDS = (process.env.VERDICT_SEEDS ?? "201,202,203,204").split(",").map(Number);
+export const PROCESSES = (process.env.VERDICT_PROCESSES?.split(",") ?? Object.keys(PRINTERS)) as ProcessName[];
+/** A folder that keeps the models from one run to the next. */
+const KEPT_MODELS = process.env.VERDICT_MODELS;
+
+/** Millivolts of gas, in a chamber that every build finds the same. */
+export const GAS = 20;
+const CHAMBER = `--sensor gas=${GAS} --echo 0.3 --heat 1`;
+/** With three layers a grade, this gives about 2,500 windows. The supports' walls are long enough to fill one. */
+const CALIBRATION =
+  "--builds 3 --remelt 0 --part block:block,size=10,hatch=0.22 --part support:support,size=12,hatch=2";
 
 export interface Printer {
   process: ProcessName;
   seed: number;
   model: string;
-  /** How many it has printed, so that each build finds the machine in another state. */
-  builds: number;
 }
 
-export async function calibrated(bench: Bench, process: ProcessName, seed: number): Promise<Printer> {
-  const dataset = bench.path(`printer-${process}-${seed}`);
-  withBuild(bench, `--process ${process} --seed ${seed} --layers ${bench.quick ? 4 : 8} --remelt 0`, (folder) =>
-    cli("prepare", join(folder, "manifest.csv"), "--rig", "paper", "--out", dataset),
-  );
-  return { process, seed, model: (await trained(bench, dataset, 1)).path, builds: 1 };
+/** Gives what `use` makes of a simulation in the chamber, which is then removed. */
+async function printed<Result>(bench: Bench, flags: string, use: (folder: string) => Promise<Result>): Promise<Result> {
+  const parent = mkdtempSync(bench.path("build-"));
+  const folder = join(parent, "build");
+  try {
+    await cliAsync("simulate", ...flags.split(" "), "--out", folder);
+    return await use(folder);
+  } finally {
+    rmSync(parent, { recursive: true });
+  }
 }
 
-/** Prints the next build and qualifies it, against the simulator's own plan or the one `row`. */
-export function qualified(bench: Bench, printer: Printer, flags: string, row?: string): BuildResult {
-  const { process, seed, model } = printer;
-  return withBuild(bench, `--process ${process} --seed ${seed} --build ${++printer.builds} ${flags}`, (folder) => {
-    const [source, plan] = [
-      flags.includes("continuous") ? join(folder, "build.wav") : folder,
-      join(folder, "plan.csv"),
-    ];
+/** All that `simulate` needs to print this build again. */
+export function flagsOf({ process, seed }: Omit<Printer, "model">, build: number, flags: string): string {
+  return `--process ${process} --seed ${seed} --build ${build} ${CHAMBER} ${flags}`.trim();
+}
+
+function calibrated(bench: Bench, process: ProcessName, seed: number): Promise<Printer> {
+  const name = `${process}-${seed}${bench.quick ? "-quick" : ""}.safetensors`;
+  return bench.once(name, async (path) => {
+    if (KEPT_MODELS) mkdirSync(KEPT_MODELS, { recursive: true });
+    const printer = { process, seed, model: KEPT_MODELS ? join(KEPT_MODELS, name) : path };
+    if (existsSync(printer.model)) return printer;
+    await printed(bench, flagsOf(printer, 1, `${CALIBRATION} --layers ${bench.quick ? 1 : 3}`), async (folder) => {
+      const dataset = join(folder, "dataset");
+      await cliAsync("prepare", join(folder, "manifest.csv"), "--rig", "paper", ...THREADS, "--out", dataset);
+      await cliAsync("train", dataset, "--seed", 1, ...THREADS, "--out", printer.model);
+    });
+    return printer;
+  });
+}
+
+/** A printer for each of the first `most` seeds. */
+export function printersOf(bench: Bench, process: ProcessName, most?: number): Promise<Printer[]> {
+  return inParallel(SEEDS.slice(0, bench.quick ? 1 : most), (seed) => calibrated(bench, process, seed));
+}
+
+/**
+ * Prints a build and qualifies it, against the simulator's own plan or the one `row`.
+ * Each section numbers its builds from a start of its own, so that its figures do not depend on which others run.
+ */
+export function qualified(
+  bench: Bench,
+  printer: Printer,
+  build: number,
+  flags: string,
+  row?: string,
+): Promise<BuildResult> {
+  return printed(bench, flagsOf(printer, build, flags), async (folder) => {
+    const source = flags.includes("continuous") ? join(folder, "build.wav") : folder;
+    const [plan, out] = [join(folder, "plan.csv"), join(folder, "record")];
     if (row) writeFileSync(plan, `from,to,composition,tolerance\n${row}`);
-    return cli<BuildResult>("qualify", model, source, "--plan", plan, "--out", join(folder, "record"))[0];
+    return cliAsync<BuildResult>("qualify", printer.model, source, "--plan", plan, ...THREADS, "--out", out);
   });
 }

@@ -1,9 +1,22 @@
 import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import { range } from "../../src/base/lists.js";
 import { mean } from "../../src/base/statistics.js";
 import { EXIT } from "../../src/cli/terminal.js";
 import type { WindowPrediction } from "../../src/jobs/predict.js";
+import type { LayerResult } from "../../src/verdict/verdict.js";
 import type { Bench } from "../bench.js";
 import { CLI, PYTHON, peerScript, runProcess } from "../processes.js";
+
+/** The CLI that prepares, trains and judges, which may be another release's. This checkout's always simulates. */
+const JUDGE_CLI = resolve(process.env.JUDGE_CLI ?? CLI[1]);
+/** How many builds run at a time. With several, a thread each wastes the least. */
+const JOBS = Number(process.env.BENCH_JOBS ?? 2);
+export const THREADS: string[] = JOBS > 1 ? ["--threads", "1"] : [];
+
+function wordsOf(words: (string | number)[]): string[] {
+  return [words[0] === "simulate" ? CLI[1] : JUDGE_CLI, ...words.map(String), "--json"];
+}
 
 function seedsOf({ quick }: Bench): number[] {
   return quick ? [1] : [1, 2, 3];
@@ -11,7 +24,7 @@ function seedsOf({ quick }: Bench): number[] {
 
 /** Runs the built CLI with `--json`, and gives its lines. A build's verdict is no failure. */
 export function cli<Line>(...words: (string | number)[]): Line[] {
-  const { status, stdout, stderr } = spawnSync(CLI[0], [CLI[1], ...words.map(String), "--json"], {
+  const { status, stdout, stderr } = spawnSync(CLI[0], wordsOf(words), {
     encoding: "utf8",
     maxBuffer: 2 ** 30,
   });
@@ -20,6 +33,32 @@ export function cli<Line>(...words: (string | number)[]): Line[] {
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
+}
+
+/** The same for a command that prints one line, while others run. */
+export async function cliAsync<Result>(...words: (string | number)[]): Promise<Result> {
+  return JSON.parse((await runProcess([CLI[0], ...wordsOf(words)])).output);
+}
+
+/** Maps the items, $BENCH_JOBS at a time. After a failure it starts no more, and waits for those that run. */
+export async function inParallel<Item, Result>(
+  items: readonly Item[],
+  run: (item: Item, index: number) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  const failures: unknown[] = [];
+  const waiting = items.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, item] of waiting) if (failures.length === 0) results[index] = await run(item, index);
+  };
+  await Promise.all(range(JOBS).map(() => work().catch((error) => failures.push(error))));
+  if (failures.length > 0) throw failures[0];
+  return results;
+}
+
+/** A layer without an interval covers nothing. */
+export function covers({ interval }: Pick<LayerResult, "interval">, truth: number): boolean {
+  return interval !== null && interval[0] <= truth && truth <= interval[1];
 }
 
 export interface Trained {

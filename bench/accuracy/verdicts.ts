@@ -2,18 +2,19 @@
 import { range } from "../../src/base/lists.js";
 import { mean, sum } from "../../src/base/statistics.js";
 import { buildLayers } from "../../src/simulate/build.js";
-import { PRINTERS, type ProcessName } from "../../src/simulate/process.js";
 import type { Bench } from "../bench.js";
-import { calibrated, type Printer, qualified } from "./printers.js";
-import { checkMean } from "./product.js";
+import { PROCESSES, type Printer, printersOf, qualified } from "./printers.js";
+import { checkMean, covers, inParallel } from "./product.js";
 import { detectionLimits } from "./verdict-limits.js";
-import { sensorChanges } from "./verdict-sensors.js";
 
-/** The judge was made on other seeds. Each gives another calibration build, on which much depends. */
-const SEEDS = (process.env.VERDICT_SEEDS ?? "201,202,203,204").split(",").map(Number);
-const PROCESSES = (process.env.VERDICT_PROCESSES?.split(",") ?? Object.keys(PRINTERS)) as ProcessName[];
-/** For each seed. They take most of the time, and 10 GB each. */
-const PLATES = { count: Number(process.env.VERDICT_PLATES ?? 5), layers: 2000 };
+/** Builds of each kind, for each seed. */
+const HARD_BUILDS = Number(process.env.VERDICT_HARD ?? 3);
+const TALL_BUILDS = Number(process.env.VERDICT_TALL ?? 1);
+/** They take most of the time, and 10 GB each. */
+const PLATES = Number(process.env.VERDICT_PLATES ?? 5);
+/** Layers, of which each of five grades takes a fifth. */
+const TALL_LAYERS = Number(process.env.VERDICT_TALL_LAYERS ?? 1500);
+const PLATE_LAYERS = Number(process.env.VERDICT_PLATE_LAYERS ?? 2000);
 
 const TEN = "--grades 60 --layers 10";
 const BAD: Record<string, string> = {
@@ -36,55 +37,68 @@ const GOOD: Record<string, string> = {
   "skin and core by turns, in one recording": `${TEN} --part shell:block,core=2 --layout continuous`,
 };
 
-const TALL: Record<string, string> = {
-  "a cone of 1,500 layers": "--grades 60 --layers 1500 --part cone:cylinder,size=3.5,top=0.8",
-  "a cube of 1,500 layers": "--layers 300",
-};
+const repeated = (printers: readonly Printer[], times: number): Printer[] =>
+  printers.flatMap((printer) => range(times).map(() => printer));
 
-function hardCases(bench: Bench, printers: readonly Printer[]): void {
-  for (const [what, flags] of Object.entries({ ...BAD, ...GOOD, ...(bench.quick ? {} : TALL) })) {
-    const row = flags.includes("118") ? "1,10,100,15" : undefined;
-    const builds = printers.flatMap((printer) =>
-      range(bench.quick || what in TALL ? 1 : 3).map(() => qualified(bench, printer, flags, row)),
-    );
-    const layers = sum(builds.map(({ counts }) => counts.pass));
-    const passing = builds.filter(({ verdict }) => verdict === "pass").length;
-    const about = `${printers[0].process}: of ${builds.length} builds with ${what}, ${layers} layers and so many builds pass`;
-    checkMean(bench, about, [passing], "", what in BAD ? { most: 0 } : { least: builds.length });
+/** Prints each case so many `times` on each printer. All builds must pass, or of a bad case none. */
+async function judgeCases(
+  bench: Bench,
+  cases: Record<string, string>,
+  times: number,
+  firstBuild: number,
+): Promise<void> {
+  for (const process of PROCESSES) {
+    const printers = repeated(await printersOf(bench, process), bench.quick ? 1 : times);
+    for (const [place, [what, flags]] of Object.entries(cases).entries()) {
+      const row = flags.includes("--grades 118") ? "1,10,100,15" : undefined;
+      const builds = await inParallel(printers, (printer, index) =>
+        qualified(bench, printer, firstBuild + 1000 * place + index, flags, row),
+      );
+      const layers = sum(builds.map(({ counts }) => counts.pass));
+      const passing = builds.filter(({ verdict }) => verdict === "pass").length;
+      const about = `${process}: of ${builds.length} builds with ${what}, ${layers} layers and so many builds pass`;
+      checkMean(bench, about, [passing], "", what in BAD ? { most: 0 } : { least: builds.length });
+    }
   }
 }
 
-/** Plates with supports, a pin, a cone, a lattice, and skin and core, in five grades. */
-function goodPlates(bench: Bench, printers: readonly Printer[]): void {
-  const each = bench.quick ? 4 : PLATES.layers / 5;
-  const truths = buildLayers({ layers: each }).map(({ composition }) => composition as number);
-  const builds = printers.flatMap((printer) =>
-    range(bench.quick ? 1 : PLATES.count).map(() => {
-      const { verdict, reason, layers } = qualified(bench, printer, `--plate mixed --layers ${each}`);
-      const covers = layers.map(({ layer, interval }) =>
-        Number(interval !== null && interval[0] <= truths[layer - 1] && truths[layer - 1] <= interval[1]),
-      );
-      const held = layers.find((layer) => layer.verdict !== "pass");
-      console.error(`  seed ${printer.seed}, build ${printer.builds}: ${reason} ${held?.reason ?? ""}`);
-      return { verdict, covered: 100 * mean(covers) };
-    }),
-  );
-  const what = `${printers[0].process}: of ${builds.length} good plates of ${truths.length} layers`;
-  const having = (wanted: string): number[] => [builds.filter(({ verdict }) => verdict === wanted).length];
-  checkMean(bench, `${what}, so many pass`, having("pass"), "", { least: 0.95 * builds.length });
-  checkMean(bench, `${what}, so many fail`, having("fail"), "", { most: 0 });
-  const covered = builds.map((build) => build.covered);
-  checkMean(bench, `${what}, intervals that cover the truth`, covered, " %", { least: 93 });
+export function hardCases(bench: Bench): Promise<void> {
+  return judgeCases(bench, { ...BAD, ...GOOD }, HARD_BUILDS, 100_000);
 }
 
-export async function verdicts(bench: Bench): Promise<void> {
+export function tallBuilds(bench: Bench): Promise<void> {
+  const each = bench.quick ? 4 : Math.ceil(TALL_LAYERS / 5);
+  const cases = {
+    [`a cone of ${5 * each} layers`]: `--grades 60 --layers ${5 * each} --part cone:cylinder,size=3.5,top=0.8`,
+    [`a cube of ${5 * each} layers`]: `--layers ${each}`,
+  };
+  return judgeCases(bench, cases, TALL_BUILDS, 200_000);
+}
+
+/** Plates with supports, a pin, a cone, a lattice, and skin and core, in five grades. */
+export async function goodPlates(bench: Bench): Promise<void> {
+  const each = bench.quick ? 4 : Math.ceil(PLATE_LAYERS / 5);
+  const truths = buildLayers({ layers: each }).map(({ composition }) => composition as number);
   for (const process of PROCESSES) {
-    const printers: Printer[] = [];
-    for (const seed of SEEDS.slice(0, bench.quick ? 1 : undefined))
-      printers.push(await calibrated(bench, process, seed));
-    hardCases(bench, printers);
-    sensorChanges(bench, printers);
-    for (const printer of printers.slice(0, 2)) await detectionLimits(bench, printer);
-    goodPlates(bench, printers);
+    const printers = repeated(await printersOf(bench, process), bench.quick ? 1 : PLATES);
+    const builds = await inParallel(printers, async (printer, index) => {
+      const build = 300_000 + index;
+      const { verdict, reason, layers } = await qualified(bench, printer, build, `--plate mixed --layers ${each}`);
+      const held = layers.find((layer) => layer.verdict !== "pass");
+      console.error(`  seed ${printer.seed}, build ${build}: ${reason} ${held?.reason ?? ""}`);
+      return { verdict, covered: 100 * mean(layers.map((layer) => Number(covers(layer, truths[layer.layer - 1])))) };
+    });
+    const what = `${process}: of ${builds.length} good plates of ${truths.length} layers`;
+    const having = (wanted: string): number[] => [builds.filter(({ verdict }) => verdict === wanted).length];
+    checkMean(bench, `${what}, so many pass`, having("pass"), "", { least: 0.95 * builds.length });
+    checkMean(bench, `${what}, so many fail`, having("fail"), "", { most: 0 });
+    const covered = builds.map((build) => build.covered);
+    checkMean(bench, `${what}, intervals that cover the truth`, covered, " %", { least: 93 });
+  }
+}
+
+export async function limits(bench: Bench): Promise<void> {
+  for (const process of PROCESSES) {
+    for (const printer of await printersOf(bench, process, 2)) await detectionLimits(bench, printer);
   }
 }
