@@ -2,7 +2,7 @@ import { hashInTurn } from "../base/file-hash.js";
 import type { Rig } from "../signal/rig.js";
 import { filesOf } from "../signal/rig-files.js";
 import type { Piece } from "../signal/segment.js";
-import type { ListedRecording } from "./listing.js";
+import type { ListedRecording, TrackLabel } from "./listing.js";
 import { type CutOutcome, cutRecording } from "./recording-cutter.js";
 import { type CollectedTracks, type SampleSink, TrackCollector } from "./track-collector.js";
 
@@ -18,7 +18,7 @@ export interface WholeCut extends CollectedTracks {
   outcome: CutOutcome;
   blocks: Float32Array<ArrayBuffer>[];
   /** Every segment with its layer, stored or not. */
-  pieces: [Piece, number][];
+  pieces: [Piece, TrackLabel][];
   warnings: string[];
   hashes: [file: string, sha256: string][];
 }
@@ -53,7 +53,7 @@ export async function cutWhole(
   const samples = new SamplesInMemory(rig.sensors.length);
   const collector = new TrackCollector(rig, samples);
   const [pieces, warnings]: [WholeCut["pieces"], string[]] = [[], []];
-  collector.onSegment = ({ track, start, length, path }, layer) => pieces.push([{ track, start, length, path }, layer]);
+  collector.onSegment = ({ track, start, length, path }, label) => pieces.push([{ track, start, length, path }, label]);
   const outcome = await cutRecording(listed, source, collector, onShare, (warning) => warnings.push(warning));
   const files = filesOf(rig, listed.file);
   const hashes = (await hashInTurn(files)).map((sha256, index): [string, string] => [files[index], sha256]);

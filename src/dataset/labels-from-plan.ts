@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { InputError } from "../base/errors.js";
 import { groupBy, range } from "../base/lists.js";
 import { readTable } from "../base/read-table.js";
@@ -6,7 +7,7 @@ import { locatorOf, type Plate } from "../plate/open-plate.js";
 import { clipPlan, type Plan, type PlanRow, planRowOf } from "../plate/plan.js";
 import { outlineOf, planOfPart } from "../plate/plate-plan.js";
 import type { Wiring } from "../signal/rig.js";
-import { findBuildFiles, type LayerNumbering } from "./layer-files.js";
+import { type BuildFiles, findBuildFiles, type LayerNumbering } from "./layer-files.js";
 import { gradesOf, type Listing, type SetAside, type TrackLabel } from "./listing.js";
 import { PartLabeller } from "./part-labeller.js";
 
@@ -59,8 +60,22 @@ function labelLayers(
   return { grades, unit, labels, setAside, ...(known.length > 0 && { byPart }) };
 }
 
-/** Lists a build's layer files, or its one long recording, with the labels that the plan at `path` gives. */
-export function listPlannedBuild(
+/** Folders that hold the same layers are builds of one plan. Otherwise all sources together are one build. */
+function buildsIn(
+  sources: readonly string[],
+  numbering: LayerNumbering,
+  rig: Wiring,
+): { name: string | null; build: BuildFiles }[] {
+  const areFolders = sources.length > 1 && sources.every((source) => statSync(source).isDirectory());
+  const builds = areFolders ? sources.map((name) => ({ name, build: findBuildFiles([name], numbering, rig) })) : [];
+  const layers = builds.flatMap(({ build }) => (build.kind === "layers" ? build.files.map(({ layer }) => layer) : NaN));
+  return new Set(layers).size < layers.length
+    ? builds
+    : [{ name: null, build: findBuildFiles(sources, numbering, rig) }];
+}
+
+/** Lists the layer files or the one long recording of each build, with the labels that the plan at `path` gives. */
+export function listPlannedBuilds(
   sources: readonly string[],
   path: string,
   plate: Plate,
@@ -68,24 +83,30 @@ export function listPlannedBuild(
   rig: Wiring,
 ): Listing {
   const plan = clipPlan(outlineOf(plate.plans), 0, plate.scan?.lastLayer ?? Infinity);
-  const build = findBuildFiles(sources, numbering, rig);
-  if (build.kind === "continuous") {
-    const first = numbering.firstLayer ?? plan[0]?.from ?? 1;
-    const layers = range(Math.max((plan.at(-1)?.to ?? 0) - first + 1, 0)).map((index) => first + index);
-    const { labels, ...rest } = labelLayers(path, plate, layers);
-    return { ...rest, recordings: [{ file: build.file, firstLayer: first, layers: labels }] };
-  }
-  const layers = build.files.map(({ layer }) => layer);
-  const { labels, ...rest } = labelLayers(path, plate, layers);
-  const recorded = new Set(layers);
-  const missing = plan
-    .flatMap(({ kind, from, to }) => (kind === "composition" ? range(to - from + 1).map((index) => from + index) : []))
-    .filter((layer) => !recorded.has(layer));
-  if (missing.length > 0) {
-    numbering.onWarning?.(`${path} plans ${count(missing.length, "layer")} with no recording: ${listOf(missing)}.`);
-  }
-  const recordings = build.files.flatMap(({ file }, index) =>
-    labels[index] ? { file, labels: [{ label: labels[index] }] } : [],
+  const first = numbering.firstLayer ?? plan[0]?.from ?? 1;
+  const builds = buildsIn(sources, numbering, rig).map(({ name, build }) => {
+    const all = (): number[] => range(Math.max((plan.at(-1)?.to ?? 0) - first + 1, 0)).map((index) => first + index);
+    return { name, build, layers: build.kind === "layers" ? build.files.map(({ layer }) => layer) : all() };
+  });
+  const { labels, ...rest } = labelLayers(
+    path,
+    plate,
+    builds.flatMap(({ layers }) => layers),
   );
+  const recordings = builds.flatMap(({ name, build, layers }): Listing["recordings"] => {
+    const own = labels.splice(0, layers.length).map((label) => label && { ...label, build: name });
+    if (build.kind === "continuous") return [{ file: build.file, firstLayer: first, layers: own }];
+    const recorded = new Set(layers);
+    const missing = plan
+      .flatMap(({ kind, from, to }) =>
+        kind === "composition" ? range(to - from + 1).map((index) => from + index) : [],
+      )
+      .filter((layer) => !recorded.has(layer));
+    if (missing.length > 0)
+      numbering.onWarning?.(
+        `${path} plans ${count(missing.length, "layer")} with no recording${name ? ` in ${name}` : ""}: ${listOf(missing)}.`,
+      );
+    return build.files.flatMap(({ file }, index) => (own[index] ? { file, labels: [{ label: own[index] }] } : []));
+  });
   return { ...rest, recordings };
 }

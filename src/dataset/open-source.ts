@@ -11,7 +11,7 @@ import type { Rig } from "../signal/rig.js";
 import { type RigSettings, readRigSettings } from "../signal/rig-settings.js";
 import { readCutWindows } from "./cut-windows.js";
 import type { LabelledSource } from "./labelled-source.js";
-import { listPlannedBuild } from "./labels-from-plan.js";
+import { listPlannedBuilds } from "./labels-from-plan.js";
 import { listingOf } from "./listing.js";
 import { readLabelledFolders, readManifest } from "./manifest.js";
 import { isPaperLayout } from "./paper-layout.js";
@@ -34,7 +34,7 @@ export interface PrepareOptions extends OutputOptions, PlateOptions {
   window?: number | string;
   /** Of the composition, such as "wt % Cu". A header such as `value (wt % Cu)` gives it too. */
   unit?: string;
-  /** A plan, which labels the layers of one build. */
+  /** A plan, which labels the layers of one build, or of one in each folder. */
   plan?: string;
   /** Finds the layer in a file's name, as in `scan{layer}_*`. */
   layerPattern?: string;
@@ -60,7 +60,7 @@ async function plannedSource(
 ): Promise<LabelledSource> {
   const plate = await openPlate(plan, given, { ...options, unit: undefined });
   try {
-    const source = await recordingsSource(listPlannedBuild(sources, plan, plate, options, given), given, options);
+    const source = await recordingsSource(listPlannedBuilds(sources, plan, plate, options, given), given, options);
     return { ...source, close: async () => plate.close() };
   } catch (error) {
     plate.close();

@@ -4,7 +4,7 @@ import { count, listOf } from "../base/wording.js";
 import type { Locator } from "../plate/locate/locator.js";
 import type { Piece } from "../signal/segment.js";
 import type { Grade, Track } from "./dataset.js";
-import type { LabellingHooks, PartLabels } from "./listing.js";
+import type { LabellingHooks, PartLabels, TrackLabel } from "./listing.js";
 
 /** Opens the name of a group that is a part. */
 export const PART_GROUP = "part ";
@@ -12,11 +12,13 @@ export const PART_GROUP = "part ";
 /** The index of a part's grade in a layer, or why it has none. */
 export type GradeIn = (part: string, layer: number) => number | string;
 
+const layerKey = ({ build, layer }: TrackLabel): string => `${layer} ${build}`;
+
 /** Labels a plate's tracks by their parts. Those are known only once a layer is complete, so it relabels stored tracks. */
 export class PartLabeller implements PartLabels {
   /** The parts of each layer's pieces, by their first samples. */
-  private readonly parts = new Map<number, Map<number, string | null>>();
-  private open: { layer: number; pieces: Piece[] } | undefined;
+  private readonly parts = new Map<string, Map<number, string | null>>();
+  private open: { key: string; layer: number; pieces: Piece[] } | undefined;
   private mismatch: string | undefined;
 
   /** `variesByPlace` says that the plan gives parts rows of their own. */
@@ -26,9 +28,10 @@ export class PartLabeller implements PartLabels {
     private readonly variesByPlace: boolean,
   ) {}
 
-  hear({ track, start, length, path }: Piece, layer: number): void {
-    if (this.open?.layer !== layer) this.endLayer();
-    this.open ??= { layer, pieces: [] };
+  hear({ track, start, length, path }: Piece, label: TrackLabel): void {
+    const key = layerKey(label);
+    if (this.open?.key !== key) this.endLayer();
+    this.open ??= { key, layer: label.layer as number, pieces: [] };
     this.open.pieces.push({ track, start, length, path });
   }
 
@@ -36,7 +39,7 @@ export class PartLabeller implements PartLabels {
   label(tracks: readonly Track[], grades: readonly Grade[], { window, setAside, onWarning }: LabellingHooks): Track[] {
     this.endLayer();
     const labelled = tracks.flatMap((track) => {
-      const part = this.parts.get(track.layer as number)?.get(track.start) ?? null;
+      const part = this.parts.get(layerKey(track))?.get(track.start) ?? null;
       const grade = part === null ? "it is not surely in any part" : this.gradeIn(part, track.layer as number);
       if (typeof grade === "number") return { ...track, grade, group: PART_GROUP + part };
       setAside(grade);
@@ -55,15 +58,19 @@ export class PartLabeller implements PartLabels {
           "the place instead of the grade, and no held-out part can show it. Print each grade in two parts, far apart.",
       );
     }
-    return this.variesByPlace && lonely.length === 0 ? labelled : labelled.map((track) => ({ ...track, group: null }));
+    // Where there are several builds, those are held out instead.
+    const isOneBuild = labelled.every(({ build }) => build === labelled[0].build);
+    return this.variesByPlace && lonely.length === 0 && isOneBuild
+      ? labelled
+      : labelled.map((track) => ({ ...track, group: null }));
   }
 
   private endLayer(): void {
     if (!this.open) return;
-    const { layer, pieces } = this.open;
+    const { key, layer, pieces } = this.open;
     const { parts, mismatch } = this.locator.locate(layer, pieces);
     if (mismatch) this.mismatch ??= `Layer ${layer}: ${mismatch}`;
-    this.parts.set(layer, new Map(pieces.map(({ start }, at) => [start, parts[at]])));
+    this.parts.set(key, new Map(pieces.map(({ start }, at) => [start, parts[at]])));
     this.open = undefined;
   }
 }

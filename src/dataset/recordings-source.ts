@@ -67,7 +67,7 @@ async function cutOnThreads(
     signal: options.signal,
   })) {
     for (const warning of cut.warnings) options.onWarning?.(warning);
-    for (const [piece, layer] of cut.pieces) collector.onSegment?.(piece, layer);
+    for (const [piece, label] of cut.pieces) collector.onSegment?.(piece, label);
     for (const [file, sha256] of cut.hashes) hashes.set(file, sha256);
     take(cut.outcome);
     collector.merge(cut, cut.blocks);
@@ -107,7 +107,7 @@ export async function recordingsSource(
       for (const { what, reason, count } of setAside) collector.setAside(what, reason, count);
       const barren: Collected["barren"] = [];
       const parts = byPart?.(rig);
-      collector.onSegment = parts && ((segment, layer) => parts.hear(segment, layer));
+      collector.onSegment = parts && ((segment, label) => parts.hear(segment, label));
       let simulated = false;
       const take = (cut: CutOutcome): void => {
         simulated ||= cut.simulated;

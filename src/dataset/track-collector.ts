@@ -26,7 +26,7 @@ export interface CollectedTracks {
 export class TrackCollector<Sink extends SampleSink = SampleSink> {
   readonly tracks: Track[] = [];
   /** Hears every segment with its layer, whether or not it is stored. */
-  onSegment?: (segment: Piece, layer: number) => void;
+  onSegment?: (segment: Piece, label: TrackLabel) => void;
   private readonly tallies = new Map<string, SetAside>();
   private readonly pinnedShares: number[][];
   /** The track that the next segment may continue. */
@@ -39,8 +39,9 @@ export class TrackCollector<Sink extends SampleSink = SampleSink> {
     this.pinnedShares = rig.sensors.map(() => []);
   }
 
-  add(segment: Segment, source: number, { grade, build, layer, group }: TrackLabel): void {
-    if (layer !== null) this.onSegment?.(segment, layer);
+  add(segment: Segment, source: number, label: TrackLabel): void {
+    const { grade, build, layer, group } = label;
+    if (layer !== null) this.onSegment?.(segment, label);
     const { offset, start, length, health } = segment;
     const isWindow = length >= this.rig.window;
     const isTail = !isWindow && offset > 0;

@@ -73,15 +73,14 @@ async function fill(staging: string, source: LabelledSource, options: PrepareOpt
   );
   const { rig, tracks, sources } = collected;
   const setAside = collector.allSetAside;
-  // A window that was asked for must be full in some track of each grade.
-  const filled = new Set(
-    tracks.filter(({ length }) => source.choosesWindow || length >= rig.window).map(({ grade }) => grade),
-  );
+  // A window that was asked for must be full in some track of each grade, unless nothing is to be trained on it.
+  const takesShort = source.choosesWindow || options.oneGrade;
+  const filled = new Set(tracks.filter(({ length }) => takesShort || length >= rig.window).map(({ grade }) => grade));
   const empty = grades.findIndex((_, grade) => !filled.has(grade));
   if (empty >= 0) {
     const causes = setAside.map((each) => `${count(each.count, each.what)} (${each.reason})`);
     const why =
-      barren.find(({ grade, isEmpty }) => grade === empty && (isEmpty || !source.choosesWindow))?.remark ??
+      barren.find(({ grade, isEmpty }) => grade === empty && (isEmpty || !takesShort))?.remark ??
       `It is in ${listOf(source.filesOf(empty), MOST_REMARKS)}. Set aside: ${listOf(causes) || "nothing"}.`;
     throw new InputError(`There is no window of the class ${grades[empty].label}.\n${why}`);
   }

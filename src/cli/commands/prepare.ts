@@ -53,7 +53,7 @@ export const prepareCommand: Command = command(
   .argument(
     "<source...>",
     "a manifest, a folder with one subfolder a label, an NPZ, MAT or HDF5 file of cut windows, or the folder of the paper's files; " +
-      "with --plan, a build's layer files or its one long recording",
+      "with --plan, a build's layer files or its one long recording, or a folder for each of several builds",
   )
   .requiredOption("--out <dataset>", "the folder to write")
   .option("--rig <rig>", '"paper", or a YAML or JSON file; without it, every channel is a sensor')

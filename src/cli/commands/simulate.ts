@@ -26,9 +26,11 @@ function sourceOf({ out, layout, files }: Simulation, { plate, part, scan }: Fla
   if (layout === "paper") return [out];
   const scanFiles = scan ?? (plate || part ? [join(out, "scan.cli")] : []);
   if (layout === "layers" && scanFiles.length === 0) return [join(out, "manifest.csv"), "--rig", "paper"];
-  const recordings = join(out, layout === "layers" ? dirname(files[0]) : files[0]);
+  const recordings = [
+    ...new Set(files.map((file) => join(out, layout === "layers" || files.length > 1 ? dirname(file) : file))),
+  ];
   const paths = scanFiles.length > 0 ? ["--scan", ...scanFiles] : [];
-  return [recordings, "--plan", join(out, "plan.csv"), ...paths, "--rig", "paper"];
+  return [...recordings, "--plan", join(out, "plan.csv"), ...paths, "--rig", "paper"];
 }
 
 async function run({ json, ...flags }: Flags): Promise<void> {
