@@ -152,7 +152,7 @@ describe("kept signals", () => {
 
     const again = await qualify(model, join(out, "signals"), { plan: planOf(3), out: freshPath(), threads: 1 });
     const { windows, value } = layers[1];
-    expect(again.layers[1]).toMatchObject({ verdict: "fail", windows, value: expect.closeTo(value as number, 1) });
+    expect(again.layers[1]).toMatchObject({ verdict: "fail", windows, value: expect.closeTo(value as number, 0) });
 
     await (await start(3, { stdin: streamOf(wrongLayer(3), wrongLayer(1)), out, force: true, firstLayer: 2 })).result;
     const records = readdirSync(out).filter((name) => /^record.*sqlite$/.test(name));

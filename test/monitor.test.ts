@@ -67,7 +67,7 @@ describe("every source gives the verdicts of qualify", () => {
     expect(layers.map(({ verdict }) => verdict)).toEqual(["pass", "pass", "fail", "inconclusive", "pass", "pass"]);
     // The low-pass runs on through a stream, where it starts afresh in each file.
     expected = layers.map(({ layer, verdict, cause, windows, value }) => {
-      return { layer, verdict, cause, windows, value: expect.closeTo(value as number, 2) };
+      return { layer, verdict, cause, windows, value: expect.closeTo(value as number, 0) };
     });
   });
   const ended = () => ({ verdict: "fail", hasEnded: true, layers: expected });

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, it } from "vitest";
 import { splitDataset } from "../src/dataset/split.js";
-import { inspect, prepare, qualify, simulate, verify } from "../src/index.js";
+import { inspect, prepare, qualify, simulate, train, verify } from "../src/index.js";
 import { PAPER_RIG } from "../src/signal/rig.js";
 import { chromiumPath, sharedBrowser } from "./support/browser.js";
 import { runCli } from "./support/cli.js";
@@ -105,4 +105,14 @@ describe.skipIf(!chromiumPath)("the plate's views", () => {
     await shows("#detail", /block, 0.3 mm up/);
     expect(errors).toEqual([]);
   });
+});
+
+it("prepares several builds of one plate, and holds out whole builds", async () => {
+  const out = at("thrice");
+  await simulate({ out, plate: "calibration", grades: [20, 80], layers: 1, builds: 3 });
+  const builds = [1, 2, 3].map((build) => join(out, `build_${build}`));
+  const options = { plan: join(out, "plan.csv"), scan: join(out, "scan.cli"), rig: "paper", out: at("thrice.dataset") };
+  const dataset = await prepare(builds, options);
+  expect([new Set(dataset.tracks.map(({ build }) => build)), dataset.setAside]).toEqual([new Set(builds), []]);
+  expect((await train(dataset)).heldOut).toMatchObject({ split: "builds", accuracy: expect.closeTo(1, 1) });
 });

@@ -172,7 +172,7 @@ describe("predict", () => {
     ["foreign", () => "a,b\n1,2\n", /not an alloyscope model/],
     [
       "newer",
-      (bytes) => Buffer.from(bytes.toString("latin1").replace('version\\":3', 'version\\":9'), "latin1"),
+      (bytes) => Buffer.from(bytes.toString("latin1").replace('version\\":4', 'version\\":9'), "latin1"),
       /version 9.*\nUpgrade/,
     ],
   ])("refuses a model that is %s", async (name, spoil, message) => {

@@ -43,7 +43,7 @@ function writeLongRecord(folder: string, layers: number): void {
       ...{ track, start: 8000 * track, length: 5000, label: "60", fault: null },
       ...{ value: random.normal(value, 6), confidence: random.uniform(0.4, 1) },
     }));
-    writer.addLayer({ result, windows });
+    writer.addLayers({ due: [{ result, windows }] });
   }
   writer.finish();
   mkdirSync(folder);

@@ -51,3 +51,11 @@ export function softmax<Scores extends Float32Array | Float64Array | number[]>(s
   for (let index = 0; index < scores.length; index++) scores[index] /= total;
   return scores;
 }
+
+/** Along straight lines between points with rising `xs`, and level beyond their ends. */
+export function interpolate(xs: readonly number[], ys: readonly number[], x: number): number {
+  let above = 0;
+  while (above < xs.length && xs[above] <= x) above++;
+  if (above === 0 || above === xs.length) return ys[Math.max(above - 1, 0)];
+  return ys[above - 1] + ((x - xs[above - 1]) / (xs[above] - xs[above - 1])) * (ys[above] - ys[above - 1]);
+}

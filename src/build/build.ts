@@ -1,15 +1,15 @@
-import { overlapCaveats } from "../judge/caveats.js";
-import type { JudgedLayer } from "../judge/layer-judge.js";
+import type { AlarmWatch } from "../judge/judge.js";
 import type { Model } from "../model/model.js";
 import type { Scorer } from "../model/scoring/scorer.js";
 import { type Plan, planRowOf } from "../plate/plan.js";
 import type { Scan } from "../plate/scan/scan.js";
-import type { RecordWriter } from "../record/writer.js";
+import type { Judged, RecordWriter } from "../record/writer.js";
 import type { Caveat } from "../verdict/qualification.js";
 import type { Alarm } from "../verdict/verdict.js";
+import { overlapCaveats } from "./caveats.js";
 import type { HeardLayer } from "./heard-layer.js";
 import { LevelMeter } from "./level-meter.js";
-import { type AlarmWatch, BuildJudge } from "./parts/build-judge.js";
+import { BuildJudge } from "./parts/build-judge.js";
 import type { BuildProgress } from "./progress.js";
 import type { BuildSetup } from "./set-up.js";
 
@@ -34,6 +34,7 @@ export class Build<State extends BuildProgress = BuildProgress> {
   private readonly writer: RecordWriter;
   private readonly plansOfParts: Plan[];
   private readonly meter: LevelMeter;
+  private readonly isResumable: boolean;
 
   constructor(setup: BuildSetup, { scorer, writer, state, isLive, onWarning }: BuildWiring<State>) {
     const { model, plan } = setup;
@@ -45,14 +46,11 @@ export class Build<State extends BuildProgress = BuildProgress> {
     this.meter = new LevelMeter(model.rig);
     this.scorer = this.meter.around(scorer);
     this.writer = writer;
+    this.isResumable = writer.bodies("start")[0].mode === "monitor";
     this.state = state;
     this.warn = onWarning ?? (() => {});
-    this.judge = new BuildJudge(setup, writer, {
-      isLive,
-      hasVerdict: (layer) => state.hasVerdict(layer),
-      isLayerCertain: () => state.isLayerCertain,
-      onCaveat: (caveat) => this.caveat(caveat),
-    });
+    this.judge = new BuildJudge(setup, state, isLive, (caveat) => this.caveat(caveat));
+    this.judge.resume(writer);
   }
 
   /** A layer that the plan skips is hashed, and not read. */
@@ -65,25 +63,21 @@ export class Build<State extends BuildProgress = BuildProgress> {
     // On a plate, levels compare only between layers with the same mix of parts.
     const mix = this.plansOfParts.flatMap((plan) => planRowOf(plan, heard.layer)?.composition ?? []);
     this.meter.endLayer(mix.sort().join(" + "), heard.levels);
-    this.recordLayers(this.judge.add(heard));
+    this.recordLayers({ ...this.judge.add(heard), input: heard.input });
   }
 
-  /** Gives their verdicts to layers that wait for the next. More may still follow. */
-  flush(): void {
-    this.recordLayers(this.judge.flush());
-  }
-
-  /** Ends the record. Planned layers below `printedUpTo` that nobody heard get a verdict first. */
+  /** Ends the record. Planned layers below `printedUpTo` that nobody heard get a verdict too. */
   finish(printedUpTo = Infinity): void {
-    this.flush();
+    const { judge } = this.judge;
     for (const layer of [...this.state.awaited].filter((awaited) => awaited < printedUpTo))
-      this.recordLayers(this.judge.missing(layer));
-    this.recordLayers(this.judge.end());
-    const inputs = this.writer.layerInputs();
-    const hashes = inputs.filter(({ verdict }) => verdict !== "skipped").map(({ sha256 }) => sha256);
+      this.recordLayers({ due: this.judge.missing(layer) });
+    this.recordLayers({ due: this.judge.end() });
+    const hashes = this.writer.layerInputs().flatMap(({ layer, sha256 }) => (this.skips(layer) ? [] : sha256));
     for (const caveat of overlapCaveats(this.model, hashes)) this.caveat(caveat);
     this.record((writer) => writer.add("levels", { levels: this.meter.levels() }));
-    this.record((writer) => writer.finish());
+    this.record((writer) =>
+      writer.finish({ sensorChanges: judge.sensorChanges, detects: (layers) => judge.detects(layers) }),
+    );
   }
 
   /** Each is recorded once, even if the build is resumed. */
@@ -105,9 +99,11 @@ export class Build<State extends BuildProgress = BuildProgress> {
 
   alarm(_alarm: Alarm): void {}
 
-  /** All that are due together are written together. */
-  protected recordLayers(due: readonly JudgedLayer[]): void {
-    this.writer.addLayers(due);
-    for (const { result } of due) this.state.takeLayer(result);
+  /** All that are due together are written together. `qualify` is never resumed, so it keeps no windows that wait. */
+  protected recordLayers({ observation, ...judged }: Judged): void {
+    const parts = observation?.parts.map((part) => (this.isResumable ? part : { ...part, windows: undefined })) ?? [];
+    this.writer.addLayers({ ...judged, observation: observation && { ...observation, parts } });
+    if (observation) this.state.takeObservation(observation.layer);
+    for (const { result } of judged.due) this.state.takeLayer(result);
   }
 }

@@ -15,7 +15,7 @@ export interface LateDoubt {
   doubt: Doubt;
 }
 
-interface Section extends Pick<LayerResult, "layer" | "laserSeconds" | "tracks"> {
+export interface Section extends Pick<LayerResult, "layer" | "laserSeconds" | "tracks"> {
   /** The shortest dip that it lies in: its layers, and the laser time of the smaller of the two beside it. */
   dip?: { length: number; around: number };
 }
@@ -36,7 +36,7 @@ export class DipWatch {
   }
 
   /** Takes the layers in order. A first one needs `firstShare` of the laser time of the next. */
-  add({ layer, laserSeconds, tracks }: LayerResult, firstShare = SHORT_LAYER): LateDoubt[] {
+  add({ layer, laserSeconds, tracks }: Section, firstShare = SHORT_LAYER): LateDoubt[] {
     const { sections } = this;
     if (sections.at(-1)?.layer === layer) sections.pop();
     const end = sections.push({ layer, laserSeconds, tracks }) - 1;

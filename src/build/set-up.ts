@@ -2,8 +2,6 @@ import { InputError } from "../base/errors.js";
 import { keepHeapLean } from "../base/lean-heap.js";
 import { groupBy } from "../base/lists.js";
 import { count } from "../base/wording.js";
-import { processCaveats, requireMachine } from "../judge/caveats.js";
-import { Judge } from "../judge/judge.js";
 import { loadModel } from "../model/file/model-file.js";
 import { forVerdicts } from "../model/fitted.js";
 import type { Model } from "../model/model.js";
@@ -15,6 +13,7 @@ import { MANY_VERDICTS } from "../record/sharing.js";
 import { loadRigSettings } from "../signal/load-rig.js";
 import { rewire } from "../signal/rewire.js";
 import type { Caveat } from "../verdict/qualification.js";
+import { modelCaveats, processCaveats, requireMachine } from "./caveats.js";
 import { checkBuildOptions, type QualifyOptions } from "./options.js";
 
 /** All that is known of a build before its first sample. Close its plate after use. */
@@ -35,8 +34,7 @@ export function plateFacts({ plate: { parts, plans } }: BuildSetup): PlateFacts 
 /** What the judges have against the plans. A caveat that not all parts have names its own. */
 function planCaveats(model: Model, { plans, parts }: Plate): Caveat[] {
   const names = parts?.parts.map(({ part }) => part) ?? [];
-  const caveatsOf = (plan: Plan): Caveat[] =>
-    plan.length > 0 ? new Judge(model, plan, 1 / (names.length || 1)).caveats() : [];
+  const caveatsOf = (plan: Plan): Caveat[] => (plan.length > 0 ? modelCaveats(model, plan) : []);
   if (plans.own.length === 0) return caveatsOf(plans.common);
   const found = names.flatMap((part) => caveatsOf(planOfPart(plans, part)).map((caveat) => ({ caveat, part })));
   return [...groupBy(found, ({ caveat }) => caveat.message).values()].map((same) =>

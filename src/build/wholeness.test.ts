@@ -42,9 +42,10 @@ function open({ firstLayer = 1, isLive = false } = {}) {
 }
 
 function heard(events: ScoreEvent[], options = {}, ends = false) {
-  const { stream, told } = open(options);
+  const { build, stream, told } = open(options);
   stream.push(events);
   if (ends) stream.flush();
+  if (ends) build.finish(0);
   return told();
 }
 
@@ -106,11 +107,12 @@ describe("a stream", () => {
   });
 
   it("does not take the rest of a broken layer for the size of a whole one", () => {
-    const { stream, told } = open();
+    const { build, stream, told } = open();
     stream.push(streamOf([50, 50]));
     stream.setLayer(3);
     stream.push(streamOf([20, 50, 50, 50]));
     stream.flush();
+    build.finish(0);
     expect(told()).toBe("1 2 3! 4 5 6");
   });
 
@@ -164,7 +166,7 @@ describe("a file a layer", () => {
     const { build, told } = open();
     for (const [index, tracks] of sizes.entries())
       build.add({ layer: index + 1, events: machine.layer(20, tracks), doubts: [], begins: "file", ends: "file" });
-    build.flush();
+    build.finish(0);
     expect(told()).toBe(expected);
   });
 });

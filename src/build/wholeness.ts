@@ -2,9 +2,10 @@ import { sum } from "../base/statistics.js";
 import { percent } from "../base/wording.js";
 import { LEAST_SLACK } from "../signal/layer-cutter.js";
 import type { Rig } from "../signal/rig.js";
-import type { Doubt, LayerResult } from "../verdict/verdict.js";
-import { DipWatch, type LateDoubt } from "./dips.js";
-import { type Edge, type HeardLayer, tracksOf } from "./heard-layer.js";
+import type { LayerObservation, PartObservation } from "../verdict/observation.js";
+import type { Doubt } from "../verdict/verdict.js";
+import { DipWatch, type LateDoubt, type Section } from "./dips.js";
+import { type HeardLayer, tracksOf } from "./heard-layer.js";
 
 /** A track at an edge is whole if it has this share of its neighbour's length. */
 const WHOLE_TRACK = 0.98;
@@ -13,8 +14,17 @@ const SURELY_WHOLE = 0.99;
 
 export const incomplete = (reason: string): Doubt => ({ cause: "incomplete", reason });
 
-function isMeasure({ laserSeconds, cause }: LayerResult): boolean {
-  return laserSeconds > 0 && !["incomplete", "unreadable", "skipped"].includes(cause);
+/** What some parts of a layer show of its size. Nothing where they are cut off, or were not read. */
+export function sectionOf(layer: number, parts: readonly PartObservation[]): Section | undefined {
+  const isCut = parts.some(({ doubts }) =>
+    doubts.some(({ cause }) => cause === "incomplete" || cause === "unreadable"),
+  );
+  const [laserSeconds, tracks] = (["laserSeconds", "tracks"] as const).map((key) =>
+    sum(parts.map(({ facts }) => facts[key])),
+  );
+  return laserSeconds === 0 || isCut || parts.every(({ excuse }) => excuse)
+    ? undefined
+    : { layer, laserSeconds, tracks };
 }
 
 /**
@@ -24,15 +34,10 @@ function isMeasure({ laserSeconds, cause }: LayerResult): boolean {
 export class Wholeness {
   private readonly dips = new DipWatch();
 
-  /** `earlier` are the verdicts of a record that is carried on. */
   constructor(
     private readonly rig: Pick<Rig, "rate" | "trigger">,
     private readonly isLive = false,
-    earlier: readonly LayerResult[] = [],
-  ) {
-    for (const result of earlier.filter(({ second }) => !second).sort((a, b) => a.layer - b.layer))
-      this.add(result, "file");
-  }
+  ) {}
 
   /** The laser seconds that the next layer should have, or 0. */
   get usual(): number {
@@ -63,10 +68,11 @@ export class Wholeness {
   }
 
   /** Takes the layers of a build in order, and gives what each shows against earlier ones. */
-  add(result: LayerResult, begins: Edge): LateDoubt[] {
-    if (!isMeasure(result)) return [];
+  add({ layer, parts, isUnannounced }: LayerObservation): LateDoubt[] {
+    const section = sectionOf(layer, parts);
+    if (!section) return [];
     // With no pause before it, even a little of a first layer may have been missed.
-    const found = this.dips.add(result, begins === "stream" ? 1 - LEAST_SLACK : undefined);
+    const found = this.dips.add(section, isUnannounced ? 1 - LEAST_SLACK : undefined);
     return this.rig.trigger ? found : [];
   }
 

@@ -1,7 +1,7 @@
 import { groupBy } from "../base/lists.js";
 import { count, formatNumber, listOf, percent, withUnit } from "../base/wording.js";
 import type { BuildResult } from "../jobs/report.js";
-import { agreementText, contradictionText, limitMessage } from "../report/build/statements.js";
+import { agreementText, changeTexts, contradictionText, limitMessage, rangeText } from "../report/build/statements.js";
 import { EXIT, print, printJson, suggestNext, table } from "./terminal.js";
 
 const MOST_LAYERS_SHOWN = 20;
@@ -99,6 +99,8 @@ export function showBuild(result: BuildResult, json: boolean | undefined): void 
       `${formatNumber(counts.pass)} of ${count(result.plannedLayers, "planned layer")} passed; ${percent(shareJudged)} of the laser time was judged.`,
     partsTable(result),
     result.detectionLimit && limitMessage(result.detectionLimit, result.unit),
+    rangeText(result.parts?.flatMap(({ layers }) => layers) ?? result.layers),
+    changeTexts(result).join("\n"),
     dispositionLines(result),
     layersAtFault(result),
     trends(result),

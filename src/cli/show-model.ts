@@ -1,6 +1,7 @@
 import { count, duration, formatNumber, listOf, percent, withUnit } from "../base/wording.js";
 import type { ModelInspection } from "../inspect/model.js";
 import { STATED_LAYERS } from "../judge/model-limits.js";
+import { canPass } from "../model/model.js";
 import { accuracyInWords, adaptationInWords, confusionTable } from "./show-accuracy.js";
 import { rigYaml } from "./show-rig.js";
 import { print, suggestNext, table } from "./terminal.js";
@@ -16,8 +17,10 @@ function facts(model: ModelInspection): string {
     `${description}.${parameters > 0 ? ` The network has ${count(parameters, "parameter")}.` : ""}`,
     `${withUnit("Grades", model.unit)}: ${listOf(labels, 40)}.`,
     `Trained on ${count(trainWindows, data.simulated ? "simulated window" : "window")} of ${count(data.builds, "build")}, ${epochs > 0 ? `for ${count(epochs, "epoch")}, ` : ""}with seed ${seed}.`,
-    ...(model.formatVersion === 1
-      ? ["It is of version 1, so it can fail a layer but not pass one. Train again from the same data set."]
+    ...(!canPass(model)
+      ? [
+          `It is of version ${model.formatVersion}, so it can fail a layer but not pass one. Train again from the same data set.`,
+        ]
       : []),
     ...adaptationInWords(model.adaptation, model.unit),
     ...(conditions.length > 0 ? [`It holds for ${listOf(conditions, Infinity)}.`] : []),
@@ -30,16 +33,17 @@ function limitTable({ detectionLimits }: ModelInspection): string[] {
   const { size } = detectionLimits[0];
   const cell = ({ share, seconds }: { share: number; seconds: number }): string =>
     `${duration(seconds)} (${percent(share, share < 0.1 ? 1 : 0)})`;
-  const rows = detectionLimits.map(({ laserSeconds, oneLayer, lasting, smallLayers }) => [
+  const rows = detectionLimits.map(({ laserSeconds, oneLayer, lasting, scattered, smallLayers }) => [
     duration(laserSeconds),
     smallLayers > 0 ? "not found" : cell(oneLayer),
     cell(lasting),
     lasting.layers,
+    percent(scattered?.share ?? 1, 0),
   ]);
   const fault = size === null ? "another grade" : `${formatNumber(size)} off a plan of ± ${formatNumber(size / 2)}`;
   return [
-    `Detection limit: the laser time in which ${fault} is found 9 times in 10 (a90/95), in a plan of ` +
-      `${count(STATED_LAYERS, "layer")}.\n${table([["laser time a layer", "in one layer", "in each of", "layers"], ...rows])}`,
+    `Detection limit: the laser time in which ${fault} is found 9 times in 10, in a plan of ` +
+      `${count(STATED_LAYERS, "layer")}. It is an estimate by simulation.\n${table([["laser time a layer", "in one layer", "in each of", "layers", "tracks, if scattered"], ...rows])}`,
   ];
 }
 

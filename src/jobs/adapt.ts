@@ -1,15 +1,15 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { adaptModel } from "../adapt/adapt-model.js";
 import { InputError } from "../base/errors.js";
 import { holdFile } from "../base/output.js";
 import { threadCount } from "../base/thread-pool.js";
 import { count } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
 import { isDataset, openDataset } from "../dataset/store.js";
-import { adaptModel } from "../model/adapt/adapt-model.js";
 import { isModelFile, loadModel, saveModel } from "../model/file/model-file.js";
-import type { Model } from "../model/model.js";
+import { canPass, type Model } from "../model/model.js";
 import { inWindowsOf } from "../model/same-signals.js";
 import { loadRigSettings } from "../signal/load-rig.js";
 import { rewire } from "../signal/rewire.js";
@@ -62,9 +62,9 @@ export async function adapt(
   options: AdaptOptions,
 ): Promise<Model> {
   const model = await loadModel(modelSource);
-  if (model.fitted.scales.length === 0)
+  if (!canPass(model))
     throw new InputError(
-      `${model.path} is a model of version 1, which cannot be adapted.\nTrain again from the same data set.`,
+      `${model.path} is a model of version ${model.formatVersion}, which cannot be adapted.\nTrain again from the same data set.`,
     );
   const { out, force, meta } = options;
   const sources = [source].flat();

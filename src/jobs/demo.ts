@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { OutputOptions } from "../base/job.js";
+import { range } from "../base/lists.js";
 import { claimFolder } from "../base/output.js";
 import type { Model } from "../model/model.js";
 import { parseScenarios, type TypedScenarios } from "../simulate/notation.js";
@@ -29,10 +30,11 @@ export interface DemoStage {
 }
 
 /** The flags of `simulate`. */
-type Flags = TypedScenarios & { build?: number; layers: number };
+type Flags = TypedScenarios & { build?: number; builds?: number; layers: number };
 
 const UNIT = "wt % Cu";
-const CALIBRATION: Flags = { plate: "calibration", grades: "20,50,80", layers: 8 };
+const BUILDS = 3;
+const CALIBRATION: Flags = { plate: "calibration", grades: "20,50,80", layers: 3, builds: BUILDS };
 const PLATE: Flags = {
   layers: 24,
   part: [
@@ -73,14 +75,15 @@ export async function stageDemo({
   };
 
   const printed = await simulating(
-    "Simulating a calibration plate of 20, 50 and 80 % copper",
+    "Simulating three calibration plates of 20, 50 and 80 % copper",
     "calibration",
     CALIBRATION,
   );
   const { plan, scan } = intentIn(printed);
-  const preparing = ["prepare", printed, "--plan", plan, "--scan", scan, "--rig", "paper", "--unit", UNIT];
-  onStep?.("Cutting it into labelled windows", [...preparing, "--out", dataset]);
-  await prepare(printed, { ...job, plan, scan, rig: "paper", unit: UNIT, out: dataset });
+  const builds = range(BUILDS).map((index) => join(printed, `build_${index + 1}`));
+  const preparing = ["prepare", ...builds, "--plan", plan, "--scan", scan, "--rig", "paper", "--unit", UNIT];
+  onStep?.("Cutting them into labelled windows", [...preparing, "--out", dataset]);
+  await prepare(builds, { ...job, plan, scan, rig: "paper", unit: UNIT, out: dataset });
   onStep?.("Training a model", ["train", dataset, "--out", modelFile]);
   const model = await train(dataset, { ...job, out: modelFile });
   onTrained?.(model);

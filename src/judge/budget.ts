@@ -1,39 +1,43 @@
-import { normalQuantile } from "./quantiles.js";
+import { normalQuantile } from "./normal.js";
+import { BUDGET } from "./priors.js";
 
-/**
- * The chances that a good build is held back somewhere by one kind of test, and that it fails by one. They are bounds
- * that hold if the model errs as it did on held-out layers. There are about ten kinds of test.
- */
-const DOUBT_CHANCE = 0.004;
-const FAIL_CHANCE = 2e-4;
-/** Even a short plan is budgeted as so many layers, or each of them would be doubted lightly. */
-const FEWEST_LAYERS = 20;
-
-/** How rare something must be to count against a layer, given how many layers have the chance to show it. */
+/** How rare something must be to count against a layer, given how many layers and tests have the chance to show it. */
 export interface Rarity {
   /** The negative logarithm of the chance. */
   surprise: number;
-  /** The same as a number of standard deviations, either way. */
+  /** The same as a number of standard deviations, one way. */
   deviations: number;
 }
 
-/** False alarms are budgeted for a whole plan. */
 export interface Budget {
   doubt: Rarity;
+  /** For a layer that differs from its neighbours, and for a stretch that is there in layer after layer. */
+  likely: Rarity;
   fail: Rarity;
-  /** How many layers a lasting fault can have to show itself. */
+  /** Of the plan. */
   layers: number;
-  /** How many deviations the noisiest of all runs of so many layers usually lies out. */
-  worstOf(span: number): number;
 }
 
-/** `share` is that of a build's false alarms which these layers may have. */
-export function budgetOf(layers: number, share = 1): Budget {
-  const chances = Math.max(layers, FEWEST_LAYERS) / share;
-  const rarity = (overall: number): Rarity => ({
-    surprise: -Math.log(overall / chances),
-    deviations: -normalQuantile(overall / chances / 2),
+/**
+ * Ten detectors look in a layer, and ten over layers. Five of those sum all their scores too, and six run while it is
+ * printed. The layer as a whole is tested either way, alone and in ranges, and for its misfit.
+ */
+const TESTS = { doubt: 10 + 8 + 5 + 6 + 5, likely: 4, fail: 4 };
+/** The likeliest faults are one wrong layer, and a small part that is wrong in each. Their tests, either way, get this share. */
+const SHARE_OF_LIKELY = 1 / 3;
+
+/** Divides the budget for good builds evenly among the layers of all `parts`, and then among the tests of each. */
+export function budgetOf(layers: number, parts = 1): Budget {
+  const chances = Math.max(layers, BUDGET.fewestLayers) * parts;
+  const rarity = (chance: number): Rarity => ({
+    surprise: -Math.log(chance / chances),
+    deviations: -normalQuantile(chance / chances),
   });
-  const worstOf = (span: number): number => Math.sqrt(2 * Math.log(Math.max(chances / span, 1)));
-  return { doubt: rarity(DOUBT_CHANCE), fail: rarity(FAIL_CHANCE), layers, worstOf };
+  const doubts = BUDGET.goodBuildHeld - BUDGET.goodBuildFailed;
+  return {
+    doubt: rarity(((1 - SHARE_OF_LIKELY) * doubts) / TESTS.doubt),
+    likely: rarity((SHARE_OF_LIKELY * doubts) / TESTS.likely),
+    fail: rarity(BUDGET.goodBuildFailed / TESTS.fail),
+    layers,
+  };
 }

@@ -1,62 +1,57 @@
-import { commonest, groupBy } from "../base/lists.js";
-import { argmax, clamp, mean, median, sum } from "../base/statistics.js";
-import type { Grade } from "../plate/grade.js";
+import { groupBy } from "../base/lists.js";
+import { clamp, mean, median, sum } from "../base/statistics.js";
+import { estimatedDirections } from "../model/measurement/directions.js";
+import { LayerReader } from "../model/measurement/layer-reader.js";
+import { canPass, type Model } from "../model/model.js";
 import { ErrorModel } from "./error-model.js";
-import {
-  distinct,
-  heldOutObservations,
-  type JudgingModel,
-  type KnownObservation,
-  layersOf,
-  type Observation,
-} from "./observation.js";
-import { SensorAgreement } from "./sensor-agreement.js";
-import { clusteringOf, smoothedShare } from "./shares.js";
-import { interpolate, type NoiseCurve } from "./window-noise.js";
+import { PRIORS } from "./priors.js";
+import { smoothedShare } from "./shares.js";
+import type { NoiseCurve } from "./window-noise.js";
+import { distinct, type KnownWindow, knownWindows, layersOf, type Window } from "./windows.js";
 
-/** A variance between layers needs at least so many. */
-const FEWEST_LAYERS = 3;
-/**
- * The share of a full window's variance that the other windows of its track have too, where too few held-out tails show
- * it, and the windows over which that lasts.
- */
-const TRACK = { shared: 0.6, fewestTails: 30, windows: 8 };
+const calibrations = new WeakMap<Model, Calibration>();
 
 /** What a model's held-out windows tell about its errors on a layer. */
 export class Calibration {
-  readonly grades: readonly Grade[];
-  /** The grades' numbers, and how a window's value errs. Empty and null where they have none. */
+  readonly reader: LayerReader;
+  /** The grades' numbers, and how a window's reading errs. Empty and null where they have none. */
   readonly values: number[];
   readonly errors: ErrorModel | null;
-  readonly steady: ErrorModel | null;
-  readonly agreement: SensorAgreement;
-  /** False if too little was held out to tell anything. */
+  /** The usable held-out windows, layer by layer. */
+  readonly layers: KnownWindow[][];
+  /** False if too few layers were held out to give a variance. */
   readonly isPossible: boolean;
+  /** False for a model that is older than the measurement model. */
+  readonly canPass: boolean;
   /** Whether the errors between builds were seen, and not just assumed. */
   readonly acrossBuilds: boolean;
   /** The windows of a usual held-out layer. */
   readonly usualWindows: number;
-  readonly errorClustering: number;
-  /** What a window is worth, as held-out neighbours were alike. */
+  /** The weight of a window, as held-out neighbours were alike. */
   private readonly independence: number;
-  /** See `TRACK`. */
-  private readonly shared: number;
+  private readonly trackShare: number;
   /** The noise of a window at the middle grade. */
   private readonly middle?: NoiseCurve;
-  private readonly byGrade: Map<number, KnownObservation[]>;
+  private readonly byGrade: Map<number, KnownWindow[]>;
   private readonly unfamiliar: number[];
 
-  constructor(model: JudgingModel) {
-    const windows = heldOutObservations(model);
+  /** It is worked out once for a model, however many plans and parts ask. */
+  static of(model: Model): Calibration {
+    const known = calibrations.get(model) ?? new Calibration(model);
+    calibrations.set(model, known);
+    return known;
+  }
+
+  private constructor(readonly model: Model) {
+    const windows = knownWindows(model);
     const usable = windows.filter((window) => window.usable);
-    const layers = layersOf(usable).map(distinct);
-    const isMistaken = ({ grade, truth }: KnownObservation): boolean => grade !== truth;
-    this.grades = model.grades;
+    this.reader = new LayerReader(model);
+    this.layers = layersOf(usable).map(distinct);
+    this.usualWindows = Math.round(median(this.layers.map(({ length }) => length)));
     this.byGrade = groupBy(windows, ({ truth }) => truth);
-    this.isPossible = layers.length >= FEWEST_LAYERS;
-    this.acrossBuilds = model.heldOut?.split === "builds" || hasGradeInTwoBuilds(usable);
-    this.usualWindows = this.isPossible ? median(layers.map(({ length }) => length)) : 0;
-    this.errorClustering = clusteringOf(usable, isMistaken);
+    this.canPass = canPass(model);
+    this.isPossible = this.layers.length > 2;
+    this.acrossBuilds = model.heldOut?.split === "builds";
     this.unfamiliar = model.grades.map((_, grade) =>
       Math.max(
         ...[windows, this.windowsOf(grade)].map((some) =>
@@ -64,38 +59,31 @@ export class Calibration {
         ),
       ),
     );
-    this.shared = model.rig.trigger ? sharedInTracks(usable) : 0;
+    this.trackShare = model.rig.trigger ? sharedInTracks(usable) : 0;
     const values = model.grades.flatMap(({ value }) => value ?? []);
-    const likeness = likenessOf(layers, values.length > 0 ? ({ value }) => value : (one) => Number(isMistaken(one)));
+    const likeness = likenessOf(this.layers, ({ value, grade, truth }) =>
+      values.length > 0 ? value : Number(grade !== truth),
+    );
     this.independence = (1 - likeness) / (1 + likeness);
-
-    const unchecked = (model.adaptation?.unchecked ?? 0) ** 2;
-    const source = { values, windows: usable, byBuilds: model.heldOut?.split === "builds", unchecked };
-    // So small a bias keeps the grades' readings in their order.
-    const mostBias = Math.min(...values.slice(1).map((value, below) => value - values[below] || Infinity)) / 4;
     this.values = values;
-    this.errors = values.length > 0 ? new ErrorModel(source, ({ value }) => value, values, mostBias) : null;
+    const sensitivity = this.reader.usual?.sensitivity ?? [];
+    const checks = {
+      unchecked: (model.adaptation?.unchecked ?? 0) ** 2,
+      ofSensors: sum(
+        estimatedDirections(model.rig.sensors.length).map(({ steady }, at) => (steady * (sensitivity[at] ?? 0)) ** 2),
+      ),
+      byBuilds: this.acrossBuilds,
+    };
+    this.errors = values.length > 0 ? new ErrorModel(values, usable, checks) : null;
     this.middle = this.errors?.noise.at(median(values));
-    const isSteadied = usable[0]?.steadyValue !== undefined;
-    this.steady = isSteadied ? new ErrorModel(source, ({ steadyValue }) => steadyValue as number, values) : null;
-    const sensors = model.rig.sensors.map(({ name }) => name);
-    const canCompare = this.errors && this.isPossible && usable[0].sensorValues.length > 1;
-    this.agreement = new SensorAgreement(canCompare ? source : null, sensors, this.errors?.spacing ?? 1);
   }
 
   indexOf(label: string | null): number {
-    return this.grades.findIndex((grade) => grade.label === label);
-  }
-
-  /** The grade of some usable windows that read `value`. Short ones scatter too widely to go by their own grades. */
-  labelOf(value: number | null, windows: readonly Observation[]): string | null {
-    if (windows.length === 0) return null;
-    const distances = this.values.map((other) => -Math.abs(other - (value as number)));
-    return this.grades[value === null ? commonest(windows.map(({ grade }) => grade)) : argmax(distances)].label;
+    return this.model.grades.findIndex((grade) => grade.label === label);
   }
 
   /** The held-out windows of one grade, in recorded order. */
-  windowsOf(grade: number): readonly KnownObservation[] {
+  windowsOf(grade: number): readonly KnownWindow[] {
     return this.byGrade.get(grade) ?? [];
   }
 
@@ -109,29 +97,20 @@ export class Calibration {
     return Math.max(...grades.map((grade) => this.unfamiliar[grade]));
   }
 
-  /** The composition at which windows give `reading` on average. */
-  unbiased(reading: number): number {
-    const centres = this.errors?.centres;
-    if (!centres) return reading;
-    const within = clamp(reading, centres[0], centres[centres.length - 1]);
-    return interpolate(centres, this.values, within) + reading - within;
-  }
-
-  /** What a window of this fullness tells beside a full one. */
-  precision(fullness: number): number {
-    if (fullness === 1 || !this.middle) return Math.sqrt(fullness);
-    return Math.min((this.middle.deviation(1) / this.middle.deviation(fullness)) ** 2, 1);
-  }
-
-  /** What each window of a track is worth, from the sum of their precisions and that of the squares. */
-  worth(total = 1, squares = 1): number {
-    const others = Math.min(total - squares / total, TRACK.windows - 1);
-    return Math.min(this.independence, 1 / (1 + this.shared * others));
+  /** Gives the windows of one track their weights. A short one adds little of its own, and so shares little. */
+  weigh(track: readonly Window[]): void {
+    const { middle } = this;
+    const precisions = track.map(({ fullness }) =>
+      middle ? Math.min((middle.deviation(1) / middle.deviation(fullness)) ** 2, 1) : Math.sqrt(fullness),
+    );
+    const total = sum(precisions);
+    const others = Math.min(total - sum(precisions.map((one) => one ** 2)) / total, PRIORS.trackWindows - 1);
+    for (const window of track) window.weight = Math.min(this.independence, 1 / (1 + this.trackShare * others));
   }
 }
 
 /** How far the error of a tail follows that of the window before it. */
-function sharedInTracks(windows: readonly KnownObservation[]): number {
+function sharedInTracks(windows: readonly KnownWindow[]): number {
   const pairs = layersOf(windows.filter(({ isCrop }) => !isCrop)).flatMap((layer) => {
     const centre = mean(layer.map(({ value }) => value));
     return layer.flatMap(({ isTail, value }, at) =>
@@ -139,16 +118,12 @@ function sharedInTracks(windows: readonly KnownObservation[]): number {
     );
   });
   const slope = sum(pairs.map(([window, tail]) => window * tail)) / sum(pairs.map(([window]) => window ** 2));
-  return pairs.length >= TRACK.fewestTails && Number.isFinite(slope) ? clamp(slope, 0.25, 1) : TRACK.shared;
+  const seen = Number.isFinite(slope) ? pairs.length / (pairs.length + PRIORS.windows) : 0;
+  return clamp(seen * (slope || 0) + (1 - seen) * PRIORS.trackShare, 0, 1);
 }
 
-function hasGradeInTwoBuilds(windows: readonly KnownObservation[]): boolean {
-  const grades = [...groupBy(windows, ({ truth }) => truth).values()];
-  return grades.some((own) => own.some(({ build }) => build !== own[0].build));
-}
-
-/** The correlation between neighbouring windows of a layer. */
-function likenessOf<Window extends Observation>(layers: readonly Window[][], of: (one: Window) => number): number {
+/** The correlation between neighbouring windows of a layer, short of what would leave one window for all. */
+function likenessOf(layers: readonly KnownWindow[][], of: (one: KnownWindow) => number): number {
   const errors = layers.map((layer) => {
     const centre = mean(layer.map(of));
     return layer.map((window) => of(window) - centre);

@@ -1,39 +1,10 @@
 import { groupBy, range } from "../base/lists.js";
-import { clamp, mean, median, quantile, sum } from "../base/statistics.js";
+import { clamp, interpolate, mean, median, quantile, sum } from "../base/statistics.js";
 import { spacingOf } from "../dataset/dataset.js";
-import { distinct, type KnownObservation, layersOf, type Observation } from "./observation.js";
-import { student95 } from "./quantiles.js";
-import { interpolate, WindowNoise } from "./window-noise.js";
-
-/** What the windows of a layer, or of a few layers, read together. */
-export interface Estimate {
-  value: number;
-  /** The variance from the windows, and that from the layers. Both shrink as layers are pooled. */
-  windowVariance: number;
-  layerVariance: number;
-  /** A deviation that comes from very short windows, and does not shrink. */
-  unchecked: number;
-  windows: number;
-  /** The same with the sensors' gain and tilt ignored, where the model can read so. */
-  steady?: Estimate;
-}
-
-export const noiseOf = (estimate: Estimate): number => estimate.windowVariance + estimate.layerVariance;
-
-/** What some layers read together. */
-export function joined(estimates: readonly Estimate[]): Estimate {
-  const precision = sum(estimates.map((one) => 1 / noiseOf(one)));
-  const weighted = (of: (one: Estimate) => number, power: number): number =>
-    sum(estimates.map((one) => of(one) / (noiseOf(one) * precision) ** power));
-  return {
-    value: weighted((one) => one.value, 1),
-    windowVariance: weighted((one) => one.windowVariance, 2),
-    layerVariance: weighted((one) => one.layerVariance, 2),
-    unchecked: weighted((one) => one.unchecked, 1),
-    windows: sum(estimates.map(({ windows }) => windows)),
-    steady: estimates[0].steady && joined(estimates.flatMap(({ steady }) => steady ?? [])),
-  };
-}
+import { student95, Z_95 } from "./normal.js";
+import { LIMITS, PRIORS } from "./priors.js";
+import { WindowNoise } from "./window-noise.js";
+import { distinct, type KnownWindow, layersOf, type Window } from "./windows.js";
 
 /** A held-out layer, or all of one grade in a build. `noise` is the variance from within it. */
 interface Unit {
@@ -42,214 +13,212 @@ interface Unit {
   noise: number;
 }
 
-/** A scatter that is known beforehand counts as so many windows against one that is seen. */
-const PRIOR_WINDOWS = 20;
-/**
- * Builds are taken to differ as held-out layers do, and at least by these shares of a window's deviation and of a grade.
- * Against what held-out builds show, that counts as so many degrees of freedom.
- */
-const ASSUMED_BUILD = { window: 0.22, grade: 0.04, freedom: 5 };
-/** A fit absorbs most of its layers' chance, so what is left is more often bias than it looks: this share of a grade. */
-const LEAST_BIAS = 0.04;
+/** What is known of the held-out windows beside their errors. */
+interface Checks {
+  /** A variance that they cannot show. */
+  unchecked: number;
+  /** What steady sensors add to the variance between builds. The sensor filter accounts for that. */
+  ofSensors: number;
+  /** Whether each build was held out of its own fit. */
+  byBuilds: boolean;
+}
 
 function weightedMedian(values: readonly number[], weights: readonly number[]): number {
   let left = sum(weights) / 2;
-  const order = range(values.length).sort((one, other) => values[one] - values[other]);
-  for (const index of order) {
+  for (const index of range(values.length).sort((one, other) => values[one] - values[other])) {
     left -= weights[index];
     if (left <= 0) return values[index];
   }
   return NaN;
 }
 
-export interface ErrorSource {
-  /** The values of the grades. */
-  values: readonly number[];
-  /** The usable held-out windows. With `byBuilds`, their builds were not trained on. */
-  windows: readonly KnownObservation[];
-  byBuilds: boolean;
-  /** A variance that held-out windows cannot show. */
-  unchecked: number;
+/** The variance between the units of a group that their own noise does not explain, in `scales` of each grade. */
+function varianceWithin(
+  groups: readonly Unit[][],
+  scales: readonly number[] = [],
+): Record<"variance" | "freedom", number> {
+  const excesses = groups.map((group) => {
+    const centre = mean(group.map(({ offset }) => offset));
+    const excess = sum(group.map(({ offset, noise }) => (offset - centre) ** 2 - noise * (1 - 1 / group.length)));
+    return excess / (scales[group[0].truth] ?? 1);
+  });
+  const freedom = sum(groups.map(({ length }) => length - 1));
+  return { variance: Math.max(0, sum(excesses) / Math.max(freedom, 1)), freedom };
+}
+
+/** Some units of one grade as one. They scatter by `between` beyond their own noise. */
+function joined(units: readonly Unit[], between: number): Unit {
+  const noise = (mean(units.map((unit) => unit.noise)) + between) / units.length;
+  return { truth: units[0].truth, offset: mean(units.map(({ offset }) => offset)), noise };
 }
 
 /**
- * How one quantity of a window errs. The error is the sum of a bias of the grade and three random parts: the build's,
- * the layer's and the window's own. All are smaller at grades that the model reads sharply.
+ * How the reading errs along the curve, where no residual shows it: by a bias of the grade, and by three random parts,
+ * the build's, the layer's and the window's own. Their variances are found by moments, from held-out windows.
  */
 export class ErrorModel {
   readonly spacing: number;
   readonly noise: WindowNoise;
+  /** The variance between builds that held-out ones showed. */
+  readonly betweenBuilds: number = 0;
   /** For each grade, what its windows give on average. */
-  readonly centres: number[];
-  private readonly values: readonly number[];
-  private readonly ideal: readonly number[];
+  private readonly centres: number[];
   /** A window counts as lying at most so far from its layer's median, so that a few wild ones cannot move the layer. */
   private readonly reach: number;
-  /** For each grade, how far layers and builds of it scatter, relative to the others. */
+  /** For each grade, how far layers of it scatter, relative to the others. */
   private readonly scales: number[];
   private readonly layers: number = 0;
   private readonly builds: number[];
-  /** The degrees of freedom of those. */
-  private readonly freedom: number = 2;
 
-  /** `ideal` is what the quantity should be at each grade. Its bias is taken to be `mostBias` at most. */
+  /** `windows` are the usable held-out ones. */
   constructor(
-    { values, windows, byBuilds, unchecked }: ErrorSource,
-    private readonly quantity: (window: Observation) => number,
-    ideal: readonly number[],
-    mostBias = Infinity,
+    private readonly values: readonly number[],
+    windows: readonly KnownWindow[],
+    { unchecked, ofSensors, byBuilds }: Checks,
   ) {
-    this.values = values;
-    this.ideal = ideal;
     this.spacing = spacingOf(values);
     const held = layersOf(windows).map((all) => ({ ...all[0], all, own: distinct(all) }));
     const strays = held.flatMap(({ own }) => {
-      const middle = median(own.map(quantity));
-      return own.map((window) => Math.abs(quantity(window) - middle));
+      const middle = median(own.map(({ value }) => value));
+      return own.map(({ value }) => Math.abs(value - middle));
     });
     this.reach = Math.max(this.spacing, 2 * quantile(strays, 0.85) || 0);
-    const centred = held.map((layer) => ({ ...layer, ...this.pool(layer.own, quantity, ({ fullness }) => fullness) }));
+    const centred = held.map((layer) => ({
+      ...layer,
+      ...this.robustMean(
+        layer.own,
+        layer.own.map(({ value }) => value),
+        layer.own.map(({ fullness }) => fullness),
+      ),
+    }));
     const residuals = centred.flatMap(({ all, own, centre, truth }) =>
-      (own.length > 1 ? all : []).map((window) => ({
+      (own.length > 1 ? all : []).map(({ value, fullness }) => ({
         truth,
-        fullness: window.fullness,
-        error: (quantity(window) - centre) * Math.sqrt(own.length / (own.length - 1)),
-        reach: this.reachOf(window),
+        fullness,
+        error: (value - centre) * Math.sqrt(own.length / (own.length - 1)),
+        reach: this.reach / Math.sqrt(fullness),
       })),
     );
     this.noise = new WindowNoise(values, residuals, this.spacing);
     const deviations = values.map((value) => this.noise.at(value).deviation);
     const full = deviations.map((deviationOf) => deviationOf(1) ** 2);
     this.scales = full.map((variance) => (1 + variance / mean(full)) / 2);
-    this.centres = [...ideal];
+    this.centres = [...values];
     this.builds = full.map(() => unchecked);
     if (held.length === 0) return;
 
     const layers = centred.map(({ truth, build, centre, own }) => {
       const noise = 1 / sum(own.map(({ fullness }) => 1 / deviations[truth](fullness) ** 2));
-      return { truth, build, offset: centre - ideal[truth], noise };
+      return { truth, build, offset: centre - values[truth], noise };
     });
     const cells = [...groupBy(layers, ({ truth, build }) => `${truth} ${build}`).values()];
     // With one layer of each grade, layers cannot be told from the grades' biases, and are taken to explain them.
-    const isLone = cells.length === layers.length;
-    const ofLayers = this.varianceWithin(isLone ? [layers] : cells);
-    this.layers = ofLayers.variance;
-    const grades = [
-      ...groupBy(
-        cells.map((cell) => this.joined(cell)),
-        ({ truth }) => truth,
-      ).values(),
-    ];
-    // An error on a build that was left out of K holds the offset of the others too; one on a new build holds that of all.
-    const ofBuilds = this.varianceWithin(grades, (K) => ((K + 1) / K) * (byBuilds ? ((K - 1) / K) ** 2 : 1));
-    // The grades of one build share its gains and levels, so they are worth fewer than their number.
-    const seen = ofBuilds.freedom / 2;
-    const unfitted = this.fitBias(
-      grades.map((own) => this.joined(own, 0)),
-      mostBias,
-    );
-    this.builds = this.scales.map((scale, grade) => {
-      const { window, grade: share, freedom } = ASSUMED_BUILD;
-      const assumed = Math.max(this.layers * scale, window ** 2 * full[grade], (share * this.spacing) ** 2);
-      return unchecked + unfitted[grade] + (freedom * assumed + seen * ofBuilds.variance * scale) / (freedom + seen);
+    this.layers = varianceWithin(cells.length === layers.length ? [layers] : cells, this.scales).variance;
+    const units = cells.map((cell) => ({
+      ...joined(cell, this.layers * this.scales[cell[0].truth]),
+      build: cell[0].build,
+    }));
+    const byGrade = (some: readonly Unit[]): Unit[][] => [...groupBy(some, ({ truth }) => truth).values()];
+    // What the grades of a build have in common cancels among the builds. The rest may pass for a grade's bias.
+    const apart = [...groupBy(units, ({ build }) => build).values()].flatMap((own) => {
+      const common = own.length > 1 ? mean(own.map(({ offset }) => offset)) : 0;
+      return own.map((unit) => ({ ...unit, offset: unit.offset - common }));
     });
-    this.freedom = Math.max(2, ofLayers.freedom + seen);
+    const chance = varianceWithin(byGrade(apart)).variance;
+    const unfitted = this.fitBias(byGrade(units).map((own) => joined(own, chance)));
+    // The grades of one build err together, so only builds add degrees of freedom.
+    const [within, builds] = [varianceWithin(byGrade(units)), new Set(layers.map(({ build }) => build)).size];
+    const freedom = Math.min(within.freedom, builds - 1);
+    // A held-out build draws the others' mean the opposite way, which a new one does not. It meets the error of that mean.
+    const share = byBuilds && builds > 1 ? 1 / builds : 0;
+    // Builds differ by no more than they err, which is the sharper estimate where the grades have no bias.
+    const seen = Math.min((1 - share) * within.variance, mean(units.map(({ offset, noise }) => offset ** 2 - noise)));
+    this.betweenBuilds = Math.max((1 - share ** 2) * seen - ofSensors, 0);
+    // Few builds call for Student's wider interval. What is assumed may raise what was measured, and never lowers it.
+    const measured = this.betweenBuilds * (student95(PRIORS.freedom + freedom) / Z_95) ** 2;
+    this.builds = this.scales.map((scale, grade) => {
+      const assumed = Math.max(
+        this.layers * scale,
+        PRIORS.buildShare ** 2 * full[grade],
+        (PRIORS.leastError * this.spacing) ** 2,
+      );
+      const shrunk = (PRIORS.freedom * assumed + freedom * measured) / (PRIORS.freedom + freedom);
+      return unchecked + unfitted[grade] + Math.max(shrunk, measured);
+    });
   }
 
-  /** The variance that all layers of a build share, at a composition. No number of layers shrinks it. */
+  /** The variance that all layers of a build share, at a composition. It is larger between two grades. */
   buildVariance(at: number): number {
-    return interpolate(this.values, this.builds, at);
-  }
-
-  bias(at: number): number {
-    return interpolate(this.values, this.centres, at) - interpolate(this.values, this.ideal, at);
+    const { values } = this;
+    const above = values.findIndex((value) => value > at);
+    const [low, high] = [values[above - 1], values[above]];
+    const between = above > 0 ? (4 * PRIORS.leastError * (at - low) * (high - at)) / (high - low) : 0;
+    return interpolate(values, this.builds, at) + between ** 2;
   }
 
   layerVariance(at: number): number {
     return this.layers * interpolate(this.values, this.scales, at);
   }
 
-  /** Half the 95 % interval of a reading whose own variance is `noise`. */
-  margin(at: number, noise: number): number {
-    return student95(this.freedom) * Math.sqrt(this.buildVariance(at) + noise);
+  /** What windows of this composition read on average, less the composition. */
+  bias(at: number): number {
+    return interpolate(this.values, this.centres, at) - clamp(at, this.values[0], this.values[this.values.length - 1]);
   }
 
-  /** What the usable windows of a layer give, where its composition is about `at`. There is at least one. */
-  estimate(windows: readonly Observation[], at: number): Estimate {
-    const { deviation, bias, unchecked } = this.noise.at(at);
-    const weigh = (window: Observation): number => window.worth / deviation(window.fullness) ** 2;
-    const { centre, weight, squares } = this.pool(
-      windows,
-      (window) => this.quantity(window) - bias(window.fullness),
-      weigh,
-    );
-    const wider = (squares + PRIOR_WINDOWS) / (sum(windows.map(({ worth }) => worth)) - 1 + PRIOR_WINDOWS);
+  /** The composition at which windows give `reading` on average. */
+  unbiased(reading: number): number {
+    const { centres, values } = this;
+    const within = clamp(reading, centres[0], centres[centres.length - 1]);
+    return interpolate(centres, values, within) + reading - within;
+  }
+
+  /** What some usable windows read, where their composition is about `at`, with each one's share in that. */
+  read(windows: readonly Window[], at: number): Record<"value" | "noise" | "build", number> & { shares: number[] } {
+    const { deviation, bias } = this.noise.at(at);
+    const weights = windows.map(({ weight, inflation, fullness }) => weight / inflation / deviation(fullness) ** 2);
+    const seen = windows.map(({ value, fullness }) => value - bias(fullness));
+    const { centre, squares } = this.robustMean(windows, seen, weights);
+    const total = sum(weights);
+    const shares = weights.map((weight) => weight / total);
+    const averaged = (of: (window: Window) => number): number => sum(windows.map((one, at) => shares[at] * of(one)));
+    const wider = (squares + PRIORS.windows) / (sum(windows.map(({ weight }) => weight)) - 1 + PRIORS.windows);
+    const inflation = averaged((window) => window.inflation);
+    const ofShort = PRIORS.shortBias * averaged(({ fullness }) => deviation(fullness) - deviation(1));
     return {
       value: centre,
-      windowVariance: Math.max(wider, 1) / weight,
-      layerVariance: this.layerVariance(at),
-      unchecked: sum(windows.map((window) => weigh(window) * unchecked(window.fullness))) / weight,
-      windows: windows.length,
+      noise: Math.max(wider, 1) / total + inflation * this.layerVariance(at),
+      build: inflation * this.buildVariance(at) + ofShort ** 2,
+      shares,
     };
   }
 
-  /** The same, less its bias at that composition. */
-  unbiased(windows: readonly Observation[], at: number): Estimate {
-    const estimate = this.estimate(windows, at);
-    return { ...estimate, value: estimate.value - this.bias(at) };
-  }
-
-  private reachOf({ fullness }: Observation): number {
-    return this.reach / Math.sqrt(fullness);
-  }
-
-  private pool(
-    windows: readonly Observation[],
-    read: (window: Observation) => number,
-    weigh: (window: Observation) => number,
-  ): Record<"centre" | "weight" | "squares", number> {
-    const seen = windows.map(read);
-    const weights = windows.map(weigh);
+  /** Winsorised about the weighted median. */
+  private robustMean(
+    windows: readonly Window[],
+    seen: number[],
+    weights: number[],
+  ): { centre: number; squares: number } {
     const middle = weightedMedian(seen, weights);
-    const tamed = windows.map((window, at) => clamp(seen[at] - middle, -this.reachOf(window), this.reachOf(window)));
-    const weight = sum(weights);
-    const centre = sum(tamed.map((value, at) => value * weights[at])) / weight;
-    const squares = sum(tamed.map((value, at) => (value - centre) ** 2 * weights[at]));
-    return { centre: middle + centre, weight, squares };
-  }
-
-  /** The variance between the units of a group that their own noise does not explain, times a factor for its size. */
-  private varianceWithin(
-    groups: readonly Unit[][],
-    factor = (_units: number): number => 1,
-  ): Record<"variance" | "freedom", number> {
-    const excesses = groups.map((group) => {
-      const centre = mean(group.map(({ offset }) => offset));
-      const excess = sum(group.map(({ offset, noise }) => (offset - centre) ** 2 - noise * (1 - 1 / group.length)));
-      return (excess * factor(group.length)) / this.scales[group[0].truth];
+    const tamed = windows.map(({ fullness, inflation }, at) => {
+      const reach = this.reach * Math.sqrt(inflation / fullness);
+      return clamp(seen[at] - middle, -reach, reach);
     });
-    const freedom = sum(groups.map(({ length }) => length - 1));
-    return { variance: Math.max(0, sum(excesses) / Math.max(freedom, 1)), freedom };
+    const centre = sum(tamed.map((value, at) => value * weights[at])) / sum(weights);
+    return { centre: middle + centre, squares: sum(tamed.map((value, at) => (value - centre) ** 2 * weights[at])) };
   }
 
-  /** Some units of one grade as one. They scatter by `between` beyond their own noise. */
-  private joined(units: readonly Unit[], between = this.layers): Unit {
-    const { truth } = units[0];
-    const noise = (mean(units.map((unit) => unit.noise)) + between * this.scales[truth]) / units.length;
-    return { truth, offset: mean(units.map(({ offset }) => offset)), noise };
-  }
-
-  /**
-   * Takes each grade's mean offset for its bias, less what may be chance. Gives the variance of what is then left of
-   * each bias.
-   */
-  private fitBias(grades: readonly Unit[], mostBias: number): number[] {
+  /** Takes each grade's mean offset for its bias, less what may be chance. Gives the variance of what is then left of each. */
+  private fitBias(grades: readonly Unit[]): number[] {
+    const { values } = this;
+    // So small a bias keeps the grades' readings in their order.
+    const most =
+      LIMITS.contrast * Math.min(...values.slice(1).map((value, below) => value - values[below] || Infinity));
     const seen = mean(grades.map(({ offset, noise }) => offset ** 2 - noise));
-    const between = Math.max(seen, (LEAST_BIAS * this.spacing) ** 2);
-    const left = this.centres.map(() => between);
+    const between = Math.max(seen, (PRIORS.leastError * this.spacing) ** 2);
+    const left = values.map(() => between);
     for (const { truth, offset, noise } of grades) {
       const shrunk = (offset * between) / (between + noise);
-      const bias = clamp(shrunk, -mostBias, mostBias);
+      const bias = clamp(shrunk, -most, most);
       this.centres[truth] += bias;
       left[truth] = (noise * between) / (between + noise) + (shrunk - bias) ** 2;
     }

@@ -1,30 +1,31 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { type Errors, judgeAll, SyntheticMachine } from "../../test/support/synthetic-windows.js";
+import { type Errors, judgeAll, judgeNext, SyntheticMachine } from "../../test/support/synthetic-windows.js";
 import { batches, range } from "../base/lists.js";
 import { mean, median } from "../base/statistics.js";
 import type { Fault, ScoreEvent } from "../model/scoring/window-result.js";
 import type { Plan } from "../plate/plan.js";
-import { processCaveats, requireMachine } from "./caveats.js";
 import { Judge } from "./judge.js";
-import { normalQuantile, student95 } from "./quantiles.js";
+import { normalBelow, normalQuantile, student95 } from "./normal.js";
 
 const UNKNOWN: Fault = { kind: "unknown", sensor: null };
 
 /** A judge whose plan gives layer 1 the first grade, layer 2 the second, and so on. `run` judges a layer by itself. */
 function setUp(seed: number, errors: Partial<Errors> = {}, plan = (machine: SyntheticMachine) => machine.plan(1)) {
   const machine = new SyntheticMachine(seed, errors);
-  const judge = new Judge(machine.model(), plan(machine));
-  const run = (layer: number, events: ScoreEvent[]) => {
-    const layerJudge = judge.layer(layer);
-    const alarms = layerJudge.push(events);
-    return { ...layerJudge.finish().result, alarms };
+  const [model, rows] = [machine.model(), plan(machine)];
+  const judge = () => new Judge(model, rows);
+  const run = (layer: number, events: ScoreEvent[], doubts = []) => {
+    const own = judge();
+    const alarms = own.watch(layer)(events);
+    return { ...[...judgeNext(own, layer, events, doubts), ...own.due(true)][0].result, alarms };
   };
   return { machine, judge, run, values: machine.errors.values };
 }
 
 it("has the quantiles of scipy", () => {
   expect([0.025, 1e-4, 1e-8].map((chance) => normalQuantile(chance).toFixed(2))).toEqual(["-1.96", "-3.72", "-5.61"]);
+  expect([normalBelow(-1), normalBelow(-5) * 1e7]).toEqual([0.158655, 2.866516].map((one) => expect.closeTo(one, 5)));
   for (const [freedom, quantile] of [
     [2, 4.3027],
     [5, 2.5706],
@@ -35,11 +36,11 @@ it("has the quantiles of scipy", () => {
 
 describe.each<[string, Partial<Errors>]>([
   ["continuous values with heavy tails", {}],
-  ["noisy values, checked on three builds", { window: 7, unfamiliar: 0.05, heldOutBuilds: 3, heldOutLayers: 4 }],
+  ["noisy values, checked on one build", { window: 7, unfamiliar: 0.05, heldOutBuilds: 1, heldOutLayers: 12 }],
   ["labels alone", { reads: "labels", window: 6 }],
 ])("on synthetic layers with %s", (_, errors) => {
   it("passes 9 of 10 good builds, fails none, and covers the truth", () => {
-    const builds = range(2).flatMap((seed) => {
+    const builds = range(6).flatMap((seed) => {
       const machine = new SyntheticMachine(seed, errors);
       const model = machine.model();
       return range(5).map(() => {
@@ -48,7 +49,9 @@ describe.each<[string, Partial<Errors>]>([
         return judgeAll(new Judge(model, machine.plan(10)), layers);
       });
     });
-    expect(builds.filter((build) => build.every(({ verdict }) => verdict === "pass")).length).toBeGreaterThanOrEqual(9);
+    expect(builds.filter((build) => build.every(({ verdict }) => verdict === "pass")).length).toBeGreaterThanOrEqual(
+      27,
+    );
     expect(builds.flat().filter(({ verdict }) => verdict === "fail")).toEqual([]);
     if (errors.reads === "labels") return;
     const covers = builds
@@ -84,14 +87,12 @@ describe.each<[string, Partial<Errors>]>([
 describe("a layer", () => {
   const { machine, judge, run } = setUp(1, { unfamiliar: 0, wild: 0 });
 
-  it("gets the same alarms and verdict however its events are batched", () => {
+  it("gets the same alarms however its events are batched", () => {
     const events = machine.layer((track) => (track > 30 ? 80 : 40));
-    const { alarms, ...whole } = run(2, events);
+    const { alarms } = run(2, events);
     expect(alarms).toHaveLength(1);
     const isSame = (size: number) => {
-      const layer = judge.layer(2);
-      expect(batches(events, size).flatMap((batch) => layer.push(batch))).toEqual(alarms);
-      expect(layer.finish().result).toEqual(whole);
+      expect(batches(events, size).flatMap(judge().watch(2))).toEqual(alarms);
     };
     fc.assert(fc.property(fc.integer({ min: 1, max: 100 }), isSame), { seed: 1, numRuns: 20 });
   });
@@ -125,17 +126,15 @@ describe("a layer", () => {
     ["sensor-fault", () => machine.layer(40).map((window, index) => (index === 7 ? { ...window, ...flat } : window))],
     ["unfamiliar", () => machine.layer((track) => (track % 5 ? UNKNOWN : 80))],
     ["part-off-plan", () => machine.layer((track) => (track % 2 ? 20 : 60))],
-    ["near-limit", () => machine.layer(51)],
+    ["near-limit", () => machine.layer(49)],
   ])("is inconclusive for %s", (cause, events) => {
     expect(run(2, events() as ScoreEvent[])).toMatchObject({ verdict: "inconclusive", cause });
   });
 
   it("fails when cut off and wrong, but not when its number is uncertain", () => {
-    const verdicts = (["incomplete", "uncertain-number"] as const).map((cause) => {
-      const layer = judge.layer(2);
-      layer.push(machine.layer(80));
-      return layer.finish([{ cause, reason: "" }]).result.verdict;
-    });
+    const verdicts = ["incomplete", "uncertain-number"].map(
+      (cause) => run(2, machine.layer(80), [{ cause, reason: "" }]).verdict,
+    );
     expect(verdicts).toEqual(["fail", "inconclusive"]);
   });
 
@@ -151,8 +150,6 @@ describe("a plan", () => {
       .map((row, index) =>
         index === 1 ? { ...row, kind: "transition", composition: "transition", value: null, tolerance: null } : row,
       );
-  const caveatsOf = (value: number, tolerance: number) =>
-    setUp(2, {}, (machine) => machine.row(value, 1, tolerance)).judge.caveats();
 
   it("allows anything between the neighbours of a transition, even in one layer", () => {
     const { machine, run } = setUp(2, {}, withTransition);
@@ -163,18 +160,11 @@ describe("a plan", () => {
   it("cannot pass beyond the model's grades, nor on a reading far past them", () => {
     const { machine, run } = setUp(2, {}, (machine) => machine.row(15, 1));
     expect(run(1, machine.layer(15))).toMatchObject({ verdict: "inconclusive", cause: "uncalibrated" });
-    expect(caveatsOf(15, 10)[0]).toMatchObject({ kind: "uncalibrated", blocksPass: true });
     const top = setUp(2, {}, (machine) => machine.row(100, 1, 15));
-    expect([100, 110].map((reading) => top.run(1, top.machine.layer(reading)).verdict)).toEqual([
+    expect([99, 110].map((reading) => top.run(1, top.machine.layer(reading, 400)).verdict)).toEqual([
       "pass",
       "inconclusive",
     ]);
-  });
-
-  it("is told at the start if its tolerance is too tight to resolve, or too wide to mean anything", () => {
-    expect(caveatsOf(40, 10).map(({ kind }) => kind)).toEqual(["single-build", "simulated"]);
-    expect(caveatsOf(40, 1)[0].message).toMatch(/cannot resolve 40 ± 1: .*No such layer can pass/);
-    expect(caveatsOf(60, 39)[0]).toMatchObject({ kind: "wide-tolerance", blocksPass: true });
   });
 });
 
@@ -183,9 +173,8 @@ describe("a model", () => {
   const model = machine.model();
   const judgeWith = (changes: object) => new Judge({ ...model, ...changes }, machine.row(40, 2));
 
-  it("with nothing held out says so, and gives readings and alarms but no verdicts", () => {
-    const { machine, run, judge } = setUp(3, { heldOutLayers: 0 });
-    expect(judge.caveats()[0]).toMatchObject({ kind: "uncalibrated", blocksPass: true });
+  it("with nothing held out gives readings but no verdicts", () => {
+    const { machine, run } = setUp(3, { heldOutLayers: 0 });
     expect(run(2, machine.layer(40))).toMatchObject({
       verdict: "inconclusive",
       label: "40",
@@ -195,35 +184,25 @@ describe("a model", () => {
     expect(run(2, machine.layer(80))).toMatchObject({ verdict: "inconclusive", alarms: [{ kind: "composition" }] });
   });
 
-  it("of version 1 fails a layer but passes none, and says to train again", () => {
-    const judge = judgeWith({ formatVersion: 1 });
-    expect(judge.caveats()[0]).toMatchObject({ kind: "old-model", blocksPass: true });
+  it.each([1, 2, 3])("of version %i fails a layer but passes none, and says to train again", (formatVersion) => {
+    const judge = judgeWith({ formatVersion });
     expect(judgeAll(judge, [machine.layer(40), machine.layer(60)])).toMatchObject([
       { verdict: "inconclusive", reason: expect.stringMatching(/train it again from the same data set/) },
       { verdict: "fail" },
     ]);
   });
 
-  it("that was adapted has wider intervals, and says what it took on trust", () => {
+  it("that was adapted has wider intervals", () => {
     const adapted = judgeWith({ adaptation: { layers: 6, unchecked: 2, onTrust: true } });
     const events = machine.layer(40);
     const [before, after] = [judgeWith({}), adapted].map((judge) => judgeAll(judge, [events])[0].interval);
     const variance = ([low, high]) => ((high - low) / 4) ** 2;
     expect(variance(after) - variance(before)).toBeCloseTo(4, 0);
-    expect(adapted.caveats().find(({ kind }) => kind === "adapted").message).toMatch(/taken on trust/);
-  });
-
-  it("blocks the pass if it is blind to other alloys, or was checked on a random split", () => {
-    const caveats = judgeWith({ knowsUnfamiliar: false, heldOut: { split: "random" } }).caveats();
-    expect(caveats.filter(({ blocksPass }) => blocksPass).map(({ kind }) => kind)).toEqual([
-      "random-split",
-      "blind-to-unfamiliar",
-    ]);
   });
 
   it("widens its intervals when its held-out builds differ", () => {
     const width = (build: number) => {
-      const { machine, run } = setUp(4, { build, heldOutBuilds: 3, heldOutLayers: 4 });
+      const { machine, run } = setUp(4, { build });
       const [low, high] = run(3, machine.layer(60)).interval;
       return high - low;
     };
@@ -232,21 +211,21 @@ describe("a model", () => {
 
   it("judges layers of 12 tracks from 20 held-out blocks", () => {
     const values = range(10).map((grade) => 10 * grade);
-    const errors = { values, windows: 12, window: 2.2, wild: 0.03, layer: 0.6, build: 0, heldOutLayers: 2 };
+    const errors = {
+      values,
+      windows: 12,
+      window: 2.2,
+      wild: 0.03,
+      layer: 0.6,
+      build: 0,
+      heldOutLayers: 2,
+      heldOutBuilds: 1,
+    };
     const { machine, run } = setUp(5, errors);
     const verdicts = (shift: number) =>
       range(20).map((index) => run((index % 10) + 1, machine.layer(values[(index + shift) % 10])).verdict);
     expect(verdicts(0).filter((verdict) => verdict === "pass").length).toBeGreaterThanOrEqual(14);
     expect(verdicts(0)).not.toContain("fail");
     expect(new Set(verdicts(2))).toEqual(new Set(["fail"]));
-  });
-
-  it("must be told the machine, and is doubted on another machine, power or speed, however they are typed", () => {
-    const trained = { machine: "M1", power: "200 W", lot: "a" };
-    const differs = (meta: Record<string, string>) => processCaveats(trained, meta).length;
-    expect(differs({ Machine: "m1", laser_power: "200.0", lot: "b", speed: "600" })).toBe(0);
-    expect([differs({ machine: "M2" }), differs({ POWER: "200 kW" }), differs({ power: "250" })]).toEqual([1, 1, 1]);
-    expect(() => requireMachine(trained, { power: "200" })).toThrow(/--meta machine=NAME/);
-    expect(() => requireMachine(trained, { Machine: "M2" })).not.toThrow();
   });
 });

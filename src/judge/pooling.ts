@@ -1,84 +1,78 @@
-import type { Verdict } from "../verdict/verdict.js";
-import { excess, isAstray, isSmall, verdictOn } from "./assess.js";
-import type { Budget } from "./budget.js";
-import { type Estimate, joined, noiseOf } from "./error-model.js";
+import { clamp } from "../base/statistics.js";
+import type { Budget, Rarity } from "./budget.js";
+import { isAstray, verdictOn } from "./decide.js";
+import { type Estimate, pooled, sharedDeviation } from "./estimate.js";
+import { BUDGET, LIMITS } from "./priors.js";
 import type { Target } from "./target.js";
 
-/** A pool grows to so many layers, and beyond only while it is small. */
-const USUAL_POOL = 16;
-export const LARGEST_POOL = 128;
-
-/** What a layer reads, where nothing else speaks against it. */
+/** What a layer reads. */
 export interface Measured {
   layer: number;
   target: Target;
   estimate: Estimate;
 }
 
+/** What some layers read together, set against the plan of one of them. */
 export interface Pool {
-  verdict: Verdict;
+  from: number;
+  to: number;
   estimate: Estimate;
-  layers: number[];
 }
 
-function moved(estimate: Estimate, by: number): Estimate {
-  return { ...estimate, value: estimate.value + by, steady: estimate.steady && moved(estimate.steady, by) };
+/** Whether one layer can speak for the other: they ask for the same, or each has a distance from its own plan. */
+export function areComparable(one: Target, other: Target): boolean {
+  const isPoint = ({ planned, fault }: Target): boolean => planned[0] === planned[1] && fault.size !== null;
+  return one.wanted === other.wanted || (isPoint(one) && isPoint(other));
 }
 
-/** The neighbours whose distance from their own plan can be set beside this layer's, moved to its plan, nearest first. */
-function comparable({ layer, target }: Measured, others: readonly Measured[]): Measured[] {
-  const isPoint = ({ planned }: Target): boolean => planned[0] === planned[1];
-  return others
-    .filter((other) => other.layer !== layer && Math.abs(other.layer - layer) <= 2 * LARGEST_POOL)
-    .filter((other) => other.target.wanted === target.wanted || (isPoint(other.target) && isPoint(target)))
-    .sort((one, other) => Math.abs(one.layer - layer) - Math.abs(other.layer - layer))
-    .map((other) => ({ ...other, estimate: moved(other.estimate, target.planned[0] - other.target.planned[0]) }));
+/** `layers` are in the order of printing. */
+export function poolOf(layers: readonly Measured[], { planned }: Target): Pool {
+  const moved = layers.map(({ target, estimate }) => ({
+    ...estimate,
+    value: estimate.value + planned[0] - target.planned[0],
+  }));
+  const numbers = layers.map(({ layer }) => layer);
+  return { from: Math.min(...numbers), to: Math.max(...numbers), estimate: pooled(moved) };
 }
 
-/** A layer that is astray cannot pass. It fails if it is surely outside together with those next to it that are too. */
-function runOf(own: Measured, others: readonly Measured[], budget: Budget): Pool {
-  const { target } = own;
-  const isAbove = ({ estimate }: Measured): boolean => estimate.value > target.allowed[1];
-  const run = [own];
-  for (const other of others) {
-    const isNext = run.some(({ layer }) => Math.abs(layer - other.layer) === 1);
-    if (isNext && isAstray(target, other.estimate, budget) && isAbove(other) === isAbove(own)) run.push(other);
-  }
-  const estimate = joined(run.map((one) => one.estimate));
-  return { verdict: verdictOn(target, estimate, budget), estimate, layers: run.map(({ layer }) => layer) };
+export function differ(one: Estimate, other: Estimate, { deviations }: Pick<Rarity, "deviations">): boolean {
+  return Math.abs(one.value - other.value) > deviations * Math.sqrt(one.noise + other.noise);
+}
+
+/** Whether more layers cannot make a pass of this. They shrink its noise and may tell how the sensors stand, but no more. */
+export function isSettled(target: Target, estimate: Estimate, budget: Budget): boolean {
+  const { value, noise, windows, modes } = estimate;
+  const variance = Math.min(...modes.map((mode) => mode.variance));
+  const open = noise + Math.max(sharedDeviation(estimate) ** 2 - variance, 0);
+  const reach = budget.doubt.deviations * Math.sqrt(open);
+  const best = clamp(clamp(value, ...target.planned), value - reach, value + reach);
+  const atBest = { ...estimate, value: best, noise: 1e-12, modes: [{ weight: 1, offset: 0, variance }] };
+  const isSharp = windows >= LIMITS.fewestWindows && open < variance / 64;
+  return isSharp || isAstray(target, estimate, budget.doubt) || target.chanceOutside(atBest) > BUDGET.badLayerPassed;
 }
 
 /**
- * Judges a layer whose own interval is too wide, together with its 1, 3, 7, … nearest neighbours. That shrinks the
- * noise of windows and layers, and never the error that a build's layers share. A pool stops growing once it reads
- * outside the tolerance, and counts only if no core of it differs from the layers around. So a step or a creep is not
- * averaged away.
+ * Reads a layer with up to `radius` neighbours on either side, which come nearest first. Gives nothing if some core of
+ * that range differs from the layers around it, so that a step or a creep is not averaged away.
  */
-export function poolFor(own: Measured, others: readonly Measured[], budget: Budget): Pool {
+export function poolAround(
+  own: Measured,
+  [below, above]: readonly Measured[][],
+  radius: number,
+  budget: Budget,
+): (Pool & { passes: boolean }) | undefined {
   const { target } = own;
-  const { deviations } = budget.doubt;
-  const neighbours = comparable(own, others);
-  if (isAstray(target, own.estimate, budget)) return runOf(own, neighbours, budget);
-  const differ = (one: Estimate, other: Estimate): boolean =>
-    Math.abs(one.value - other.value) > deviations * Math.sqrt(noiseOf(one) + noiseOf(other));
-  // A wrong neighbour is left out only if this layer is plainly unlike it.
-  const all = [
-    own,
-    ...neighbours.filter(({ estimate }) => !(isAstray(target, estimate, budget) && differ(estimate, own.estimate))),
-  ];
-  const over = (from: number, to: number): Estimate => joined(all.slice(from, to).map(({ estimate }) => estimate));
-  const isOutside = (estimate: Estimate): boolean =>
-    isSmall(target, estimate) ? isAstray(target, estimate, budget) : excess(estimate.value, target.allowed) > 0;
-
-  let pool: Pool = { verdict: "inconclusive", estimate: own.estimate, layers: [own.layer] };
-  for (const sizes = [1]; sizes[0] < all.length && sizes[0] < LARGEST_POOL && pool.verdict === "inconclusive"; ) {
-    if (isOutside(pool.estimate) || (sizes[0] >= USUAL_POOL && !isSmall(target, pool.estimate, 1 / 2))) break;
-    sizes.unshift(2 * sizes[0]);
-    if (sizes.some((size) => size < all.length && differ(over(0, size), over(size, 2 * sizes[0])))) break;
-    const estimate = over(0, sizes[0]);
-    // A good layer beside wrong ones must not fail for them.
-    const verdict = verdictOn(target, estimate, budget) === "pass" ? "pass" : "inconclusive";
-    pool = { verdict, estimate, layers: all.slice(0, sizes[0]).map(({ layer }) => layer) };
+  const within = (reach: number): Pool =>
+    poolOf([...below.slice(0, reach).reverse(), own, ...above.slice(0, reach)], target);
+  for (let core = 0; core < radius; core = Math.max(2 * core, 1)) {
+    const around = [...below.slice(core, radius), ...above.slice(core, radius)];
+    if (
+      around.length > 0 &&
+      differ(within(core).estimate, poolOf(around, target).estimate, core === 0 ? budget.likely : budget.doubt)
+    )
+      return undefined;
   }
-  return pool;
+  const pool = within(radius);
+  // A good layer beside wrong ones must not fail for them.
+  return { ...pool, passes: verdictOn(target, pool.estimate, budget) === "pass" };
 }

@@ -81,7 +81,9 @@ export class Symmetric {
   addOuter(vector: ArrayLike<number>, factor: number): this {
     const { size, values } = this;
     for (let row = 0; row < size; row++) {
-      if (vector[row]) addScaled(values.subarray(row * size, (row + 1) * size), vector, factor * vector[row]);
+      const scale = factor * vector[row];
+      for (let column = 0; scale !== 0 && column < size; column++)
+        values[row * size + column] += scale * vector[column];
     }
     return this;
   }
@@ -95,12 +97,20 @@ export class Symmetric {
     return picked;
   }
 
+  copy(): Symmetric {
+    return new Symmetric(this.size, this.values.slice());
+  }
+
+  /** M v */
+  times(vector: ArrayLike<number>): Float64Array {
+    const product = new Float64Array(this.size);
+    for (let row = 0; row < this.size; row++) product[row] = dot(vector, this.values, row * this.size);
+    return product;
+  }
+
   /** v′ M v */
-  along(vector: Vector): number {
-    return dot(
-      vector,
-      range(this.size).map((row) => dot(vector, this.values, row * this.size)),
-    );
+  along(vector: ArrayLike<number>): number {
+    return dot(vector, this.times(vector));
   }
 
   /** It must be positive definite. */
@@ -195,7 +205,7 @@ export class Transform {
   }
 
   /** The next call overwrites the result. */
-  apply(vector: Float32Array): Float32Array {
+  apply(vector: Vector): Float32Array {
     const { matrix, input, output } = this;
     input.set(vector);
     this.kernels.transform(matrix.byteOffset, output.length, input.length, input.byteOffset, output.byteOffset);

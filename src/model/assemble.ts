@@ -17,8 +17,7 @@ function heldOutWindowsOf({ heldOut }: Fit, { tracks }: Dataset): HeldOutWindows
     crop: Int32Array.from(heldOut, ({ isCrop }) => Number(isCrop)),
     probabilities: stacked(heldOut.map(({ probabilities }) => probabilities)),
     value: Float32Array.from(heldOut, ({ value }) => value),
-    sensorValues: stacked(heldOut.map(({ sensorValues }) => sensorValues)),
-    steadyValue: Float32Array.from(heldOut.flatMap(({ steadyValue }) => steadyValue ?? [])),
+    reading: Float32Array.from(heldOut, ({ reading }) => reading),
     unfamiliar: Int32Array.from(heldOut, ({ unfamiliar }) => Number(unfamiliar)),
   };
 }

@@ -6,8 +6,7 @@ import type { Epoch } from "./model.js";
 export interface HeldOutPrediction extends LabelledWindow {
   probabilities: Float32Array;
   value: number;
-  sensorValues: number[];
-  steadyValue?: number;
+  reading: number;
   unfamiliar: boolean;
   /** True for a crop that stands in for a short track. */
   isCrop: boolean;

@@ -2,7 +2,7 @@ import type { Grade } from "../dataset/dataset.js";
 import type { Rig } from "../signal/rig.js";
 import type { Fitted } from "./fitted.js";
 
-export const MODEL_VERSION = 3;
+export const MODEL_VERSION = 4;
 
 /** Results on windows that nothing fitted had seen, one entry a window, in recorded order within each group. */
 export interface HeldOutWindows {
@@ -24,10 +24,8 @@ export interface HeldOutWindows {
   probabilities: Float32Array;
   /** NaN where grades have no numbers. */
   value: Float32Array;
-  /** [windows, sensors]: the value from each sensor alone. Empty where the model gives none. */
-  sensorValues: Float32Array;
-  /** The value with the sensors' gain and tilt ignored, where the model gives one. */
-  steadyValue?: Float32Array;
+  /** The value if the sensors are as they were in calibration. There is none before version 4. */
+  reading?: Float32Array;
   /** 1 where the window was taken for unfamiliar. */
   unfamiliar: Int32Array;
 }
@@ -69,7 +67,7 @@ export interface Adaptation {
 
 /** What a model file says about itself. */
 export interface ModelCard {
-  /** Of its file. A model of version 1 lacks the checks that a pass needs. */
+  /** Of its file. An older one than `MODEL_VERSION` lacks the checks that a pass needs. */
   formatVersion: number;
   adaptation: Adaptation | null;
   recipe: string;
@@ -115,4 +113,9 @@ export interface Model extends ModelContents {
   path: string;
   /** SHA-256 of the file. */
   sha256: string;
+}
+
+/** Models before version 4 have no measurement model. They can fail a layer, and not pass one. */
+export function canPass({ formatVersion }: Pick<ModelCard, "formatVersion">): boolean {
+  return formatVersion >= 4;
 }

@@ -2,41 +2,43 @@ import { count } from "../base/wording.js";
 import { placed } from "../build/parts/build-judge.js";
 import { BuildProgress } from "../build/progress.js";
 import { type PlatePlan, planOfPart } from "../plate/plate-plan.js";
+import type { Entry } from "../record/entries.js";
 import { DriftWatch } from "../verdict/drift.js";
+import type { LayerObservation } from "../verdict/observation.js";
 import type { BuildSummary } from "../verdict/qualification.js";
 import { FINAL_STANDINGS, isGraver, standingOf } from "../verdict/standing.js";
 import type { Alarm, LayerResult } from "../verdict/verdict.js";
-import type { MonitorEvent, RecordedAlarm, State, Status } from "./events.js";
+import { eventsOf, type RecordedAlarm, type RecordedEvent, type State, type Status } from "./events.js";
 
 const STATE_AFTER = { pass: "on-plan", fail: "off-plan", inconclusive: "inconclusive", skipped: "waiting" } as const;
 
 /** Each part has its own composition, but a fault of the signals or of their source is one for the whole plate. */
-function subjectOf({ kind, part }: Alarm): string {
+export function subjectOf({ kind, part }: Alarm): string {
   return kind === "composition" ? `${kind} ${part}` : kind;
 }
 
-/** What the events of a build add up to. A resumed monitor gets it back by taking its record's events again. */
+export function hasLaserTime({ parts }: LayerObservation): boolean {
+  return parts.some(({ facts }) => facts.laserSeconds > 0);
+}
+
+/** What the entries of a record add up to. A resumed monitor gets it back by taking them again. */
 export class BuildState extends BuildProgress {
   /** Why the monitor has stopped before the end of the build, if it has. */
   stopped: string | null = null;
-  /** The verdicts since the operator paused, or null if there is no pause. */
+  /** The layers since the operator paused, or null if there is no pause. */
   layersInPause: number | null = null;
   latest: LayerResult | null = null;
-  /** The highest layer with a verdict. */
-  highest = -Infinity;
   /** Drifts that have shown, and have yet to raise their alarms. */
   readonly newDrifts: Pick<Alarm, "part" | "message">[] = [];
   summary: BuildSummary | null = null;
-  /** Each layer counts once, by its gravest verdict. */
+  /** Each layer counts once, by its gravest verdict. One in which a part still waits has not passed. */
   readonly counts = { pass: 0, fail: 0, inconclusive: 0, skipped: 0 };
   readonly plannedLayers = this.awaited.size;
-  /** Layers that have been heard, and whose verdict waits for later ones. */
-  readonly held = new Set<number>();
   /** By their entries, the oldest first. */
   readonly openAlarms = new Map<number, RecordedAlarm>();
   readonly acknowledged = new Set<number>();
-  private readonly verdicts = new Map<number, LayerResult["verdict"]>();
-  private readonly alarmsOfOpenLayers = new Map<number, Set<string>>();
+  private readonly verdicts = new Map<number, Partial<Record<"gravest" | "counted", LayerResult["verdict"]>>>();
+  private readonly alarmsOfOpenLayers = new Map<number, Map<string, Alarm>>();
   private latestAlarm: RecordedAlarm | null = null;
   private blocker: string | undefined;
   private readonly drifts = new Map<string | undefined, DriftWatch>();
@@ -52,7 +54,7 @@ export class BuildState extends BuildProgress {
     const missing: number[] = [];
     for (const layer of this.awaited) {
       if (layer > this.highest) break;
-      if (!this.held.has(layer)) missing.push(layer);
+      missing.push(layer);
     }
     return missing;
   }
@@ -62,9 +64,19 @@ export class BuildState extends BuildProgress {
     return alarm.layer !== null && this.alarmsOfOpenLayers.get(alarm.layer)?.has(subjectOf(alarm)) === true;
   }
 
-  take(event: MonitorEvent): void {
-    if (event.entry === null) this.stopped = event.message;
-    else if (event.event === "layer") this.takeLayer(event);
+  override alarmsOn(layer: number): Alarm[] {
+    return [...(this.alarmsOfOpenLayers.get(layer)?.values() ?? [])];
+  }
+
+  takeEntry(entry: Entry): void {
+    for (const event of eventsOf(entry)) this.take(event);
+    if (entry.kind !== "observation") return;
+    this.takeObservation(entry.body.layer);
+    if (this.layersInPause !== null && hasLaserTime(entry.body)) this.layersInPause++;
+  }
+
+  private take(event: RecordedEvent): void {
+    if (event.event === "layer") this.takeLayer(event);
     else if (event.event === "finish") this.summary = event;
     else if (event.event === "caveat" && event.blocksPass) this.blocker ??= event.message;
     else if (event.event === "alarm") {
@@ -72,7 +84,10 @@ export class BuildState extends BuildProgress {
       this.latestAlarm = event;
       const { layer } = event;
       if (layer !== null)
-        this.alarmsOfOpenLayers.set(layer, (this.alarmsOfOpenLayers.get(layer) ?? new Set()).add(subjectOf(event)));
+        this.alarmsOfOpenLayers.set(
+          layer,
+          (this.alarmsOfOpenLayers.get(layer) ?? new Map()).set(subjectOf(event), event),
+        );
     } else if (event.event === "operator") {
       if (event.action === "pause") this.layersInPause = 0;
       if (event.action === "resume") this.layersInPause = null;
@@ -105,19 +120,14 @@ export class BuildState extends BuildProgress {
 
   override takeLayer(result: LayerResult): void {
     super.takeLayer(result);
-    const { layer, verdict, laserSeconds } = result;
-    const earlier = this.verdicts.get(layer);
-    if (isGraver(verdict, earlier)) {
-      if (earlier) this.counts[earlier]--;
-      this.counts[verdict]++;
-      this.verdicts.set(layer, verdict);
-    }
-    this.highest = Math.max(this.highest, layer);
-    if (!result.othersWait && !result.second) {
-      this.held.delete(layer);
-      this.alarmsOfOpenLayers.delete(layer);
-      if (this.layersInPause !== null && laserSeconds > 0) this.layersInPause++;
-    }
+    const { layer, verdict, othersWait } = result;
+    const known = this.verdicts.get(layer) ?? {};
+    const gravest = isGraver(verdict, known.gravest) ? verdict : (known.gravest ?? verdict);
+    const counted = othersWait && !isGraver(gravest, "pass") ? known.counted : gravest;
+    if (known.counted) this.counts[known.counted]--;
+    if (counted) this.counts[counted]++;
+    this.verdicts.set(layer, { gravest, counted });
+    if (!othersWait && !result.second) this.alarmsOfOpenLayers.delete(layer);
     if (this.openAlarms.size === 0 && verdict === "pass") this.isBack = false;
     const { part } = result;
     // Of a plate's parts, the one that is worst off in the highest layer speaks for the moment.

@@ -2,7 +2,7 @@ import type { Fault } from "../model/scoring/window-result.js";
 import type { Plan } from "../plate/plan.js";
 import type { PlatePlan } from "../plate/plate-plan.js";
 import type { Entry, KeptSignals } from "../record/entries.js";
-import type { BuildSummary, Caveat, OperatorAction, Stamped } from "../verdict/qualification.js";
+import type { BuildSummary, Caveat, OperatorAction, SensorChange, Stamped } from "../verdict/qualification.js";
 import type { Standing } from "../verdict/standing.js";
 import type { Alarm, LayerResult, Verdict } from "../verdict/verdict.js";
 
@@ -65,6 +65,9 @@ export interface Status {
   isLayerCertain: boolean;
   isPaused: boolean;
   counts: BuildSummary["counts"];
+  /** Layers that are on record, and whose verdict waits for later ones. */
+  waiting: number;
+  sensorChanges: SensorChange[];
   unacknowledged: number;
   /** The newest of those, so that one who has missed the events still knows them. */
   alarms: RecordedAlarm[];
@@ -134,7 +137,8 @@ export interface News {
 /** The event that an entry stands for, if it stands for one. */
 export function eventsOf(stored: Entry): RecordedEvent[] {
   const stamp = { entry: stored.entry, time: stored.time };
-  if (stored.kind === "start" || stored.kind === "input" || stored.kind === "levels") return [];
+  if (stored.kind === "start" || stored.kind === "input" || stored.kind === "observation" || stored.kind === "levels")
+    return [];
   if (stored.kind !== "event") return [{ event: stored.kind, ...stored.body, ...stamp } as RecordedEvent];
   if (stored.body.kind === "alarm") return [{ event: "alarm", ...stored.body.alarm, ...stamp }];
   const { kind, ...body } = stored.body;

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { RecordWriter } from "../record/writer.js";
+import type { Entry, RecordWriter } from "../record/writer.js";
 import { eventsOf, type Failure, type MonitorEvent, type RecordedEvent } from "./events.js";
 
 const PAGE_ENTRIES = 200;
@@ -12,6 +12,8 @@ export class Journal {
   /** The latest entry that was announced. */
   head: number;
   failure: Failure | null = null;
+  /** Hears each entry before its event is announced. Some have none. */
+  onEntry?: (entry: Entry) => void;
   private readonly emitter = new EventEmitter<{ event: [MonitorEvent] }>().setMaxListeners(0);
 
   constructor(readonly writer: RecordWriter) {
@@ -30,6 +32,7 @@ export class Journal {
     // A listener may add entries of its own, which must not overtake these.
     for (let [next] = this.writer.entriesAfter(this.head, 1); next; [next] = this.writer.entriesAfter(this.head, 1)) {
       this.head = next.entry;
+      this.onEntry?.(next);
       for (const event of eventsOf(next)) this.emitter.emit("event", event);
     }
   }
@@ -49,15 +52,6 @@ export class Journal {
   /** Whether more than a page follows this entry. */
   isFarAhead(after: number): boolean {
     return this.head - after > PAGE_ENTRIES;
-  }
-
-  /** Every event so far. */
-  *history(): Iterable<RecordedEvent> {
-    for (let after = 0; after < this.head; ) {
-      const { events, next } = this.page(after);
-      yield* events;
-      after = next;
-    }
   }
 
   /** Waits for the next event, but no longer than this. */

@@ -1,12 +1,12 @@
 import { Build } from "../build/build.js";
 import type { HeardLayer } from "../build/heard-layer.js";
-import { type AlarmWatch, placed } from "../build/parts/build-judge.js";
+import { placed } from "../build/parts/build-judge.js";
 import { type BuildSetup, plateFacts } from "../build/set-up.js";
-import type { JudgedLayer } from "../judge/layer-judge.js";
-import type { RecordWriter } from "../record/writer.js";
+import type { AlarmWatch } from "../judge/judge.js";
+import type { Judged, RecordWriter } from "../record/writer.js";
 import { type PlateMap, PlateMapper } from "../verdict/plate-map.js";
 import type { Alarm, Cause } from "../verdict/verdict.js";
-import type { BuildState } from "./build-state.js";
+import { type BuildState, hasLaserTime, subjectOf } from "./build-state.js";
 import type { BuildFacts, Status } from "./events.js";
 import type { Journal } from "./journal.js";
 import type { ScorerTap } from "./scorer-tap.js";
@@ -16,7 +16,7 @@ const ALARM_KINDS: Partial<Record<Cause, string>> = {
   "off-plan": "composition",
   "part-off-plan": "composition",
   "sensor-fault": "signal",
-  "sensors-disagree": "signal",
+  unfamiliar: "signal",
   copied: "source",
   unreadable: "source",
   incomplete: "source",
@@ -63,9 +63,12 @@ export class LiveBuild extends Build<BuildState> {
     this.tap = tap;
     this.onFailure = onFailure;
     state.plans = setup.plate.plans;
-    for (const event of journal.history()) state.take(event);
+    for (const entry of journal.writer.entries()) state.takeEntry(entry);
     state.newDrifts.length = 0;
-    journal.subscribe((event) => state.take(event));
+    journal.onEntry = (entry) => state.takeEntry(entry);
+    journal.subscribe((event) => {
+      if (event.entry === null) state.stopped = event.message;
+    });
   }
 
   status(): Status {
@@ -83,6 +86,8 @@ export class LiveBuild extends Build<BuildState> {
       isLayerCertain: state.isLayerCertain,
       isPaused: state.isPaused,
       counts: { ...state.counts },
+      waiting: this.judge.judge.waiting.size,
+      sensorChanges: this.judge.judge.sensorChanges,
       unacknowledged: state.openAlarms.size,
       alarms: [...state.openAlarms.values()].slice(-ALARMS_IN_A_STATUS),
       troubles: this.troubles.flatMap((trouble) => trouble() || []),
@@ -96,7 +101,6 @@ export class LiveBuild extends Build<BuildState> {
 
   override add(heard: HeardLayer): void {
     this.onHeard?.(heard);
-    this.state.held.add(heard.layer);
     super.add(heard);
   }
 
@@ -121,21 +125,27 @@ export class LiveBuild extends Build<BuildState> {
     if (!this.state.hasRaised(alarm)) this.record((writer) => writer.addEvent({ kind: "alarm", alarm }));
   }
 
-  protected override recordLayers(due: readonly JudgedLayer[]): void {
-    for (const { result } of due) {
+  /** Alarms go in with the verdicts that raise them, so that no restart loses or repeats one. */
+  protected override recordLayers(judged: Judged): void {
+    const { state } = this;
+    const alarms = new Map<string, Alarm>();
+    for (const { result, windows: rows } of judged.due) {
       const { layer, part, verdict, cause, reason, windows } = result;
       const kind = verdict === "fail" ? "composition" : ALARM_KINDS[cause];
-      if (kind)
-        this.alarm({ kind, layer, ...(part !== undefined && { part }), windows, message: placed(reason, result) });
+      const alarm = kind && {
+        kind,
+        layer,
+        ...(part !== undefined && { part }),
+        windows,
+        message: placed(reason, result),
+      };
+      const key = alarm && `${layer} ${subjectOf(alarm)}`;
+      if (alarm && key && !alarms.has(key) && !state.hasRaised(alarm)) alarms.set(key, alarm);
+      this.mapper?.add(result, rows);
     }
-    for (const { result, windows } of due) this.mapper?.add(result, windows);
-    this.record((writer) => writer.addLayers(due));
-    const { newDrifts, layersInPause } = this.state;
-    for (const drift of newDrifts.splice(0)) this.alarm({ kind: "drift", layer: null, ...drift });
-    if (
-      layersInPause === LAYERS_THAT_BELIE_A_PAUSE &&
-      due.some(({ result }) => result.laserSeconds > 0 && !result.othersWait)
-    )
+    this.record((writer) => writer.addLayers({ ...judged, alarms: [...alarms.values()] }));
+    for (const drift of state.newDrifts.splice(0)) this.alarm({ kind: "drift", layer: null, ...drift });
+    if (state.layersInPause === LAYERS_THAT_BELIE_A_PAUSE && judged.observation && hasLaserTime(judged.observation))
       this.alarm({
         kind: "paused",
         layer: null,

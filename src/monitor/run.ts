@@ -66,7 +66,6 @@ async function judgeUntilHalt({ build, source, recorder, halt, silence, isResume
     callOff?.();
   }
   if (!halt.failure) await source.settle?.(halt.isOver);
-  if (halt.isOver) build.flush();
   await recorder?.settle();
   if (halt.isOver && build.record(() => noteLooseEnds(build.facts.out)))
     build.finish(isAllPrinted ? Infinity : build.state.highest);

@@ -64,13 +64,13 @@ function openSource(
   build: LiveBuild,
   { source, silence }: MonitorSettings,
   { layerPattern, firstLayer }: MonitorOptions,
-  { isResumed, earlier }: OpenRecord,
+  { isResumed, writer }: OpenRecord,
   samplePort: SamplePort,
   listener: StreamListener | undefined,
 ): Source {
   if (source.kind === "replay") return new FilesSource(build, { ...source, firstLayer });
   if (source.kind === "watch")
-    return new FolderSource(build, { ...source, layerPattern, silence, earlier: isResumed ? earlier : null });
+    return new FolderSource(build, { ...source, layerPattern, silence, earlier: writer.layerInputs() });
   const senders = source.kind === "stdin" ? source.input : samplePort;
   return new StreamSource(build, { layout: source.layout, senders, isResumed, listener });
 }

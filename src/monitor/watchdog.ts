@@ -8,7 +8,7 @@ const LAYERS_OF_QUIET = 2;
 const LEAST_QUIET_SECONDS = 2;
 
 /**
- * Raises an alarm when the source is quiet for longer than `silence` seconds. Once every planned layer has its verdict,
+ * Raises an alarm when the source is quiet for longer than `silence` seconds. Once every planned layer is on record,
  * quiet means that the build is over instead. Gives a function that calls the watch off.
  */
 export function startWatchdog(build: LiveBuild, source: Liveness, silence: number, onOver: () => void): () => void {

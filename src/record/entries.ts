@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { LayerObservation } from "../verdict/observation.js";
 import type { BuildEvent, BuildSummary, Caveat, RecordHeader, Stamped } from "../verdict/qualification.js";
 import type { Measured, Review } from "../verdict/review.js";
 import type { InputFile, LayerResult } from "../verdict/verdict.js";
@@ -26,6 +27,7 @@ export interface EntryBodies {
   start: RecordHeader;
   caveat: Caveat;
   input: InputFile;
+  observation: LayerObservation;
   layer: LayerResult;
   event: BuildEvent;
   signals: KeptSignals;
@@ -50,6 +52,14 @@ const band = z.tuple([number, number]).nullable();
 const caveat = z.looseObject({ kind: name<Caveat["kind"]>(), message: text, blocksPass: z.boolean() });
 const kept = z.object({ file: text.regex(/^evidence\/[^/\\]+$/), sha256: text });
 
+/** Before version 3, a pooled layer had its range's value and interval, and `pooled` had its own value. */
+function withOwnValue(result: LayerResult): LayerResult {
+  const { pooled, value, interval } = result;
+  if (!pooled || "interval" in pooled) return result;
+  const own = pooled as NonNullable<LayerResult["pooled"]>;
+  return { ...result, value: own.value, interval: null, pooled: { ...own, value, interval } };
+}
+
 /** Every entry is checked as it is written and read. A field that version 1 lacks needs a default, which migrates it. */
 const SCHEMAS: { [Kind in keyof EntryBodies]: z.ZodType<EntryBodies[Kind]> } = {
   start: z.looseObject({
@@ -66,23 +76,26 @@ const SCHEMAS: { [Kind in keyof EntryBodies]: z.ZodType<EntryBodies[Kind]> } = {
   }),
   caveat,
   input: z.looseObject({ file: text, sha256: text }),
-  layer: z.looseObject({
-    layer: z.int(),
-    planned: text.nullable(),
-    label: text.nullable(),
-    value: number.nullable(),
-    interval: band,
-    windows: number,
-    verdict: verdict.or(z.literal("skipped")),
-    reason: text,
-    cause: name<LayerResult["cause"]>(),
-    allowed: band,
-    unfamiliar: number,
-    tracks: number,
-    laserSeconds: number,
-    judgedSeconds: number,
-    faults: z.array(shown<LayerResult["faults"][number]>()),
-  }),
+  observation: z.looseObject({ layer: z.int(), parts: z.array(shown<LayerObservation["parts"][number]>()) }),
+  layer: z
+    .looseObject({
+      layer: z.int(),
+      planned: text.nullable(),
+      label: text.nullable(),
+      value: number.nullable(),
+      interval: band,
+      windows: number,
+      verdict: verdict.or(z.literal("skipped")),
+      reason: text,
+      cause: name<LayerResult["cause"]>(),
+      allowed: band,
+      unfamiliar: number,
+      tracks: number,
+      laserSeconds: number,
+      judgedSeconds: number,
+      faults: z.array(shown<LayerResult["faults"][number]>()),
+    })
+    .transform(withOwnValue),
   event: z.discriminatedUnion("kind", [
     z.looseObject({
       kind: z.literal("alarm"),

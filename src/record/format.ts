@@ -4,7 +4,7 @@ import { type StoredWindow, WINDOW_COLUMNS } from "./windows.js";
 
 export const RECORD_FILE = "record.sqlite";
 export const SIGNALS_FOLDER = "signals";
-export const RECORD_VERSION = 2;
+export const RECORD_VERSION = 3;
 /** "Aloy", which marks the file as ours. */
 export const APPLICATION_ID = 0x416c6f79;
 export const EMPTY_CHAIN = "0".repeat(64);

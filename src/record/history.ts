@@ -9,6 +9,7 @@ import { readRecord } from "./reader.js";
 const MOST_REVIEWS = 20;
 const NOUNS: Record<string, [one: string, many?: string]> = {
   layer: ["verdict on a layer", "verdicts on layers"],
+  observation: ["observation of a layer", "observations of layers"],
   input: ["recording"],
   caveat: ["caveat"],
   event: ["alarm or action", "alarms or actions"],

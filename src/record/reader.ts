@@ -29,6 +29,7 @@ function gather(database: Database, path: string, onEntry?: EntryListener, until
   let header!: Stamped<RecordHeader>;
   let finish: { time: string; summary: BuildSummary } | undefined;
   let mapper: PlateMapper | undefined;
+  let sensorChanges: BuildSummary["sensorChanges"];
   let digest = "";
   const caveats: Caveat[] = [];
   const inputs: InputFile[] = [];
@@ -44,6 +45,7 @@ function gather(database: Database, path: string, onEntry?: EntryListener, until
       mapper = body.plate && new PlateMapper(body.plate, body.model);
     } else if (kind === "caveat") caveats.push(body);
     else if (kind === "input") inputs.push(body);
+    else if (kind === "observation") sensorChanges = body.sensors?.changes ?? sensorChanges;
     else if (kind === "event") events.push({ ...body, entry, time });
     else if (kind === "review") reviews.push({ ...body, entry, time });
     else if (kind === "measured") measured.push({ ...body, entry, time });
@@ -63,7 +65,7 @@ function gather(database: Database, path: string, onEntry?: EntryListener, until
   if (start.mode === "qualify" && !finish) throw brokenChain(path, "its last entries are missing");
 
   const layers = withSecondVerdicts(given).sort((a, b) => a.layer - b.layer);
-  const summary = finish?.summary ?? summariseBuild(start, layers, caveats, false);
+  const summary = finish?.summary ?? summariseBuild(start, layers, caveats, false, { sensorChanges });
   const [map, finished] = [layers.flatMap(({ entry }) => rows.get(entry) ?? []), finish?.time ?? null];
   const verdicts = start.plate
     ? { layers: wholeLayers(layers), parts: splitByPart(start, layers), plateMap: mapper?.map }

@@ -16,9 +16,10 @@ import { createInterface } from "node:readline";
 import { describe, expect, it } from "vitest";
 import { repository, scratchFolder } from "../../test/support/environment.js";
 import { firstRow, sqliteTool, withoutTriggers } from "../../test/support/sqlite.js";
-import { SyntheticMachine } from "../../test/support/synthetic-windows.js";
+import { judgeNext, SyntheticMachine } from "../../test/support/synthetic-windows.js";
 import { range } from "../base/lists.js";
 import { Judge } from "../judge/judge.js";
+import { parseBody } from "./entries.js";
 import { openToAppend, recordHeader, reopenRecord, setRecordAside } from "./folder.js";
 import { hashOf } from "./format.js";
 import { readRecord } from "./reader.js";
@@ -28,20 +29,17 @@ const scratch = scratchFolder();
 const machine = new SyntheticMachine(1);
 const model = machine.model();
 const plan = machine.plan(1);
-const judge = new Judge(model, plan);
 const META = { part: "'); DROP TABLE entries; --\u0000\n" };
 
 function judged(layer: number) {
-  const layerJudge = judge.layer(layer);
-  layerJudge.push(machine.layer(20 * layer));
-  return layerJudge.finish();
+  return judgeNext(new Judge(model, plan.slice(0, layer)), layer, machine.layer(20 * layer))[0];
 }
 
 /** A record of so many layers. One of all five is finished. */
 function recordOf(layers: number) {
   const folder = mkdtempSync(join(scratch, "record-"));
   const writer = RecordWriter.draft(recordHeader(model, { mode: "monitor", planFile: "plan.csv", plan, meta: META }));
-  for (const index of range(layers)) writer.addLayer(judged(index + 1));
+  for (const index of range(layers)) writer.addLayers({ due: [judged(index + 1)] });
   if (layers === 5) writer.finish();
   writer.saveAs(join(folder, "record.sqlite"));
   writer.close();
@@ -128,7 +126,7 @@ describe("a record", () => {
   it.skipIf(process.platform === "win32")("opens from a read-only copy that was made while it was written", () => {
     const { folder } = recordOf(1);
     const { writer } = reopenRecord(folder, model, plan);
-    writer.addLayer(judged(2));
+    writer.addLayers({ due: [judged(2)] });
     const copy = join(scratch, "100% read-only?#'");
     cpSync(folder, copy, { recursive: true, filter: (file) => !file.endsWith("-shm") });
     writer.close();
@@ -161,9 +159,13 @@ describe("a record", () => {
     const { writer } = openToAppend(folder);
     expect(writer.read()).toEqual(before);
     const { result, windows } = judged(7);
-    const { entry } = writer.addLayer({
-      result: { ...result, part: "B" },
-      windows: [{ ...windows[0], y: 0.1 }, windows[1]],
+    const [{ entry }] = writer.addLayers({
+      due: [
+        {
+          result: { ...result, part: "B" },
+          windows: [{ ...windows[0], y: 0.1 }, windows[1]],
+        },
+      ],
     });
     expect(writer.windowsOf(entry).map(({ part, x, y }) => [part, x, y])).toEqual([
       ["B", undefined, 0.1],
@@ -172,15 +174,15 @@ describe("a record", () => {
     writer.close();
     const hashes = [];
     readRecord(path, ({ hash }) => hashes.push(hash));
-    expect([hashes.at(-2), firstRow(sqliteTool(path), "PRAGMA user_version")]).toEqual([before.digest, [2]]);
+    expect([hashes.at(-2), firstRow(sqliteTool(path), "PRAGMA user_version")]).toEqual([before.digest, [3]]);
   });
 
   it("is refused if it is damaged, newer, or something else", () => {
     const { path } = recordOf(5);
     sqliteTool(path).exec("DROP TABLE windows");
     expect(() => readRecord(path)).toThrow(/its tables are not as they were/);
-    sqliteTool(path).exec("PRAGMA user_version = 3");
-    expect(() => readRecord(path)).toThrow(/format version 3/);
+    sqliteTool(path).exec("PRAGMA user_version = 4");
+    expect(() => readRecord(path)).toThrow(/format version 4/);
     writeFileSync(path, "some text, long enough to hold the header that a database would have ".repeat(9));
     expect(() => readRecord(path)).toThrow(/is not a record/);
   });
@@ -193,7 +195,7 @@ describe("a reopened record", () => {
     expect([earlier.layers.length, earlier.summary.verdict]).toEqual([4, "inconclusive"]);
     const alarm = writer.addEvent({ kind: "alarm", alarm: { kind: "silence", layer: 5, message: "No samples." } });
     writer.addEvent({ kind: "operator", action: "acknowledge", operator: "A", alarm: alarm.entry });
-    const { entry } = writer.addLayer(judged(5));
+    const [{ entry }] = writer.addLayers({ due: [judged(5)] });
     expect(writer.windowsOf(entry)).toHaveLength(100);
     expect(readRecord(path).events[1]).toMatchObject({ operator: "A", alarm: alarm.entry, time: expect.any(String) });
     writer.finish();
@@ -223,7 +225,7 @@ describe("a reopened record", () => {
       const [folder, plan, judged] = ${JSON.stringify([folder, plan, judged(1)])};
       const { writer, earlier } = reopenRecord(folder, { sha256: "${model.sha256}" }, plan);
       for (let layer = earlier.layers.length + 1; ; layer++)
-        writeSync(1, writer.addLayer({ ...judged, result: { ...judged.result, layer } }).layer + "\\n");`;
+        writeSync(1, writer.addLayers({ due: [{ ...judged, result: { ...judged.result, layer } }] })[0].layer + "\\n");`;
     writeFileSync(join(scratch, "writer.mjs"), script);
     let announced = 0;
     for (const killAfter of [3, 17]) {
@@ -241,5 +243,14 @@ describe("a reopened record", () => {
     expect(announced).toBeGreaterThanOrEqual(20);
     expect(earlier.layers.length).toBeGreaterThanOrEqual(announced);
     expect(earlier.layers.map(({ layer }) => layer)).toEqual(range(earlier.layers.length).map((index) => index + 1));
+  });
+});
+
+it("reads a pooled layer of version 2 with its own value, and the range's beside it", () => {
+  const old = { ...judged(2).result, value: 42.7, interval: [37.6, 47.8], pooled: { from: 1, to: 4, value: 54.5 } };
+  expect(parseBody("layer", JSON.stringify(old))).toMatchObject({
+    value: 54.5,
+    interval: null,
+    pooled: { from: 1, to: 4, value: 42.7, interval: [37.6, 47.8] },
   });
 });

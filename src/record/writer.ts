@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
-import type { JudgedLayer } from "../judge/layer-judge.js";
 import { lineOf } from "../plate/place.js";
+import type { Estimates } from "../verdict/build-summary.js";
+import type { JudgedLayer, LayerObservation } from "../verdict/observation.js";
 import { summariseBuild } from "../verdict/parts.js";
 import type { BuildEvent, BuildSummary, Qualification, RecordHeader, Stamped } from "../verdict/qualification.js";
-import type { LayerInput, LayerResult } from "../verdict/verdict.js";
+import type { Alarm, InputFile, LayerInput, LayerResult } from "../verdict/verdict.js";
 import { type Entry, type EntryBodies, parseBody } from "./entries.js";
 import { hashOf, SCHEMA } from "./format.js";
 import { readOpenRecord } from "./reader.js";
@@ -21,6 +22,16 @@ import {
 
 export type { Entry };
 
+/** What goes into a record together: a layer as it was observed, and the verdicts and alarms that are due. */
+export interface Judged {
+  observation?: LayerObservation;
+  input?: InputFile;
+  alarms?: readonly Alarm[];
+  due: readonly JudgedLayer[];
+}
+
+const PAGE_ENTRIES = 200;
+
 const SQL = {
   head: "SELECT entry, hash FROM head",
   entry: "INSERT INTO entries VALUES (?, ?, ?, ?, ?)",
@@ -32,8 +43,8 @@ const SQL = {
   latestPlaces: `SELECT part, layer, x, y, dx, dy FROM windows
     JOIN (SELECT part, max(layer) AS top FROM windows GROUP BY part) USING (part) WHERE layer > top - 2 AND x NOT NULL ORDER BY layer`,
   bodies: "SELECT entry, body FROM entries WHERE kind = ? AND entry > ? ORDER BY entry LIMIT 1000",
-  layerInputs: `SELECT input.body, layer.body FROM entries input
-    LEFT JOIN entries layer ON layer.entry = input.entry + 1 AND layer.kind = 'layer' WHERE input.kind = 'input' ORDER BY input.entry`,
+  layerInputs: `SELECT input.body, layer.body ->> 'layer', input.time FROM entries input
+    LEFT JOIN entries layer ON layer.entry = input.entry + 1 AND layer.kind IN ('observation', 'layer') WHERE input.kind = 'input' ORDER BY input.entry`,
 };
 
 /** Appends to a record. Each call is one transaction, and in a file it is on the disk when the call returns. */
@@ -61,19 +72,15 @@ export class RecordWriter {
     return this.transact(() => this.append(kind, body));
   }
 
-  /** Verdicts, their windows and the files that they came from go in together or not at all. */
-  addLayers(layers: readonly JudgedLayer[]): Stamped<LayerResult>[] {
-    if (layers.length === 0) return [];
-    return this.transact(() =>
-      layers.map(({ result, windows, input }) => {
-        if (input) this.append("input", input);
-        return this.append("layer", result, storedWindows(result, windows));
-      }),
-    );
-  }
-
-  addLayer(layer: JudgedLayer): Stamped<LayerResult> {
-    return this.addLayers([layer])[0];
+  /** All of it goes in together or not at all. */
+  addLayers({ observation, input, alarms = [], due }: Judged): Stamped<LayerResult>[] {
+    if (!observation && due.length === 0) return [];
+    return this.transact(() => {
+      if (input) this.append("input", input);
+      if (observation) this.append("observation", observation);
+      for (const alarm of alarms) this.append("event", { kind: "alarm", alarm });
+      return due.map(({ result, windows }) => this.append("layer", result, storedWindows(result, windows)));
+    });
   }
 
   /** Where each part was melted in the last few layers that have it: a line from the start to the end of each window. */
@@ -91,11 +98,11 @@ export class RecordWriter {
   }
 
   /** Ends the build with its verdict. */
-  finish(): BuildSummary {
+  finish(estimates?: Estimates): BuildSummary {
     return this.transact(() => {
       const [header] = this.bodies("start");
       const [layers, caveats] = [this.bodies("layer"), this.bodies("caveat")];
-      const summary = summariseBuild(header, layers, caveats, true);
+      const summary = summariseBuild(header, layers, caveats, true, estimates);
       this.append("finish", summary);
       return summary;
     });
@@ -112,10 +119,19 @@ export class RecordWriter {
     return rows.map(([entry, time, kind, body]) => ({ entry, time, kind, body: parseBody(kind, body) }) as Entry);
   }
 
+  *entries(): Iterable<Entry> {
+    for (
+      let page = this.entriesAfter(0, PAGE_ENTRIES);
+      page.length > 0;
+      page = this.entriesAfter(page[page.length - 1].entry, PAGE_ENTRIES)
+    )
+      yield* page;
+  }
+
   /** Each recording, with the layer whose entry follows its own. A long recording has none. */
   layerInputs(): LayerInput[] {
-    const pairs = this.database.rows<[string, string]>(SQL.layerInputs);
-    return pairs.map(([input, layer]) => ({ ...JSON.parse(input), ...JSON.parse(layer) }));
+    const pairs = this.database.rows<[string, number | null, string]>(SQL.layerInputs);
+    return pairs.map(([input, layer, time]) => ({ ...JSON.parse(input), layer: layer ?? NaN, time }));
   }
 
   get digest(): string {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { SyntheticMachine } from "../../test/support/synthetic-windows.js";
+import { judgeNext, SyntheticMachine } from "../../test/support/synthetic-windows.js";
 import { range } from "../base/lists.js";
 import { Judge } from "../judge/judge.js";
 import { PAPER_RIG } from "../signal/rig.js";
@@ -15,10 +15,11 @@ function build(layersEach: number, melted = (_: number, planned: number): unknow
   const layers = range(grades * layersEach).flatMap((index) => {
     const truth = melted(index + 1, 20 * (1 + Math.floor(index / layersEach)));
     if (truth === null) return [];
-    const layer = judge.layer(index + 1);
-    layer.push(machine.layer(typeof truth === "number" ? truth : () => truth));
-    return judge.add(layer.finish()).map(({ result }) => result);
+    const events = machine.layer(typeof truth === "number" ? truth : () => truth);
+    return judgeNext(judge, index + 1, events).map(({ result }) => result);
   });
+  layers.push(...judge.due(true).map(({ result }) => result));
+  layers.sort((a, b) => a.layer - b.layer);
   return { layers, plan, ...summarise({ plan, rig: PAPER_RIG, layers, caveats: [], isFinished: true }) };
 }
 
@@ -85,7 +86,7 @@ describe("summarise", () => {
     expect(drifts[0].crossesAt / crossing).toBeGreaterThan(0.7);
     expect(drifts[0].crossesAt / crossing).toBeLessThan(1.4);
     // The plan goes on to another grade before then.
-    expect(build(Math.round(0.65 * crossing), (layer) => 20 + pace * layer, 1).drifts).toMatchObject([
+    expect(build(Math.round(0.8 * crossing), (layer) => 20 + pace * layer, 1).drifts).toMatchObject([
       { crossesAt: null },
     ]);
   });

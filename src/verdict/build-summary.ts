@@ -3,7 +3,7 @@ import { sum } from "../base/statistics.js";
 import { count, formatNumber, listOf } from "../base/wording.js";
 import type { Plan } from "../plate/plan.js";
 import type { Rig } from "../signal/rig.js";
-import { detectionLimitOf } from "./detection-limit.js";
+import { detectionLimitOf, type LimitFinder } from "./detection-limit.js";
 import { DriftWatch } from "./drift.js";
 import { findPowderChanges } from "./powder-changes.js";
 import type { BuildSummary, Caveat, SensorSummary } from "./qualification.js";
@@ -13,7 +13,12 @@ import type { LayerResult } from "./verdict.js";
 
 const MOST_NAMED = 8;
 
-interface BuildSoFar {
+/** What the judge knows beyond its verdicts. */
+export interface Estimates extends Pick<BuildSummary, "sensorChanges"> {
+  detects?: LimitFinder;
+}
+
+interface BuildSoFar extends Estimates {
   plan: Plan;
   rig: Rig;
   layers: readonly LayerResult[];
@@ -28,7 +33,7 @@ export function plannedLayers(plan: Plan): number[] {
 }
 
 /** "layer 4", "layers 4 to 9 and 12", from numbers in order. */
-function layerList(numbers: readonly number[]): string {
+export function layerList(numbers: readonly number[]): string {
   const distinct = [...new Set(numbers)];
   const runs = [...groupBy(distinct.entries(), ([index, layer]) => layer - index).values()];
   const parts = runs.flatMap((run) => {
@@ -106,10 +111,11 @@ export function summarise(build: BuildSoFar): BuildSummary {
     counts,
     plannedLayers: planned.length,
     shareJudged: laserSeconds > 0 ? sum(judged.map((layer) => layer.judgedSeconds)) / laserSeconds : 0,
-    detectionLimit: detectionLimitOf(judged),
+    detectionLimit: build.detects && detectionLimitOf(judged, build.detects),
     drifts: driftWatch.drifts,
     powderChanges: findPowderChanges(build.plan, layers),
     sensors: sensorHealth(build.rig, judged),
+    sensorChanges: build.sensorChanges,
     caveats: build.caveats,
   };
 }

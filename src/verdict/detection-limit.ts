@@ -1,3 +1,4 @@
+import { groupBy } from "../base/lists.js";
 import { median } from "../base/statistics.js";
 import { count, duration, formatNumber, percent } from "../base/wording.js";
 import type { DetectionLimit } from "./qualification.js";
@@ -15,6 +16,7 @@ export function limitOver(layers: readonly Sized[]): DetectionLimit {
     seconds: most((layer) => layer[kind]),
   }));
   const size = layers[0].size === null ? null : most((layer) => layer.size as number);
+  const scattered = { share: most((layer) => layer.scattered) };
   const span = most((layer) => layer.layers);
   const smallLayers = layers.filter((layer) => layer.oneLayer > layer.laserSeconds).length;
 
@@ -25,21 +27,35 @@ export function limitOver(layers: readonly Sized[]): DetectionLimit {
       : `${shown(oneLayer.share)} of a layer`;
   const sentences = [
     `${size === null ? "Another grade" : `A composition that is ${formatNumber(size)} off the plan`} is found 9 times ` +
-      `in 10 (a90/95) if it fills ${duration(oneLayer.seconds)} of laser time in one layer (${shares}),`,
+      `in 10 if it fills ${duration(oneLayer.seconds)} of laser time in one layer (${shares}),`,
     `or ${duration(lasting.seconds)} in each of ${count(span, "layer")}.`,
+    `Tracks that lie scattered must be ${shown(scattered.share)} of each of those layers.`,
+    "This is an estimate by simulation.",
   ];
   if (smallLayers > 0)
     sentences.push(
       `${count(smallLayers, "layer is", "layers are")} so small that only a lasting fault would be found.`,
     );
-  return { size, oneLayer, lasting: { ...lasting, layers: span }, smallLayers, message: sentences.join(" ") };
+  return {
+    size,
+    oneLayer,
+    lasting: { ...lasting, layers: span },
+    scattered,
+    smallLayers,
+    message: sentences.join(" "),
+  };
 }
 
+/** Gives the least fault that would be found in some layers of one part. */
+export type LimitFinder = (layers: readonly LayerResult[]) => Detectable | undefined;
+
 /** The limit of a build: that of the layers that pass or, where none does, of all that could be judged. */
-export function detectionLimitOf(layers: readonly LayerResult[]): DetectionLimit | null {
-  const sized = layers.flatMap(({ detects, laserSeconds, verdict }) =>
-    detects ? { ...detects, laserSeconds, verdict } : [],
-  );
-  const passing = sized.filter(({ verdict }) => verdict === "pass");
-  return sized.length === 0 ? null : limitOver(passing.length > 0 ? passing : sized);
+export function detectionLimitOf(layers: readonly LayerResult[], detects: LimitFinder): DetectionLimit | null {
+  const judged = layers.filter(({ key }) => key !== undefined);
+  const passing = layers.filter(({ verdict }) => verdict === "pass");
+  const sized = [...groupBy(passing.length > 0 ? passing : judged, ({ part }) => part).values()].flatMap((own) => {
+    const found = detects(own);
+    return found ? own.map(({ laserSeconds }) => ({ ...found, laserSeconds })) : [];
+  });
+  return sized.length === 0 ? null : limitOver(sized);
 }

@@ -41,11 +41,11 @@ export class DriftWatch {
   constructor(private readonly plan: Plan) {}
 
   /** Gives the drift if this layer is the first to show it. */
-  add({ layer, verdict, cause, second, pooled, ...result }: LayerResult): Drift | undefined {
+  add({ layer, verdict, cause, second, ...result }: LayerResult): Drift | undefined {
     const { row, ends, allowed } = allowanceOf(this.plan, layer) ?? {};
     if (row?.kind !== "composition" || !allowed || result.value === null || second) return undefined;
     const planned = ends?.[0].value as number;
-    const [value, low, high] = [pooled?.value ?? result.value, ...allowed].map((one) => one - planned);
+    const [value, low, high] = [result.value, ...allowed].map((one) => one - planned);
     const key = `${row.composition} ${row.tolerance} ${row.uneven}`;
     if (key !== this.run.key) this.run = { key, first: [], latest: [], drift: -1 };
     const { run } = this;

@@ -1,5 +1,5 @@
 import { groupBy } from "../base/lists.js";
-
+import { sum } from "../base/statistics.js";
 import { count } from "../base/wording.js";
 import type { Fault, ScoreEvent, WindowResult } from "../model/scoring/window-result.js";
 import { type Place, placeOf } from "../plate/place.js";
@@ -22,6 +22,11 @@ const SYMPTOMS: Record<FaultCount["kind"], string> = {
   swapped: "seemed to be on another's channel",
   unknown: "gave signals unlike those of training",
   "stuck-trigger": "stuck high",
+};
+
+export const STUCK_TRIGGER: Doubt = {
+  cause: "sensor-fault",
+  reason: "The trigger stuck high, so tracks cannot be told from the gaps between.",
 };
 
 export function isUsable({ label, fault }: WindowRow): boolean {
@@ -71,6 +76,12 @@ export class LayerTally {
     return this.places.size;
   }
 
+  /** Where most windows are unfamiliar, the rest are only those that slipped through. Another gain picks them by level. */
+  get isMostlyJudged(): boolean {
+    const offGain = sum(this.rows.map(({ fault, length }) => (fault?.kind === "gain" ? length : 0)));
+    return this.judged - offGain >= this.scored / 2;
+  }
+
   /** Gives the row that the event adds, if it adds one. */
   add(event: ScoreEvent): WindowRow | undefined {
     if (event.kind === "pause" || event.kind === "pulses") return undefined;
@@ -112,8 +123,7 @@ export class LayerTally {
   }
 
   breakdownOfTrigger(): Doubt | undefined {
-    const reason = "The trigger stuck high, so tracks cannot be told from the gaps between.";
-    return this.stuckTracks().size > 0 ? { cause: "sensor-fault", reason } : undefined;
+    return this.stuckTracks().size > 0 ? STUCK_TRIGGER : undefined;
   }
 
   /** Faults that no good layer has, however rare they are. */

@@ -3,7 +3,7 @@ import { sum } from "../base/statistics.js";
 import { count, listOf } from "../base/wording.js";
 import { clipPlan, type Plan } from "../plate/plan.js";
 import { NO_PART, overlay, planOfPart } from "../plate/plate-plan.js";
-import { summarise } from "./build-summary.js";
+import { type Estimates, summarise } from "./build-summary.js";
 import { detectionLimitOf } from "./detection-limit.js";
 import type { BuildSummary, Caveat, PartSummary, Qualification, RecordHeader } from "./qualification.js";
 import { withSecondVerdicts } from "./second-verdicts.js";
@@ -40,7 +40,7 @@ function reasonsOf(items: readonly { part?: string; reason: string }[]): string 
 export function wholeLayer<Result extends LayerResult>(results: readonly Result[]): Result {
   const parts = [...groupBy(results, ({ part }) => part).values()].map((ofPart) => gravest(ofPart).at(-1) as Result);
   const worst = gravest(parts);
-  const { part, pooled: _, detects, key: __, second: ___, othersWait: ____, joins: _____, ...first } = worst[0];
+  const { part, pooled, key: __, second: ___, othersWait: ____, joins: _____, ...first } = worst[0];
   const total = (key: "windows" | "unfamiliar" | "tracks" | "laserSeconds" | "judgedSeconds"): number =>
     sum(parts.map((result) => result[key]));
   const faults = groupBy(
@@ -54,7 +54,7 @@ export function wholeLayer<Result extends LayerResult>(results: readonly Result[
   const whole = {
     ...first,
     ...(isUniform ? {} : { planned: "by part", allowed: null }),
-    ...(judged.length > 1 ? { label: null, value: null, interval: null } : { detects }),
+    ...(judged.length > 1 ? { label: null, value: null, interval: null } : { pooled }),
     reason:
       parts.length === 1 && part === NO_PART
         ? first.reason
@@ -160,13 +160,14 @@ export function summariseBuild(
   results: readonly LayerResult[],
   caveats: Caveat[],
   isFinished: boolean,
+  { detects, sensorChanges }: Estimates = {},
 ): BuildSummary {
   const build = { plan: header.plan, rig: header.model.rig, layers: results, caveats, isFinished };
-  if (!header.plate) return summarise(build);
+  if (!header.plate) return summarise({ ...build, detects, sensorChanges });
   const holding = withSecondVerdicts(results);
   const parts = splitByPart(header, holding).map(({ part, plan, layers }): PartSummary => {
     const own = caveats.filter((caveat) => caveat.parts?.includes(part) ?? true);
-    const summary = { part, ...summarise({ ...build, plan, layers, caveats: own }) };
+    const summary = { part, ...summarise({ ...build, plan, layers, caveats: own, detects }) };
     const isUnheard = summary.verdict === "pass" && summary.counts.pass === 0;
     return isUnheard ? { ...summary, verdict: "inconclusive", reason: "None of its laser time was heard." } : summary;
   });
@@ -174,7 +175,7 @@ export function summariseBuild(
     parts.flatMap((summary) =>
       findings(summary).map((finding) => ({ ...finding, message: `${partTitle(summary.part)}: ${finding.message}` })),
     );
-  const layered = summarise({ ...build, layers: wholeLayers(holding) });
+  const layered = summarise({ ...build, layers: wholeLayers(holding), sensorChanges });
   const worst = gravest(parts);
   const isWorse = worst.length > 0 && GRAVITY[worst[0].verdict] > GRAVITY[layered.verdict];
   const whole = isWorse ? { ...layered, verdict: worst[0].verdict, reason: reasonsOf(worst) } : layered;
@@ -183,7 +184,7 @@ export function summariseBuild(
   return {
     ...whole,
     reason: [plateReason(parts, whole), ...mismatch].join(" "),
-    detectionLimit: detectionLimitOf(holding),
+    detectionLimit: detects && detectionLimitOf(holding, detects),
     drifts: named(({ drifts }) => drifts),
     powderChanges: named(({ powderChanges }) => powderChanges),
     parts,
@@ -197,5 +198,12 @@ export function partOf(qualification: Qualification, name: string): Qualificatio
   const summary = qualification.summary.parts?.find(({ part }) => part === name);
   if (!found || !summary) return undefined;
   const events = rest.events.filter((event) => event.kind !== "alarm" || (event.alarm.part ?? name) === name);
-  return { ...rest, plan: found.plan, layers: found.layers, summary, events, map: [] };
+  return {
+    ...rest,
+    plan: found.plan,
+    layers: found.layers,
+    summary: { ...summary, sensorChanges: rest.summary.sensorChanges },
+    events,
+    map: [],
+  };
 }

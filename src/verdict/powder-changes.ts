@@ -11,7 +11,7 @@ function leaning(
   after: PlanRow,
 ): number {
   if (["uncertain-number", "sensors-disagree", "copied"].includes(cause) || windows <= unfamiliar) return 0;
-  const [value, old] = [layer.pooled?.value ?? layer.value, before.toValue ?? before.value];
+  const [value, old] = [layer.value, before.toValue ?? before.value];
   if (value === null || old === null || after.value === null)
     return Number(label === after.composition) - Number(label === before.composition);
   return Math.sign(Math.abs(value - old) - Math.abs(value - after.value));

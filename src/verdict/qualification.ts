@@ -69,13 +69,27 @@ export interface SensorSummary {
   layers: number[];
 }
 
-/** The least fault that a pass rules out (a90/95), in the layer where it is hardest to find. Shares are 0 to 1. */
+/** How a sensor differs from calibration, as the signals show it. */
+export interface SensorChange {
+  sensor: string;
+  /** A factor on its amplitude. */
+  gain: number;
+  /** In dB for each 50 kHz. */
+  tilt: number;
+  /** Whether a change is more likely than not, and larger than a steady sensor shows. */
+  hasChanged: boolean;
+  message: string;
+}
+
+/** The least fault that a pass rules out, as estimated by simulation. Shares are 0 to 1. */
 export interface DetectionLimit {
   /** How far off the plan the fault is, in the unit of the grades. Null without numbers: any other grade. */
   size: number | null;
   oneLayer: { share: number; seconds: number };
   /** For a fault that is there in each of `layers` neighbouring layers. */
   lasting: { share: number; seconds: number; layers: number };
+  /** The share of the tracks in each of those layers, where the wrong ones lie scattered. Older records have none. */
+  scattered?: { share: number };
   /** Layers so small that only a lasting fault would be found in them. */
   smallLayers: number;
   /** All of it, in whole sentences. */
@@ -92,11 +106,13 @@ export interface BuildSummary {
   plannedLayers: number;
   /** The share of the recorded laser time that lay in windows that count as evidence, 0 to 1. */
   shareJudged: number;
-  /** Null if no layer could be judged. Records of version 1 have none. */
+  /** Null if no layer could be judged. Unfinished records and those of version 1 have none. */
   detectionLimit?: DetectionLimit | null;
   drifts: Drift[];
   powderChanges: PowderChange[];
   sensors: SensorSummary[];
+  /** As of the last layer. Empty without a measurement model. Records of versions 1 and 2 have none. */
+  sensorChanges?: SensorChange[];
   caveats: Caveat[];
   /** Where parts are told apart. The other fields are then of the plate's layers as wholes. */
   parts?: PartSummary[];

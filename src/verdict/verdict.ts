@@ -19,6 +19,7 @@ export type Cause =
   | "little-judged"
   | "sensor-fault"
   | "unfamiliar"
+  /** Only in records of versions 1 and 2. */
   | "sensors-disagree"
   | "copied"
   | "uncalibrated";
@@ -50,7 +51,7 @@ export interface LayerResult {
   allowed: [number, number] | null;
   /** The grade nearest to its value or, without numbers, that of most windows. Null if no window could be judged. */
   label: string | null;
-  /** Null without numbers, or if no window could be judged. */
+  /** Its own, whether or not it is pooled. Null without numbers, or if no window could be judged. */
   value: number | null;
   /** 95 %. Null without a value, or where the model cannot be calibrated. */
   interval: [number, number] | null;
@@ -67,10 +68,8 @@ export interface LayerResult {
   /** The laser time in `windows`. */
   judgedSeconds: number;
   faults: FaultCount[];
-  /** Set where `value` and `interval` are those of these neighbouring layers together. `value` here is its own. */
-  pooled?: { from: number; to: number; value: number | null };
-  /** The least fault that would be found in this layer. Absent where nothing would. */
-  detects?: Detectable;
+  /** Set where the verdict is on these neighbouring layers together, with what they read. */
+  pooled?: { from: number; to: number; value: number | null; interval: [number, number] | null };
   /** The least key of its windows, by which a later copy of the layer is known. */
   key?: number;
   /** Set on a verdict that later layers brought about. It has no windows, and takes the place of the layer's first. */
@@ -81,13 +80,15 @@ export interface LayerResult {
   joins?: string[];
 }
 
-/** The laser seconds in which a fault is found 90 % of the time, with 95 % confidence (a90/95). */
+/** The laser seconds in which a fault is found 9 times in 10, as estimated by simulation. */
 export interface Detectable {
   /** How far off the plan the fault is, in the unit of the grades. Null without numbers: any other grade. */
   size: number | null;
   oneLayer: number;
   /** In each of `layers` neighbouring layers. */
   lasting: number;
+  /** The share of the tracks of those layers, where the wrong ones lie scattered. */
+  scattered: number;
   layers: number;
 }
 
@@ -97,8 +98,8 @@ export interface InputFile {
   sha256: string;
 }
 
-/** A recording, with the layer that it was taken for. */
-export type LayerInput = InputFile & Pick<LayerResult, "layer" | "verdict">;
+/** A recording, with the layer that it was taken for, and when. */
+export type LayerInput = InputFile & Pick<LayerResult, "layer"> & { time: string };
 
 /** A warning while a layer is still being printed, or about the line itself. */
 export interface Alarm {

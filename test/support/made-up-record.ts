@@ -39,7 +39,7 @@ export async function madeUpRecord(folder: string, story: Parameters<typeof made
   for (const index of good.layers.keys()) {
     for (const [place, part] of (parts ?? [undefined]).entries()) {
       const { entry: _, time: __, ...result } = (place === 0 ? faulty : good).layers[index];
-      writer.addLayer({ result: { ...result, part, height: result.layer / 20 }, windows: [] });
+      writer.addLayers({ due: [{ result: { ...result, part, height: result.layer / 20 }, windows: [] }] });
     }
   }
   if (finished) writer.finish();

@@ -48,6 +48,7 @@ export function buildOf(setup: BuildSetup, earlier?: RecordWriter) {
   const header = recordHeader(model, { mode: "monitor", planFile: "", plan, plate: plateFacts(setup), meta: {} });
   const writer = earlier ?? RecordWriter.draft(header);
   const state = new BuildProgress(plan);
+  for (const { layer } of writer.bodies("observation")) state.takeObservation(layer);
   for (const result of writer.bodies("layer")) state.takeLayer(result);
   const build = new Build(setup, { writer, state, isLive: false } as ConstructorParameters<typeof Build>[1]);
   for (const caveat of setup.caveats) build.caveat(caveat);

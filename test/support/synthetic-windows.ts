@@ -1,14 +1,14 @@
 import { range } from "../../src/base/lists.js";
 import { Random } from "../../src/base/random.js";
-import { clamp, mean } from "../../src/base/statistics.js";
+import { clamp } from "../../src/base/statistics.js";
 import type { Judge } from "../../src/judge/judge.js";
-import type { JudgedLayer } from "../../src/judge/layer-judge.js";
 import type { Model } from "../../src/model/model.js";
 import type { Fault, ScoreEvent, WindowResult } from "../../src/model/scoring/window-result.js";
 import type { Plan } from "../../src/plate/plan.js";
 import { PAPER_RIG } from "../../src/signal/rig.js";
+import type { JudgedLayer } from "../../src/verdict/observation.js";
 import { withSecondVerdicts } from "../../src/verdict/second-verdicts.js";
-import type { LayerResult } from "../../src/verdict/verdict.js";
+import type { Doubt, LayerResult } from "../../src/verdict/verdict.js";
 
 /** How an imagined model errs. Deviations are in the unit of the grades. */
 export const USUAL_ERRORS = {
@@ -21,11 +21,9 @@ export const USUAL_ERRORS = {
   unfamiliar: 0.03,
   /** "snapped" values are a grade's own, as a confident classifier gives them. */
   reads: "continuous" as "continuous" | "snapped" | "labels",
-  /** How much noisier the steady value is, which no shift of the sensors moves. With 0 there is none. */
-  steady: 0,
   windows: 50,
-  heldOutLayers: 12,
-  heldOutBuilds: 1,
+  heldOutLayers: 4,
+  heldOutBuilds: 3,
 };
 export type Errors = typeof USUAL_ERRORS;
 
@@ -41,8 +39,6 @@ type Truth = number | ((track: number, offset: number) => number | Fault);
 export class SyntheticMachine {
   readonly errors: Errors;
   random: Random;
-  /** How much higher than the truth each sensor alone reads. The value is their mean. */
-  sensorShifts = [0, 0];
   private offsets: number[] = [];
 
   constructor(seed: number, errors: Partial<Errors> = {}) {
@@ -70,8 +66,8 @@ export class SyntheticMachine {
 
   /** The windows and tails of a layer. `tracks` is their number, or the samples of each. */
   layer(truth: Truth, tracks: number | number[] = this.errors.windows): WindowResult[] {
-    const { random, errors, sensorShifts } = this;
-    const [ofLayer, gapOfLayer] = [random.normal(0, errors.layer), random.normal(0, errors.layer)];
+    const { random, errors } = this;
+    const ofLayer = random.normal(0, errors.layer);
     let end = 0;
     return (typeof tracks === "number" ? Array(tracks).fill(TRACK) : tracks).flatMap((samples, track) => {
       const [ofTrack, begins] = [random.normal(0, Math.sqrt(SHARED)), end];
@@ -83,8 +79,7 @@ export class SyntheticMachine {
         const real = typeof melted === "number" ? melted : errors.values[0];
         const own = (): number => random.normal(0, Math.sqrt(((1 - SHARED) * WINDOW) / length));
         const noise = errors.window * (ofTrack + own()) * (random.uniform() < errors.wild ? 5 : 1);
-        const read = real + this.offsets[this.nearest(real)] + ofLayer + noise + mean(sensorShifts);
-        const gap = gapOfLayer + errors.window * own() + (sensorShifts[0] - sensorShifts[1]) / 2;
+        const read = real + this.offsets[this.nearest(real)] + ofLayer + noise;
         const grade = this.nearest(read);
         const byChance: Fault | null = random.uniform() < errors.unfamiliar ? { kind: "unknown", sensor: null } : null;
         const fault = typeof melted === "number" ? byChance : melted;
@@ -94,8 +89,7 @@ export class SyntheticMachine {
           label: String(errors.values[grade]),
           probabilities: errors.values.map((_, other) => Number(other === grade)),
           value: { continuous: read, snapped: errors.values[grade], labels: null }[errors.reads],
-          sensorValues: errors.reads === "continuous" ? [read + gap, read - gap] : [],
-          steadyValue: errors.steady > 0 ? read - mean(sensorShifts) + errors.steady * own() : undefined,
+          sensorValues: [],
           unfamiliar: fault !== null,
         };
       });
@@ -118,9 +112,9 @@ export class SyntheticMachine {
     return {
       ...{ path: "synthetic.model", sha256: "ab".repeat(32), recipe: "fusion", seed: 1, rig: PAPER_RIG, history: [] },
       ...{ trainWindows: 1000, epochs: 1, shortestWindow: 64, knowsUnfamiliar: true },
-      ...{ formatVersion: 2, adaptation: null, trainedKeys: new Float64Array() },
+      ...{ formatVersion: 4, adaptation: null, trainedKeys: new Float64Array() },
       meta: { power: "200 W" },
-      fitted: { head: "softmax" },
+      fitted: { head: "softmax", scales: [] },
       grades: values.map((value) => ({ label: String(value), value: reads === "labels" ? null : value })),
       data: { fingerprint: "synthetic", sourceHashes: [], builds: heldOutBuilds, simulated: true },
       heldOut:
@@ -134,8 +128,6 @@ export class SyntheticMachine {
         length: Int32Array.from(held, ({ length }) => length),
         probabilities: Float32Array.from(held.flatMap(({ probabilities }) => probabilities)),
         value: Float32Array.from(held, ({ value }) => value ?? NaN),
-        sensorValues: Float32Array.from(held.flatMap(({ sensorValues }) => sensorValues)),
-        steadyValue: Float32Array.from(held.flatMap(({ steadyValue }) => steadyValue ?? [])),
         unfamiliar: Int32Array.from(held, ({ unfamiliar }) => Number(unfamiliar)),
       },
     } as unknown as Model;
@@ -163,15 +155,15 @@ export class SyntheticMachine {
   }
 }
 
+/** Gives a judge one more layer, and gives the verdicts that are then due. */
+export function judgeNext(judge: Judge, layer: number, events: ScoreEvent[], doubts: Doubt[] = []): JudgedLayer[] {
+  judge.add(judge.observe(layer, [{ part: undefined, layer, events, doubts }]));
+  return judge.due();
+}
+
 /** The verdicts that hold after a judge has had these layers, which are numbered from 1. */
 export function judgeAll(judge: Judge, layers: Iterable<ScoreEvent[]>): LayerResult[] {
-  let number = 0;
-  const given: JudgedLayer[] = [];
-  for (const events of layers) {
-    const layer = judge.layer(++number);
-    layer.push(events);
-    given.push(...judge.add(layer.finish()));
-  }
-  const results = [...given, ...judge.flush()].map(({ result }) => result);
+  const given = [...layers].flatMap((events, index) => judgeNext(judge, index + 1, events));
+  const results = [...given, ...judge.due(true)].map(({ result }) => result);
   return withSecondVerdicts(results).sort((a, b) => a.layer - b.layer);
 }

@@ -56,7 +56,11 @@ export function showStatus(status: Status, facts: BuildFacts, staleFor: number |
   );
   show(
     "#counts",
-    markup`${VERDICTS.map((each) => markup`<li class="${counts[each] > 0 ? each : "skipped"}">${icon(each)}<b>${formatNumber(counts[each])}</b> ${each}</li>`)}`,
+    markup`${VERDICTS.map((each) => markup`<li class="${counts[each] > 0 ? each : "skipped"}">${icon(each)}<b>${formatNumber(counts[each])}</b> ${each}</li>`)}${status.waiting > 0 && markup`<li class="skipped">${icon("skipped")}<b>${formatNumber(status.waiting)}</b> waiting</li>`}`,
+  );
+  show(
+    "#changes",
+    markup`${status.sensorChanges.flatMap(({ hasChanged, message }) => (hasChanged ? message : [])).join(" ")}`,
   );
   show("#sensors", markup`${status.sensors.map(sensorChip)}`);
 

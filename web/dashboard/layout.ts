@@ -65,6 +65,7 @@ export function layout({ machine, meta, canSetLayer, unit, plans }: BuildFacts):
   }
   <section class="card wide live">
     <div class="heading"><h2>Signals</h2><ul id="sensors" aria-label="Sensor health"></ul></div>
+    <p id="changes" class="notice"></p>
     <div id="live-signals"><p class="empty">No samples yet.</p></div>
   </section>
   <section class="card">

@@ -1,31 +1,32 @@
-import { groupBy } from "../../base/lists.js";
 import { percent } from "../../base/wording.js";
-import type { JudgedLayer, LayerJudge } from "../../judge/layer-judge.js";
+import { type AlarmWatch, Judge } from "../../judge/judge.js";
+import type { PartLayer } from "../../judge/observer.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import { IslandLocator } from "../../plate/locate/islands.js";
 import type { Follower } from "../../plate/locate/locator.js";
 import { ScanLocator } from "../../plate/locate/scan-locator.js";
 import type { Matcher } from "../../plate/match/matcher.js";
+import { lineOf, type Place } from "../../plate/place.js";
 import { NO_PART, planOfPart } from "../../plate/plate-plan.js";
 import type { RecordWriter } from "../../record/writer.js";
-import { partTitle, wholeLayer } from "../../verdict/parts.js";
+import type { JudgedLayer, LayerObservation, PartObservation } from "../../verdict/observation.js";
+import { partTitle } from "../../verdict/parts.js";
 import type { Caveat } from "../../verdict/qualification.js";
 import type { Alarm, Doubt, LayerResult } from "../../verdict/verdict.js";
 import { DipWatch, type LateDoubt } from "../dips.js";
 import { type HeardLayer, tracksOf } from "../heard-layer.js";
+import type { BuildProgress } from "../progress.js";
 import type { BuildSetup } from "../set-up.js";
-import { Wholeness } from "../wholeness.js";
+import { sectionOf, Wholeness } from "../wholeness.js";
 import { Divider, isPiece } from "./divider.js";
-import { PartJudges } from "./part-judges.js";
-
-/** Takes a layer's events as they come, and gives the alarms that they raise. */
-export type AlarmWatch = (events: readonly ScoreEvent[]) => Alarm[];
 
 const NO_RECORDING: Doubt = { cause: "missing", reason: "It has no recording." };
 const NO_LASER: Doubt = {
   cause: "missing",
   reason: "No laser time lies in it, though some does in the next layer or the last.",
 };
+
+type Gap = { part: string; layer: number };
 
 /** Only a scan path can tell whether pulses too short to score are the tips of a part that was heard, or a whole part. */
 function unheard(events: readonly ScoreEvent[]): Doubt[] {
@@ -37,6 +38,17 @@ function unheard(events: readonly ScoreEvent[]): Doubt[] {
     }));
 }
 
+/** A layer with a composition alarm never passes. One that names none of its parts is any part's, unless some part explains it. */
+function holdAlarms({ parts }: LayerObservation, alarms: readonly Alarm[]): void {
+  const isExplained = parts.some(({ isTelling, patch, evidence }) => isTelling && (patch || !evidence));
+  const judged = parts.filter(({ excuse }) => excuse === undefined);
+  for (const { part, message } of alarms.filter(({ kind }) => kind === "composition")) {
+    const named = judged.filter(({ facts }) => facts.part === part || facts.joins?.includes(part as string));
+    for (const observed of named.length > 0 ? named : isExplained ? [] : judged)
+      observed.alarm ??= { cause: "part-off-plan", reason: `It raised an alarm: ${message}` };
+  }
+}
+
 /** An alarm or a reason, with the part and the height that it is about. */
 export function placed(message: string, { part, height }: Pick<LayerResult, "part" | "height">): string {
   return part === undefined
@@ -44,51 +56,30 @@ export function placed(message: string, { part, height }: Pick<LayerResult, "par
     : `${partTitle(part)}${height === undefined ? "" : `, ${height} mm up`}: ${message}`;
 }
 
-interface Hooks {
-  isLive: boolean;
-  hasVerdict(layer: number): boolean;
-  isLayerCertain(): boolean;
-  onCaveat(caveat: Caveat): void;
-}
-
-/** Turns the layers that were heard into verdicts: one for each part of a plate, or one for a build that has none. */
+/** Brings layers before the judge: divided among their parts, and with all that is known of whether they are whole. */
 export class BuildJudge {
   readonly wholeness: Wholeness;
-  private readonly judges: PartJudges;
+  readonly judge: Judge;
   private readonly divider: Divider | undefined;
   /** Of parts that only positions show. A scan path leaves nothing to guess. */
   private readonly dips = new Map<string, DipWatch>();
-  /** In one layer so far. Islands are not known beforehand. */
-  private mostParts = 1;
   private readonly joined = new Set<string>();
+  /** The layers and parts that an earlier run found to lack laser time. */
+  private readonly gaps = new Set<string>();
 
   constructor(
     private readonly setup: BuildSetup,
-    writer: RecordWriter,
-    private readonly hooks: Hooks,
+    private readonly progress: BuildProgress,
+    isLive: boolean,
+    onCaveat: (caveat: Caveat) => void,
   ) {
     const { model, plan, plate } = setup;
-    const { isLive, onCaveat } = hooks;
     this.divider = plate.parts && new Divider(plate, model.rig, onCaveat);
-    this.judges = new PartJudges({
-      model,
-      planOf: (part) => (part === undefined ? plan : planOfPart(plate.plans, part)),
-      partCount: () => Math.max(this.mostParts, plate.parts?.parts.length ?? 0),
-      heightOf: plate.heightOf,
+    this.judge = new Judge(model, plan, {
+      count: plate.parts?.parts.length ?? 1,
+      planOf: (part) => planOfPart(plate.plans, part),
     });
-    const earlier = writer.bodies("layer");
-    const firsts = earlier.filter(({ second }) => !second).sort((a, b) => a.layer - b.layer);
-    const layers = [...groupBy(firsts, ({ layer }) => layer).values()];
-    this.mostParts = layers.at(-1)?.length ?? 1;
-    this.wholeness = new Wholeness(model.rig, isLive, this.divider ? layers.map(wholeLayer) : earlier);
-    for (const results of this.divider ? layers : []) this.follow(results);
-    this.judges.resume(
-      groupBy(earlier, ({ part }) => part),
-      earlier,
-    );
-    const islands = this.divider?.locator;
-    if (islands instanceof IslandLocator)
-      for (const { part, layer, line } of writer.latestPlaces()) islands.remember(part, layer, line);
+    this.wholeness = new Wholeness(model.rig, isLive);
   }
 
   /** Where there is a scan path, it can tell which layer some tracks are. */
@@ -96,44 +87,50 @@ export class BuildJudge {
     return this.divider?.locator instanceof ScanLocator ? this.divider.locator.matcher : undefined;
   }
 
-  add(heard: HeardLayer): JudgedLayer[] {
-    const { layer, events, input, begins } = heard;
-    const { scan } = this.setup.plate;
-    const doubts = scan ? heard.doubts : [...this.wholeness.doubtsOn(heard), ...unheard(events)];
-    const parts = this.divider?.divide(layer, events, doubts) ?? [{ part: undefined, layer, events, doubts }];
-    this.mostParts = Math.max(this.mostParts, parts.length);
-    const judged = this.judges.judge(layer, parts, input, this.divider && events.find(isPiece)?.track);
-    const results = judged.map(({ result }) => result);
-    const due = this.judges.add(judged);
-    const late = this.wholeness.add(this.divider ? wholeLayer(results) : results[0], begins);
-    if (!this.divider) return [...due, ...this.holdAgainst(undefined, late)];
-    const { gaps, dips } = this.follow(results);
-    return [
-      ...this.emptyBelow(layer),
-      ...due,
-      ...this.absent(gaps),
-      ...dips.flatMap(([part, found]) => this.holdAgainst(part, found)),
-    ];
+  /** Comes to where the record left off, by counting its observations again. Its verdicts stay as they are. */
+  resume(writer: RecordWriter): void {
+    const waiting = new Set<PartObservation>();
+    for (const entry of writer.entries()) {
+      if (entry.kind === "layer") this.judge.take(entry.body);
+      if (entry.kind === "layer" && entry.body.reason === NO_LASER.reason)
+        this.gaps.add(`${entry.body.layer} ${entry.body.part}`);
+      if (entry.kind !== "observation") continue;
+      this.count(entry.body);
+      for (const part of [...waiting, ...entry.body.parts]) waiting[part.windows ? "add" : "delete"](part);
+    }
+    const islands = this.divider?.locator;
+    if (!(islands instanceof IslandLocator)) return;
+    const places = [...waiting].flatMap(({ facts: { part = NO_PART, layer }, windows = [] }) =>
+      windows.flatMap((window) => (window.x === undefined ? [] : { part, layer, line: lineOf(window as Place) })),
+    );
+    for (const { part, layer, line } of [...writer.latestPlaces(), ...places].sort((a, b) => a.layer - b.layer))
+      islands.remember(part, layer, line);
   }
 
-  /** Gives their verdicts to layers that wait for the next. More may still follow. */
-  flush(): JudgedLayer[] {
-    const dips = [...this.dips].flatMap(([part, watch]) => this.holdAgainst(part, watch.flush()));
-    return [...(this.divider ? dips : this.holdAgainst(undefined, this.wholeness.flush())), ...this.judges.flush()];
+  /** Observes a layer, and gives the verdicts that are due with it. */
+  add(heard: HeardLayer): { observation: LayerObservation; due: JudgedLayer[] } {
+    const { layer, events, begins } = heard;
+    const doubts = this.setup.plate.scan ? heard.doubts : [...this.wholeness.doubtsOn(heard), ...unheard(events)];
+    const firstTrack = this.divider && events.find(isPiece)?.track;
+    const observation = this.judge.observe(layer, this.partsOf(layer, events, doubts), firstTrack);
+    if (begins === "stream") observation.isUnannounced = true;
+    holdAlarms(observation, this.progress.alarmsOn(layer));
+    const gaps = this.count(observation);
+    return { observation, due: this.marked([...this.emptyBelow(layer), ...this.judge.due(), ...this.absent(gaps)]) };
   }
 
   /** The verdicts on a layer that nobody heard. */
   missing(layer: number): JudgedLayer[] {
-    const doubts = [NO_RECORDING];
-    const parts = this.divider?.divide(layer, [], doubts) ?? [{ part: undefined, layer, events: [], doubts }];
-    return this.judges.release(this.judges.judge(layer, parts, undefined));
+    return this.marked(this.judge.unseen(layer, this.partsOf(layer, [], [NO_RECORDING])));
   }
 
-  /** What only the end of the build can show. */
+  /** The verdicts that still wait, and what only the end of the build can show. */
   end(): JudgedLayer[] {
-    const due = this.absent(this.divider?.roll.endedEarly(this.joined) ?? []);
-    this.judges.forget();
-    return due;
+    if (!this.divider) this.holdAgainst(undefined, this.wholeness.flush());
+    for (const [part, watch] of this.dips) this.holdAgainst(part, watch.flush());
+    const due = [...this.judge.due(true), ...this.absent(this.divider?.roll.endedEarly(this.joined) ?? [])];
+    this.judge.forget();
+    return this.marked(due);
   }
 
   /** Whether a file that may still be written to need not be waited for. Null if nothing can tell. */
@@ -144,22 +141,19 @@ export class BuildJudge {
   }
 
   watch(layer: number): AlarmWatch {
-    if (!this.divider) {
-      const judge = this.judges.watcherOf(undefined).layer(layer);
-      return (events) => judge.push(events);
-    }
+    if (!this.divider) return this.judge.watch(layer);
     const follow = this.divider.locator.follow(layer);
-    const isCertain = this.hooks.isLayerCertain();
+    const isCertain = this.progress.isLayerCertain;
     // Durations may fit the wrong parts of a wrong layer.
     const follower: Follower = (piece) => (piece.path || isCertain ? follow(piece) : [null]);
     const height = this.setup.plate.heightOf?.(layer);
-    const watching = new Map<string, LayerJudge>();
+    const watching = new Map<string, AlarmWatch>();
     const waiting: ScoreEvent[] = [];
     let firstTrack: number | undefined;
     const hear = (part: string, event: ScoreEvent): Alarm[] => {
-      const judge = watching.get(part) ?? this.judges.watcherOf(part).layer(layer, firstTrack);
-      watching.set(part, judge);
-      const alarms = judge.push([event]);
+      const watch = watching.get(part) ?? this.judge.watch(layer, part, firstTrack);
+      watching.set(part, watch);
+      const alarms = watch([event]);
       return part === NO_PART
         ? alarms
         : alarms.map((alarm) => ({ ...alarm, part, message: placed(alarm.message, { part, height }) }));
@@ -173,22 +167,33 @@ export class BuildJudge {
       });
   }
 
-  /** What a layer's parts show against earlier layers, where there is no scan path. */
-  private follow(results: readonly LayerResult[]): {
-    gaps: { part: string; layer: number }[];
-    dips: [string, LateDoubt[]][];
-  } {
-    if (this.setup.plate.scan) return { gaps: [], dips: [] };
-    const dips = results.flatMap((result): [string, LateDoubt[]][] => {
-      const { part = NO_PART, laserSeconds, cause, joins = [] } = result;
+  private partsOf(layer: number, events: readonly ScoreEvent[], doubts: Doubt[]): PartLayer[] {
+    const parts = this.divider?.divide(layer, events, doubts) ?? [{ part: undefined, layer, events, doubts }];
+    return parts.map((part) => this.withHeight(part));
+  }
+
+  private withHeight(part: PartLayer): PartLayer {
+    const height = this.setup.plate.heightOf?.(part.layer);
+    return height === undefined ? part : { ...part, notes: { height, ...part.notes } };
+  }
+
+  /** Sets an observation beside those before it. Gives the earlier layers that it shows a part to be missing from. */
+  private count(observation: LayerObservation): Gap[] {
+    const { layer, parts } = observation;
+    this.judge.add(observation);
+    const late = this.wholeness.add(observation);
+    if (!this.divider) this.holdAgainst(undefined, late);
+    if (!this.divider || this.setup.plate.scan) return [];
+    for (const observed of parts) {
+      const { part = NO_PART, joins = [] } = observed.facts;
       for (const other of joins) this.joined.add(other);
-      if (laserSeconds === 0 || cause === "incomplete" || cause === "skipped" || !this.setup.model.rig.trigger)
-        return [];
+      const section = sectionOf(layer, [observed]);
+      if (!section || !this.setup.model.rig.trigger) continue;
       const watch = this.dips.get(part) ?? new DipWatch();
       this.dips.set(part, watch);
-      return [[part, watch.add(result)]];
-    });
-    return { gaps: this.divider?.roll.take(results) ?? [], dips };
+      this.holdAgainst(part, watch.add(section));
+    }
+    return this.divider.roll.take(parts.map(({ facts }) => facts));
   }
 
   /** The layers just below this one that a scan path leaves empty. No recording of them will come. */
@@ -200,17 +205,27 @@ export class BuildJudge {
       scan && below > scan.firstLayer && below < scan.lastLayer && scan.lengthsIn(below).size === 0;
       below--
     )
-      if (!this.hooks.hasVerdict(below)) due.unshift(this.missing(below));
+      if (!this.progress.isRecorded(below)) due.unshift(this.missing(below));
     return due.flat();
   }
 
-  private absent(gaps: readonly { part: string; layer: number }[]): JudgedLayer[] {
-    return gaps.flatMap(({ part, layer }) =>
-      this.judges.release(this.judges.judge(layer, [{ part, layer, events: [], doubts: [NO_LASER] }], undefined)),
-    );
+  private absent(gaps: readonly Gap[]): JudgedLayer[] {
+    return gaps
+      .filter(({ layer, part }) => !this.gaps.has(`${layer} ${part}`))
+      .flatMap((gap) => this.judge.unseen(gap.layer, [this.withHeight({ ...gap, events: [], doubts: [NO_LASER] })]));
   }
 
-  private holdAgainst(part: string | undefined, found: readonly LateDoubt[]): JudgedLayer[] {
-    return found.flatMap(({ layer, doubt }) => this.judges.doubt(part, layer, doubt));
+  private holdAgainst(part: string | undefined, found: readonly LateDoubt[]): void {
+    for (const { layer, doubt } of found) this.judge.doubt(part, layer, doubt);
+  }
+
+  /** Marks each verdict that is not the last on its layer. */
+  private marked(due: readonly JudgedLayer[]): JudgedLayer[] {
+    const { waiting } = this.judge;
+    const lasts = new Map(due.flatMap(({ result }) => (result.second ? [] : [[result.layer, result]])));
+    return due.map(({ result, windows }) => {
+      const isLast = result.second || (lasts.get(result.layer) === result && !waiting.has(result.layer));
+      return { result: isLast ? result : { ...result, othersWait: true }, windows };
+    });
   }
 }

@@ -1,6 +1,7 @@
 import { groupBy } from "../../base/lists.js";
 import { sum } from "../../base/statistics.js";
 import { duration, listOf } from "../../base/wording.js";
+import type { PartLayer } from "../../judge/observer.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import type { Located, Locator } from "../../plate/locate/locator.js";
 import { locatorOf, type Plate } from "../../plate/open-plate.js";
@@ -10,7 +11,6 @@ import type { Piece } from "../../signal/segment.js";
 import type { Caveat } from "../../verdict/qualification.js";
 import type { Doubt } from "../../verdict/verdict.js";
 import { incomplete } from "../wholeness.js";
-import type { PartLayer } from "./part-judges.js";
 import { Roll } from "./roll.js";
 
 /** Laser time in no part needs no verdict up to these seconds or, beside a scan path, this share of its layer. */

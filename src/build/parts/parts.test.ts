@@ -184,6 +184,7 @@ describe("a scan path", () => {
       stream.push([{ kind: "pause", start: 0 }]);
     }
     stream.flush();
+    build.finish(0);
     const layers = writer.read().layers.map(({ layer, cause }) => (cause === "on-plan" ? layer : `${layer}:${cause}`));
     expect([layers.join(" "), build.state.isLayerCertain]).toEqual([expected, true]);
   });
@@ -200,10 +201,7 @@ describe("positions", () => {
     const setup = await setUpBuild(model, { plan: uniform, out: "-", tolerance: 10, rig });
     let run = buildOf(setup);
     for (const layer of range(LAYERS + 1).slice(1)) {
-      if (layer === 7) {
-        run.build.flush();
-        run = buildOf(setup, run.writer);
-      }
+      if (layer === 7) run = buildOf(setup, run.writer);
       const settings = { plate: UNIFORM, layer, positions: true, order: layer > 1 ? "shuffled" : "listed" } as const;
       run.add(layer, plateWindows(machine, { ...settings, ...wrongPin(layer) }));
     }

@@ -1,7 +1,7 @@
 import type { Plate } from "../../plate/open-plate.js";
 import { planRowOf } from "../../plate/plan.js";
 import { NO_PART } from "../../plate/plate-plan.js";
-import type { LayerResult } from "../../verdict/verdict.js";
+import type { LayerFacts } from "../../verdict/observation.js";
 
 /**
  * Which parts a layer should have. A scan path says so. Without one, a part is due where the plan has a row of its own
@@ -29,8 +29,8 @@ export class Roll {
     return [...new Set([...named, ...(this.seen.size > 0 ? near : known.map(({ part }) => part))])];
   }
 
-  /** Takes a layer's verdicts, and gives the earlier layers that they show a part to be missing from. */
-  take(results: readonly LayerResult[]): { part: string; layer: number }[] {
+  /** Takes a layer's parts, and gives the earlier layers that they show a part to be missing from. */
+  take(results: readonly LayerFacts[]): { part: string; layer: number }[] {
     const gaps: { part: string; layer: number }[] = [];
     for (const { part = NO_PART, layer, laserSeconds } of results) {
       if (part === NO_PART || laserSeconds === 0 || this.plate.scan) continue;

@@ -31,7 +31,7 @@ interface FilesSetting extends Pick<JobOptions, "onProgress"> {
   threads?: number;
 }
 
-/** The recordings of a finished build, for `qualify` or a replay. A resumed one passes over layers that have a verdict. */
+/** The recordings of a finished build, for `qualify` or a replay. A resumed one passes over layers that are on record. */
 export class FilesSource implements Source {
   constructor(
     private readonly build: Build,
@@ -66,7 +66,7 @@ export class FilesSource implements Source {
 
   private async playLayers(files: readonly LayerFile[], pace: Pace, reading: Reading): Promise<void> {
     const { build } = this;
-    const due = files.filter(({ layer }) => !build.state.hasVerdict(layer));
+    const due = files.filter(({ layer }) => !build.state.isRecorded(layer));
     const errors: (string | undefined)[] = [];
     let done = 0;
     for await (const heard of this.hear(due, pace, reading)) {
@@ -82,11 +82,11 @@ export class FilesSource implements Source {
   private async playRecording(file: string, pace: Pace, reading: Reading): Promise<void> {
     const { build } = this;
     const { firstLayer = build.plan[0].from, onProgress } = this.setting;
-    const layers = new StreamLayers(build, firstLayer, (layer) => build.state.hasVerdict(layer));
+    const layers = new StreamLayers(build, firstLayer, (layer) => build.state.isRecorded(layer));
     const gaps = new GapMarker(file, build.model.rig, layers);
     const listener = (events: ScoreEvent[], share: number | null, lost: () => LostStretch[]): void => {
       if (events.length > 0) gaps.push(events, lost());
-      pace.isCatchingUp = build.state.hasVerdict(layers.layer);
+      pace.isCatchingUp = build.state.isRecorded(layers.layer);
       onProgress?.({ stage: "Judging", done: share ?? 0, total: 1, detail: `layer ${layers.layer}` });
     };
     const { input, siblings, samples, hasWindow, doubts, gapDoubts, warnings, error } = await hearFile(

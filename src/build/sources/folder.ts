@@ -4,7 +4,7 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { hashFile } from "../../base/file-hash.js";
 import { duration } from "../../base/wording.js";
 import { isOpenForWriting } from "../../recording/hdf5/superblock.js";
-import type { Qualification } from "../../verdict/qualification.js";
+import type { LayerInput } from "../../verdict/verdict.js";
 import type { Build } from "../build.js";
 import type { HeardLayer } from "../heard-layer.js";
 import { incomplete } from "../wholeness.js";
@@ -25,8 +25,8 @@ interface FolderSetting {
   layerPattern: string | undefined;
   settle: number;
   silence: number;
-  /** What the record held at the start, if it is resumed. */
-  earlier: Qualification | null;
+  /** The recordings that the record held at the start. */
+  earlier: readonly LayerInput[];
 }
 
 /** Judges the files that appear in a folder, each once it is whole. */
@@ -36,8 +36,8 @@ export class FolderSource implements Source, Liveness {
   private readonly setting: Omit<FolderSetting, "earlier">;
   /** The hash of each file that has been judged, by name. */
   private readonly hashes: Map<string, string>;
-  /** When each layer of a resumed record got its verdict. A file that is older need not be hashed again. */
-  private readonly judgedAt: Map<number, number>;
+  /** When each file of a resumed record was read. A file that is older need not be hashed again. */
+  private readonly judgedAt: Map<string, number>;
   /** Working through a backlog is no silence. */
   private workedAt: number | null;
   /** The file that is next, while it is not surely whole. */
@@ -49,8 +49,8 @@ export class FolderSource implements Source, Liveness {
   ) {
     this.setting = setting;
     this.folder = new FolderWatch(setting.folder, setting.layerPattern, build.warn, build.model.rig);
-    this.hashes = new Map(earlier?.inputs.map(({ file, sha256 }) => [basename(file), sha256]));
-    this.judgedAt = new Map(earlier?.layers.map(({ layer, time }) => [layer, Date.parse(time)]));
+    this.hashes = new Map(earlier.map(({ file, sha256 }) => [basename(file), sha256]));
+    this.judgedAt = new Map(earlier.map(({ file, time }) => [basename(file), Date.parse(time)]));
     this.workedAt = this.judgedAt.size > 0 ? performance.now() : null;
   }
 
@@ -82,7 +82,6 @@ export class FolderSource implements Source, Liveness {
   }
 
   fallSilent(seconds: number): string {
-    this.build.flush();
     return `No file in ${this.setting.folder} has appeared or grown for ${duration(seconds)}.`;
   }
 
@@ -112,7 +111,7 @@ export class FolderSource implements Source, Liveness {
         if (isOpen) this.draft.heard.doubts.push(incomplete(`The writer of ${arrival.file} has not closed it.`));
       }
       const { heard } = this.draft;
-      const hasSuccessor = arrival !== waiting.at(-1) || this.build.state.hasVerdict(arrival.layer + 1);
+      const hasSuccessor = arrival !== waiting.at(-1) || this.build.state.isRecorded(arrival.layer + 1);
       if (!this.looksWhole(arrival, heard) && !isStill(arrival, hasSuccessor ? PATIENCE * settle : silence)) return;
       if (signal && !this.folder.isUnchanged(arrival)) return;
       this.accept(arrival, heard);
@@ -120,10 +119,10 @@ export class FolderSource implements Source, Liveness {
     }
   }
 
-  private async wasJudged({ name, file, layer }: Arrival): Promise<boolean> {
+  private async wasJudged({ name, file }: Arrival): Promise<boolean> {
     const known = this.hashes.get(name);
-    const judgedAt = this.judgedAt.get(layer) ?? 0;
-    this.judgedAt.delete(layer);
+    const judgedAt = this.judgedAt.get(name) ?? 0;
+    this.judgedAt.delete(name);
     if (known === undefined) return false;
     try {
       return statSync(file).ctimeMs < judgedAt || (await hashFile(file)) === known;
@@ -141,7 +140,7 @@ export class FolderSource implements Source, Liveness {
     this.draft = null;
     this.folder.markDone(arrival);
     if (heard.input) this.hashes.set(name, heard.input.sha256);
-    if (this.build.state.hasVerdict(layer)) {
+    if (this.build.state.isRecorded(layer)) {
       if (this.build.skips(layer) || !heard.input) return;
       const message = `${file} was written after the layer had its verdict. It is judged again, and both verdicts count.`;
       this.build.alarm({ kind: "rewritten", layer, message });

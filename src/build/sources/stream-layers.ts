@@ -1,5 +1,6 @@
 import { sum } from "../../base/statistics.js";
 import { count } from "../../base/wording.js";
+import type { AlarmWatch } from "../../judge/judge.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import { planRowOf } from "../../plate/plan.js";
 import { type Burst, type Cut, LayerCutter } from "../../signal/layer-cutter.js";
@@ -8,7 +9,6 @@ import { MOST_WINDOWS } from "../../verdict/layer-tally.js";
 import type { Alarm, Doubt } from "../../verdict/verdict.js";
 import type { Build } from "../build.js";
 import { type HeardLayer, tracksOf } from "../heard-layer.js";
-import type { AlarmWatch } from "../parts/build-judge.js";
 import { ScanCutter } from "./scan-cutter.js";
 
 type HeardBurst = Burst & Omit<HeardLayer, "layer"> & { durations: number[] };
@@ -80,7 +80,6 @@ export class StreamLayers {
   /** Gives the layer that is being printed, or else the next, this number for certain. */
   setLayer(layer: number): void {
     this.take(this.cutter.flush());
-    this.build.flush();
     this.cutter.setLayer(layer);
     this.build.state.isLayerCertain = true;
     if (this.open) {
@@ -94,7 +93,6 @@ export class StreamLayers {
   flush(endsAt?: number): void {
     this.close({ ends: "stream", endsAt });
     this.take(this.cutter.flush());
-    this.build.flush();
     this.build.state.layer = this.layer;
   }
 

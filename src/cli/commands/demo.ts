@@ -18,7 +18,7 @@ function sayStep(step: string, words: string[]): void {
 }
 
 function sayAccuracy({ heldOut }: DemoStage["model"]): void {
-  if (heldOut) say(`On parts that were held out, it is right for ${accuracyInWords(heldOut, true)}.`);
+  if (heldOut) say(`On builds that were held out, it is right for ${accuracyInWords(heldOut, true)}.`);
 }
 
 async function qualifyIt(stage: DemoStage, { json, ...job }: DemoFlags): Promise<void> {

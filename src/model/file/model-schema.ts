@@ -32,8 +32,8 @@ const METADATA = z.looseObject({
   knowsUnfamiliar: z.boolean(),
   heldOutWindows: z.looseObject({
     ...{ grade: integers, group: integers, build: integers, length: integers, inTrack: integers, crop: integers },
-    ...{ unfamiliar: integers, probabilities: floats, value: floats, sensorValues: floats },
-    steadyValue: z.optional(floats),
+    ...{ unfamiliar: integers, probabilities: floats, value: floats },
+    reading: z.optional(floats),
   }),
   fitted: z.looseObject({
     head: z.enum(["fusion", "softmax", "trees", "encoder"]),

@@ -91,6 +91,15 @@ export class BandLayout {
     return range(this.stride).map((feature) => sensor * this.stride + feature);
   }
 
+  levelOf(sensor: number): number {
+    return sensor * this.stride + this.bands;
+  }
+
+  /** The middle of a band, from 0 at 0 Hz to 1 at half the rate. */
+  placeOf(band: number): number {
+    return (this.edges[band] + this.edges[band + 1] - 1) / this.segment;
+  }
+
   isBand(feature: number): boolean {
     return feature % this.stride < this.bands;
   }

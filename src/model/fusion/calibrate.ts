@@ -13,9 +13,9 @@ export interface Trial extends BandReading {
 /** The share of good windows that may be taken for unfamiliar, and room for a later build to differ a little. */
 const FALSE_SHARE = 0.01;
 const HEADROOM = 1.05;
-/** A gain is flagged past so many deviations of its reading, and past what is harmless, in log power. */
+/** A gain is flagged past so many deviations of its reading, and past what is harmless. Values are corrected for it. */
 const GAIN_DEVIATIONS = 3.2;
-const HARMLESS_GAIN = { ignored: 2 * Math.log(1.25), heeded: 2 * Math.log(1.05) };
+const HARMLESS_GAIN = { values: 2 * Math.log(2), labels: 2 * Math.log(1.05) };
 /** What holds for all grades counts as so many windows of each. */
 const POOLED_WINDOWS = 20;
 /** A sensor that hardly tells the grades apart gives very noisy values, but finite ones. */
@@ -94,7 +94,7 @@ function fitGainLimits(trials: readonly Trial[], grades: number, harmless: numbe
   return Float32Array.from(limits);
 }
 
-export function calibrate(trials: readonly Trial[], values: readonly number[], ignoresGain: boolean): Calibration {
+export function calibrate(trials: readonly Trial[], values: readonly number[]): Calibration {
   const grades = trials[0].logits.length;
   const votes = trials.map(({ grade, logits }) => ({ grade, scores: [tempered(logits)] }));
   return {
@@ -102,7 +102,7 @@ export function calibrate(trials: readonly Trial[], values: readonly number[], i
     doubt: doubtAfter(trials.length),
     lines: trials[0].readings.map((_, reader) => fitLine(trials, reader, values)),
     ...fitDistanceLimits(trials, grades),
-    gainLimits: fitGainLimits(trials, grades, ignoresGain ? HARMLESS_GAIN.ignored : HARMLESS_GAIN.heeded),
+    gainLimits: fitGainLimits(trials, grades, values.length > 0 ? HARMLESS_GAIN.values : HARMLESS_GAIN.labels),
   };
 }
 
@@ -111,7 +111,8 @@ export interface Decision {
   /** NaN where grades have no numbers. */
   value: number;
   sensorValues: number[];
-  steadyValue?: number;
+  /** The value if the sensors are as they were in calibration. */
+  reading: number;
   /** Whether the features are far from every grade, whatever the gains. */
   isStrange: boolean;
   /** The sensors whose level is further off than is harmless. */
@@ -129,7 +130,7 @@ export function decide(
     probabilities: blended([tempered(logits)], [weight], doubt),
     value: values[0] ?? Number.NaN,
     sensorValues: values.slice(1, 1 + alone),
-    steadyValue: values[1 + alone],
+    reading: values[1 + alone] ?? Number.NaN,
     isStrange: !(distance <= distanceLimits[nearest] * Math.max(length, FEWEST_SAMPLES) ** distancePower),
     offGain: gains.flatMap((gain, sensor) =>
       Math.abs(gain) > gainLimits[nearest * gains.length + sensor] ? sensor : [],

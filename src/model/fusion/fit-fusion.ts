@@ -5,6 +5,7 @@ import { wholeTracks, windowsOf } from "../../dataset/windows.js";
 import type { Fit } from "../fit.js";
 import { fitExperts, tryExperts } from "./experts/fit-experts.js";
 import { EXPERTS } from "./experts/learners.js";
+import { expertSensitivity } from "./experts/sensitivity.js";
 import { type BandPrediction, fitScales, type ScalesRun, someGroups } from "./fit-scales.js";
 import type { Experts } from "./fusion-model.js";
 
@@ -56,6 +57,7 @@ async function withExperts(
   if (needed.length === 0) return alone;
   // An expert that adds nothing on these windows may be the one that survives a change, so only speed leaves it out.
   const fit = fitExperts(dataset, tryout, dataset.rig.trigger ? needed : EXPERTS);
+  if (fit.experts.centres) fit.experts.sensitivity = expertSensitivity(dataset, fit.experts, fit.heldOut);
   // What is long enough for the experts, and was not read by them, would now be read otherwise.
   const shorter = heldOut.filter(({ length }) => length < tryout.design.shortest);
   return { experts: fit.experts, heldOut: [...fit.heldOut, ...shorter].sort((a, b) => a.offset - b.offset) };

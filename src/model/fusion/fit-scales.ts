@@ -8,6 +8,8 @@ import type { Split } from "../../dataset/split.js";
 import { type LabelledWindow, tailsOf, windowsOf } from "../../dataset/windows.js";
 import { meanOf } from "../algebra.js";
 import type { HeldOutPrediction } from "../fit.js";
+import { ScaleModel } from "../measurement/scale-model.js";
+import { usualErrors } from "../measurement/shared-errors.js";
 import { BandLayout, FEWEST_SAMPLES } from "./band-features.js";
 import { BandReader } from "./band-reader.js";
 import { calibrate, decide, type Trial } from "./calibrate.js";
@@ -61,8 +63,6 @@ interface Material {
   /** The real windows, tails and short tracks of these lengths that are held out. */
   windows: Measured[];
   tones: MachineTone[];
-  /** Shorter scales do as the first does, whatever it costs them, so that a layer does not mix both ways. */
-  ignoresGain: boolean | undefined;
 }
 
 function placeIn(track: Track, { offset, length }: Span): Example["place"] {
@@ -74,14 +74,14 @@ function standInsOf(trials: readonly Trial[]): Trial[] {
   const grades = [...groupBy(trials, ({ grade }) => grade).values()];
   return grades.flatMap((own) => {
     const kept = Math.min(own.length, Math.ceil(STAND_INS / grades.length));
-    own.sort((one, other) => one.readings[0] - other.readings[0] || 0);
+    own.sort((one, other) => (one.readings.at(-1) ?? 0) - (other.readings.at(-1) ?? 0));
     return range(kept).map((place) => own[Math.floor(((place + 0.5) * own.length) / kept)]);
   });
 }
 
 function fitScale(
   dataset: Dataset,
-  { lengths, crops, windows, tones, ignoresGain }: Material,
+  { lengths, crops, windows, tones }: Material,
   folds: readonly Pick<Split, "train" | "heldOut">[],
   trained: readonly Span[],
 ): { scale: Scale; heldOut: BandPrediction[] } {
@@ -102,7 +102,6 @@ function fitScale(
         window: rig.window,
         grades: grades.length,
         values,
-        ignoresGain,
       });
   };
   const reading = (fit: BandFit): ((crop: Measured) => Trial & { crop: Measured }) => {
@@ -118,16 +117,16 @@ function fitScale(
     const fit = train === trained ? whole : fitOn(train);
     if (!fit) return [];
     const [read, isHeldOut] = [reading(fit), insideOf(heldOut)];
-    return { fold, trials: crops.filter(isHeldOut).map(read), windows: windows.filter(isHeldOut).map(read) };
+    return { fold, fit, trials: crops.filter(isHeldOut).map(read), windows: windows.filter(isHeldOut).map(read) };
   });
   const unseen = rounds.flatMap(({ trials }) => trials);
   // Without folds there are only the training crops. Nothing is then held out, so no layer can pass.
-  const calibration = calibrate(unseen.length > 0 ? unseen : crops.map(reading(whole)), values, whole.ignoresGain);
+  const calibration = calibrate(unseen.length > 0 ? unseen : crops.map(reading(whole)), values);
   const standIns = new Set(lengths.longest < rig.window ? standInsOf(unseen) : []);
   const heldOut = rounds.flatMap((round) => {
     // A fold is judged with a calibration from the other folds alone, where there are any.
     const others = rounds.flatMap((other) => (other === round ? [] : other.trials));
-    const own = others.length > 0 ? calibrate(others, values, whole.ignoresGain) : calibration;
+    const own = others.length > 0 ? calibrate(others, values) : calibration;
     return [...round.windows, ...round.trials.filter((trial) => standIns.has(trial))].map((trial, place) => {
       const { features: _, ...window } = trial.crop;
       const { isStrange, offGain, ...decision } = decide(trial, own);
@@ -142,7 +141,22 @@ function fitScale(
       };
     });
   });
-  return { scale: { ...lengths, ...whole, ...calibration }, heldOut };
+  const layers = rounds.flatMap(({ fit, trials, windows: real }) => {
+    if (!fit.measurement) return [];
+    const model = new ScaleModel({ ...lengths, ...fit }, fit.measurement, rig, arena);
+    const reader = new BandReader(fit, layout, arena);
+    // Crops of full windows overlap, and so would share their noise.
+    const own = (lengths.longest < rig.window ? trials : real).map(({ crop }) => ({
+      ...crop,
+      features: reader.centre(crop.features, crop.length).slice(),
+    }));
+    return [...groupBy(own, ({ grade, group }) => `${grade} ${group}`).values()].map((some) => ({
+      windows: some,
+      model,
+    }));
+  });
+  const usual = whole.measurement && { usual: usualErrors(layers) };
+  return { scale: { ...lengths, ...whole, ...calibration, ...usual }, heldOut };
 }
 
 /**
@@ -182,7 +196,6 @@ export async function fitScales(
           crops: measured[2 * done],
           windows: measured[2 * done + 1],
           tones,
-          ignoresGain: fits[0]?.scale.ignoresGain,
         },
         folds,
         trained,

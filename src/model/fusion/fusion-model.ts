@@ -1,6 +1,23 @@
 /** Turns a reading into a value: `offset + slope × reading`. */
 export type Line = [offset: number, slope: number];
 
+/** The measurement model of one scale. */
+export interface MeasurementFit {
+  /** Makes white the errors of a window, with those that a layer's windows share. [features, features] */
+  whitening: Float32Array;
+  /** What one unit of composition does to the whitened features, and one of each of the `estimatedDirections`. */
+  slope: Float32Array;
+  directions: Float32Array;
+  /** The features that the machine's own tones raise. */
+  toneBands: number[];
+}
+
+/** What the windows of a held-out layer usually share, in variances of a window: outside the model, and in one score. */
+export interface UsualErrors {
+  misfit: number;
+  score: number;
+}
+
 /** What is fitted to the band features of training crops of one scale. All else applies after `centre` is taken off. */
 export interface BandFit {
   /** The mean features of the shortest crops, and what they gain with the logarithm of the length. [features] */
@@ -14,17 +31,17 @@ export interface BandFit {
   deviations: Float32Array;
   /** The inverse covariance over all grades and harmless changes, by which a tone is found. [features, features] */
   precision: Float32Array;
-  /** Gives a Mahalanobis distance that the sensors' gains do not move. [features, features] */
+  /** Gives a Mahalanobis distance that changes of the sensors do not move. [features, features] */
   whitening: Float32Array;
   /** The grades' log-likelihoods, from all features and from the spectrum's bands alone: [grades, features + 1]. */
   discriminants: Float32Array;
   embedder: Float32Array;
-  /** A row for the value, for that from each of several sensors alone, and for the steady one. None without numbers. */
+  /** A row for the value, for that from each of several sensors alone, and for the reading. None without numbers. */
   valueReaders: Float32Array;
   /** Each sensor's gain, in log power: [sensors, features]. */
   gainReaders: Float32Array;
-  /** Whether a change of gain leaves the value alone. */
-  ignoresGain: boolean;
+  /** None without numbers, or before version 4. */
+  measurement?: MeasurementFit;
 }
 
 /** What is fitted to crops that the `BandFit` had not seen. */
@@ -50,7 +67,10 @@ export interface Lengths {
 }
 
 /** Windows of these lengths share their band features, a fit and a calibration. */
-export interface Scale extends Lengths, BandFit, Calibration {}
+export interface Scale extends Lengths, BandFit, Calibration {
+  /** Wherever there is a `measurement`. */
+  usual?: UsualErrors;
+}
 
 /** Extremely randomised trees, one entry a node. A node's children are at `left` and `left + 1`. */
 export interface ExtraTrees {
@@ -109,6 +129,8 @@ export interface Experts {
   gains: number[];
   /** Each grade's mean scores from the fine spectrum, [grades, grades], where those read the value far better. */
   centres: Float32Array | null;
+  /** What one unit of each of the `estimatedDirections` then adds to that value. */
+  sensitivity?: number[];
 }
 
 /** What the band features of one window say, before calibration. */

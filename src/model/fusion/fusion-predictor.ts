@@ -38,18 +38,18 @@ export function fusionPredictor(
     readers[place] ??= readerOf(scale);
     const { features, reader } = readers[place];
     const measured = features.measure(samples);
-    reader.centre(measured, length);
-    const embedding = reader.embedding();
-    const reading = reader.read(length);
-    const { probabilities, value, sensorValues, steadyValue, isStrange, offGain } = decide(reading, scale);
-    const prediction: Prediction = { probabilities, value, sensorValues, steadyValue, fault: null, embedding };
+    const centred = reader.centre(measured, length);
+    const [embedding, unmended] = [reader.embedding(), scale.measurement && centred.slice()];
+    const seen = reader.read(length);
+    const { probabilities, value, sensorValues, isStrange, offGain } = decide(seen, scale);
+    const prediction: Prediction = { probabilities, value, sensorValues, features: unmended, fault: null, embedding };
     if (isStrange) {
       const { stride, bands, width } = features.layout;
       const means = rowsOf(scale.means, width).map((own) => addScaled(own.slice(), scale.centre, 1));
       prediction.fault = diagnose(measured, { sensors, stride, bands, means, deviations: scale.deviations });
     } else if (offGain.length > 0) prediction.fault = gainFault(sensors, offGain);
     return readExperts && length >= experts.design.shortest
-      ? { ...prediction, ...readExperts(samples, reading.logits) }
+      ? { ...prediction, ...readExperts(samples, seen.logits) }
       : prediction;
   };
 }

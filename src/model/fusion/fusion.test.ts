@@ -5,6 +5,7 @@ import { argmax, deviation, mean } from "../../base/statistics.js";
 import { Arena } from "../../base/wasm.js";
 import { hann } from "../../signal/spectrum.js";
 import { affine, difference, dot, rowsOf, Symmetric } from "../algebra.js";
+import { directionsOf } from "../measurement/directions.js";
 import { BandFeatures, BandLayout, mirrored } from "./band-features.js";
 import { BandReader } from "./band-reader.js";
 import { blended, fitWeights } from "./blend.js";
@@ -87,6 +88,9 @@ describe("the band model", () => {
   };
   const gain = new Symmetric(width).addOuter(layout.gainDirection(0), 0.09).addOuter(layout.gainDirection(1), 0.09);
   const none = new Symmetric(width);
+  const directions = directionsOf(2).map(({ sensor, kind }) =>
+    kind === "gain" ? layout.gainDirection(sensor) : new Float64Array(width),
+  );
   const examples = range(2000).map((row) => {
     const features = featuresOf(values[row % 4]);
     for (const sensor of [0, 1]) {
@@ -100,7 +104,7 @@ describe("the band model", () => {
     window: 1000,
     grades: 4,
     values,
-    changes: { gain, noise: none, tones: none, tilt: none },
+    changes: { gain, noise: none, tones: none, tilt: none, toneBands: [], directions },
   });
   const reader = new BandReader(fit, layout, arena);
   const read = (features) => {
@@ -118,8 +122,7 @@ describe("the band model", () => {
     const [plain, louder] = [0, 1].map((gains) =>
       read(featuresOf(40, 0).map((own, at) => own + gains * layout.gainDirection(1)[at])),
     );
-    expect(fit.ignoresGain).toBe(true);
-    expect(louder.readings).toEqual(close(plain.readings, 0));
+    expect(louder.readings.slice(0, 3)).toEqual(close(plain.readings.slice(0, 3), 0));
     expect([louder.gains[1] - plain.gains[1], louder.distance - plain.distance]).toEqual(close([1, 0], 1));
   });
 

@@ -10,19 +10,23 @@ import { butterworth } from "../../signal/lowpass.js";
 import type { Rig } from "../../signal/rig.js";
 import { Workbench } from "../../signal/workbench.js";
 import { addScaled, meanOf, Symmetric } from "../algebra.js";
+import { CHANGE_KINDS, directionsOf } from "../measurement/directions.js";
 import { BandFeatures, type BandLayout } from "./band-features.js";
 import type { Lengths } from "./fusion-model.js";
 import { COHERENT_SAMPLES, type MachineTone, withoutTones } from "./machine-tones.js";
 import { evenly } from "./scales.js";
 
 /** For each kind of change that a sensor may undergo, the covariance that it adds to the band features. */
-export type SensorChanges = Record<"noise" | "tones" | "gain" | "tilt", Symmetric>;
+export interface SensorChanges extends Record<"noise" | "tones" | "gain" | "tilt", Symmetric> {
+  /** What one unit of each of `directionsOf` does to them. */
+  directions: Float64Array[];
+  toneBands: number[];
+}
 
 // The usual size of each change.
 /** In log power: 16 % in amplitude. */
 const GAIN = 0.3;
-/** In log power, from 0 Hz to half the rate: 1 dB in 50 kHz at 400 kHz. */
-const TILT = 0.92;
+const TILT = CHANGE_KINDS.tilt.changed;
 /** The power of added noise, over that of the floor: 40 % more in amplitude. */
 const NOISE = 1;
 /** A tone's amplitude, over the sensor's deviation. */
@@ -31,7 +35,7 @@ const TONE = 0.1;
 const SAMPLES_TRIED = 200_000;
 
 /** Filters each sensor with five taps, which raise its spectrum about evenly in decibels. */
-function tilted(samples: Float32Array, sensors: number, tilt: number): Float32Array {
+export function tilted(samples: Float32Array, sensors: number, tilt: number): Float32Array {
   const [near, far] = [1, 3].map((lag) => -tilt / (Math.PI * lag) ** 2);
   const last = samples.length - sensors;
   const result = new Float32Array(samples.length);
@@ -42,6 +46,14 @@ function tilted(samples: Float32Array, sensors: number, tilt: number): Float32Ar
     result[at] = samples[at] + near * pair(1) + far * pair(3);
   }
   return result;
+}
+
+/** A straight line through a sensor's bands, and in its other features what was `measured`. Its level stays. */
+function tiltDirection(layout: BandLayout, sensor: number, measured: Float64Array): Float64Array {
+  const direction = new Float64Array(layout.width);
+  for (const [place, feature] of layout.featuresOf(sensor).entries())
+    direction[feature] = place < layout.bands ? layout.placeOf(place) - 0.5 : measured[feature] / TILT;
+  return addScaled(direction, layout.gainDirection(sensor), -direction[layout.levelOf(sensor)]);
 }
 
 /** White noise at each sensor's floor, which is taken to be its quietest band, through the sensor's filter. */
@@ -122,6 +134,7 @@ export function sensorChanges(
         share,
       );
   };
+  const tilts: Float64Array[] = [];
   for (const own of windows) {
     const changes = own.map(({ samples, long }) => {
       const plain = Float64Array.from(features.measure(samples));
@@ -145,11 +158,22 @@ export function sensorChanges(
       meanOf(changes.map((change) => change[kind])),
     );
     note(ofNoise, byNoise, 1 / grades.length);
+    tilts.push(byTilt);
     note(ofTilt, byTilt, 1 / grades.length);
     note(ofTones, lost, 1 / grades.length);
     // A tone may also fade, or move.
     ofTones.addDiagonal((feature) => (0.5 * lost[feature]) ** 2 / grades.length);
   }
   for (const sensor of range(sensors)) gain.addOuter(layout.gainDirection(sensor), GAIN ** 2);
-  return { noise: ofNoise, tones: ofTones, gain, tilt: ofTilt };
+  const toneBands = tones.map(
+    ({ sensor, frequency }) =>
+      sensor * layout.stride + layout.edges.findLastIndex((edge) => edge <= frequency * layout.segment + 0.5),
+  );
+  const ways = {
+    gain: (sensor: number) => layout.gainDirection(sensor),
+    tilt: (sensor: number) => tiltDirection(layout, sensor, meanOf(tilts)),
+    offset: (sensor: number) => new Float64Array(layout.width).map((_, at) => Number(at === layout.levelOf(sensor))),
+  };
+  const directions = directionsOf(sensors).map(({ sensor, kind }) => ways[kind](sensor));
+  return { noise: ofNoise, tones: ofTones, gain, tilt: ofTilt, directions, toneBands };
 }

@@ -30,7 +30,7 @@ function rawFault({ rig, pinned }: Model, { health, length, offset }: Segment): 
 function complete(
   result: WindowResult,
   { grades }: Model,
-  { probabilities, value, sensorValues, steadyValue, fault }: Prediction,
+  { probabilities, value, sensorValues, features, fault }: Prediction,
 ): void {
   // Finite samples can still overflow on their way through the model.
   if (probabilities.every(Number.isFinite)) {
@@ -40,7 +40,7 @@ function complete(
     result.probabilities = Array.from(probabilities);
     result.value = Number.isFinite(value) ? value : null;
     if (result.value !== null && sensorValues.every(Number.isFinite)) result.sensorValues = sensorValues;
-    result.steadyValue = steadyValue;
+    result.features = features;
     result.fault ??= fault;
   } else result.fault = { kind: "non-finite", sensor: null };
   result.unfamiliar = result.fault !== null;
@@ -72,7 +72,7 @@ function openStream(model: Model, queue: WindowQueue, patient: boolean): ScoreSt
       probabilities: [],
       value: null,
       sensorValues: [],
-      steadyValue: undefined,
+      features: undefined,
       unfamiliar: true,
       fault,
     };

@@ -5,7 +5,7 @@ import type { ModelCard } from "../model.js";
 import type { Fault, Unscored, WindowResult } from "./window-result.js";
 
 /** What a model makes of a window, a track or a file. */
-export interface PredictionRow extends Omit<WindowResult, "kind" | "key" | "track" | "steadyValue"> {
+export interface PredictionRow extends Omit<WindowResult, "kind" | "key" | "track" | "features"> {
   file: string;
   /** Counts a file's tracks from 0. Null for a whole file. */
   track: number | null;

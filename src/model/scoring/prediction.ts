@@ -6,7 +6,7 @@ export interface Prediction {
   value: number;
   /** One for each sensor, or none. */
   sensorValues: number[];
-  steadyValue?: number;
+  features?: Float32Array;
   fault: Fault | null;
   /** Empty for a model that has none. */
   embedding: Float32Array;

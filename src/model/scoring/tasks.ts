@@ -15,14 +15,18 @@ export interface Slots {
   /** Values in each slot; 0 where it is empty. */
   sizes: Int32Array;
   /**
-   * [slots, `rowWidth`]: the value, the steady value (or NaN), the kind of fault and its sensor (or −1), the
-   * probabilities, the embedding, and the values from single sensors (or NaN).
+   * [slots, `rowWidth`]: the `HEAD`, the probabilities, the embedding, the values from single sensors (or NaN), and the
+   * features.
    */
   rows: Float32Array;
 }
 
+/** The value, the kind of fault and its sensor (or −1), and how many features there are. */
+const HEAD = 4;
+
 export function rowWidth({ grades, fitted, rig }: Scorable): number {
-  return 4 + grades.length + fitted.embeddingWidth + rig.sensors.length;
+  const measured = fitted.scales.map(({ centre }) => centre.length);
+  return HEAD + grades.length + fitted.embeddingWidth + rig.sensors.length + Math.max(0, ...measured);
 }
 
 export function slotSamples({ model: { rig }, samples, sizes }: Slots, slot: number): Float32Array {
@@ -30,34 +34,45 @@ export function slotSamples({ model: { rig }, samples, sizes }: Slots, slot: num
   return samples.subarray(start, start + sizes[slot]);
 }
 
-function writePrediction(
-  { model, rows }: Slots,
-  slot: number,
-  { value, steadyValue = Number.NaN, fault, probabilities, embedding, sensorValues }: Prediction,
-): void {
-  const at = slot * rowWidth(model);
-  rows[at] = value;
-  rows[at + 1] = steadyValue;
-  rows[at + 2] = fault ? FAULT_KINDS.indexOf(fault.kind) : -1;
-  rows[at + 3] = model.rig.sensors.findIndex(({ name }) => name === fault?.sensor);
-  rows.set(probabilities, at + 4);
-  rows.set(embedding, at + 4 + probabilities.length);
-  rows.set(sensorValues.length > 0 ? sensorValues : [Number.NaN], at + rowWidth(model) - model.rig.sensors.length);
+function rowIn({ rows, sizes }: Slots, slot: number): Float32Array {
+  const width = rows.length / sizes.length;
+  return rows.subarray(slot * width, (slot + 1) * width);
 }
 
-export function readPrediction({ model, rows }: Slots, slot: number): Prediction {
-  const row = rows.slice(slot * rowWidth(model), (slot + 1) * rowWidth(model));
-  const fault = row[2] < 0 ? null : { kind: FAULT_KINDS[row[2]], sensor: model.rig.sensors[row[3]]?.name ?? null };
-  const end = 4 + model.grades.length;
-  const alone = row.subarray(end + model.fitted.embeddingWidth);
-  const sensorValues = Number.isNaN(alone[0]) ? [] : [...alone];
+function writePrediction(slots: Slots, slot: number, prediction: Prediction): void {
+  const { value, features = [], fault, probabilities, embedding, sensorValues } = prediction;
+  const { sensors } = slots.model.rig;
+  const row = rowIn(slots, slot);
+  const kind = fault ? FAULT_KINDS.indexOf(fault.kind) : -1;
+  const head = [value, kind, sensors.findIndex(({ name }) => name === fault?.sensor), features.length];
+  const alone = sensorValues.length > 0 ? sensorValues : sensors.map(() => Number.NaN);
+  let at = 0;
+  for (const piece of [head, probabilities, embedding, alone, features]) {
+    row.set(piece, at);
+    at += piece.length;
+  }
+}
+
+export function readPrediction(slots: Slots, slot: number): Prediction {
+  const { rig, grades, fitted } = slots.model;
+  const row = rowIn(slots, slot).slice();
+  let at = HEAD;
+  const [probabilities, embedding, alone, features] = [
+    grades.length,
+    fitted.embeddingWidth,
+    rig.sensors.length,
+    row[3],
+  ].map((length) => {
+    at += length;
+    return row.subarray(at - length, at);
+  });
   return {
     value: row[0],
-    sensorValues,
-    steadyValue: Number.isNaN(row[1]) ? undefined : row[1],
-    fault,
-    probabilities: row.subarray(4, end),
-    embedding: row.subarray(end, -alone.length),
+    sensorValues: Number.isNaN(alone[0]) ? [] : [...alone],
+    features: features.length > 0 ? features : undefined,
+    fault: row[1] < 0 ? null : { kind: FAULT_KINDS[row[1]], sensor: rig.sensors[row[2]]?.name ?? null },
+    probabilities,
+    embedding,
   };
 }
 

@@ -32,8 +32,8 @@ export interface WindowResult {
   value: number | null;
   /** The same from each sensor alone. Empty where the model has no such readings, or there is no value. */
   sensorValues: number[];
-  /** The same with the sensors' gain and tilt ignored, however noisy that makes it. */
-  steadyValue?: number;
+  /** Its band features, less their centre, where the model has a measurement model for the judge to read them by. */
+  features?: Float32Array;
   /** True if the signals are unlike those of training. Label and value are then no evidence. */
   unfamiliar: boolean;
   /** Set exactly when `unfamiliar` is. */

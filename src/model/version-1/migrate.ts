@@ -10,6 +10,6 @@ export function fromVersion1(model: ModelContents): ModelContents {
     ...(head === "fusion" ? { head: "encoder", encoderScales } : { head }),
   } as Fitted;
   const zeros = new Int32Array(model.heldOutWindows.grade.length);
-  const heldOutWindows = { ...model.heldOutWindows, inTrack: zeros, crop: zeros, sensorValues: new Float32Array() };
+  const heldOutWindows = { ...model.heldOutWindows, inTrack: zeros, crop: zeros };
   return { ...model, formatVersion: 1, adaptation: null, fitted, heldOutWindows };
 }

@@ -83,7 +83,7 @@ export class FlightRecorder implements StreamListener {
   mark({ layer, events }: HeardLayer): void {
     const [{ start, end }, { origin }] = [tracksOf(events), this];
     if (start >= end) return;
-    const { held } = this.build.state;
+    const held = this.build.judge.judge.waiting;
     const oldest = this.places.length - LAYERS_REMEMBERED;
     this.places = this.places.filter((place, index) => index >= oldest || held.has(place.layer));
     // The layer before this one may be about to get a second verdict.

@@ -8,6 +8,7 @@ import type {
   SensorSummary,
   Stamped,
 } from "../../verdict/qualification.js";
+import { changeInFigures } from "../../verdict/sensor-changes.js";
 import type { FaultCount, InputFile } from "../../verdict/verdict.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import { type Column, table } from "../kit/table.js";
@@ -87,12 +88,17 @@ function health({ faults, layers }: SensorSummary, shareJudged: number): Markup 
   return status({ tone: "pass", word: faults.length > 0 ? "No layer affected" : "No fault seen" });
 }
 
-export function sensorTable({ sensors, shareJudged }: BuildSummary): Markup {
+export function sensorTable({ sensors, shareJudged, sensorChanges = [] }: BuildSummary): Markup {
   const finding = ({ kind, count: times }: SensorSummary["faults"][number]): Markup =>
     markup`<div>${FAULT_NAMES[kind]}: ${count(times, kind === "stuck-trigger" ? "track" : "window")}</div>`;
+  const changeOf = ({ sensor }: SensorSummary): string => {
+    const change = sensorChanges.find((one) => one.sensor === sensor);
+    return change ? changeInFigures(change) : "–";
+  };
   return table(sensors, [
     { heading: "Sensor", cell: ({ sensor }) => sensor ?? "No single sensor" },
     { heading: "State", cell: (sensor) => health(sensor, shareJudged) },
+    ...(sensorChanges.length > 0 ? [{ heading: "Since calibration", cell: changeOf }] : []),
     { heading: "Findings", cell: ({ faults }) => (faults.length > 0 ? faults.map(finding) : "–") },
     { heading: "Layers kept from passing", cell: ({ layers }) => listOf(rangesOf(layers).map(rangeText)) || "–" },
   ]);

@@ -26,6 +26,10 @@ const COLUMNS: Record<string, (layer: Stamped<LayerResult>) => Cell> = {
   time: ({ time }) => time,
 };
 
+const RANGE_COLUMNS = ["pooled_from", "pooled_to", "pooled_value", "pooled_low", "pooled_high"];
+const rangeCells = ({ pooled }: LayerResult): Cell[] =>
+  [pooled?.from, pooled?.to, pooled?.value, pooled?.interval?.[0], pooled?.interval?.[1]].map(rounded);
+
 /** Every release writes these, first and in this order. */
 export const RELEASED_COLUMNS: string[] = Object.keys(COLUMNS);
 
@@ -34,10 +38,21 @@ export function layersCsvPieces(build: Qualification): string[] {
   const cells = Object.values(COLUMNS);
   const lineOf = ({ result, decision, review }: DecidedLayer, part: string | null): string =>
     result
-      ? csvLine([...cells.map((cellOf) => cellOf(result)), part, result.height, build.model.unit, decision, review?.by])
+      ? csvLine([
+          ...cells.map((cellOf) => cellOf(result)),
+          part,
+          result.height,
+          build.model.unit,
+          decision,
+          review?.by,
+          ...rangeCells(result),
+        ])
       : "";
   const parts = signOff(build).parts.map(({ part, layers }) => layers.map((layer) => lineOf(layer, part)).join(""));
-  return [csvLine([...RELEASED_COLUMNS, "part", "height_mm", "unit", "disposition", "reviewed_by"]), ...parts];
+  return [
+    csvLine([...RELEASED_COLUMNS, "part", "height_mm", "unit", "disposition", "reviewed_by", ...RANGE_COLUMNS]),
+    ...parts,
+  ];
 }
 
 export function layersCsv(build: Qualification): string {

@@ -50,13 +50,13 @@ test("takes its title from --meta in any letter case, shows the unit, and opens 
   const build = madeUpBuild({ height: 10 });
   build.meta = { Part: "B7" };
   build.model.unit = "wt % Cu";
-  const sized = { size: 20, oneLayer: 0.1, lasting: 0.03, layers: 10, laserSeconds: 1 };
+  const sized = { size: 20, oneLayer: 0.1, lasting: 0.03, scattered: 0.2, layers: 10, laserSeconds: 1 };
   build.summary.detectionLimit = limitOver([sized]);
   build.summary.drifts = [{ message: "The value has risen by 4." }];
   const { document, text } = read(build);
   expect(document.querySelector("h1").textContent).toBe("B7");
   expect(text).toMatch(
-    /has risen by 4.*Layers passed.*20 wt % Cu off the plan.*a90.*Composition \(wt % Cu\).*Mean readwt % Cu/s,
+    /has risen by 4.*Layers passed.*20 wt % Cu off the plan.*estimate by simulation.*Composition \(wt % Cu\).*Mean readwt % Cu/s,
   );
 });
 

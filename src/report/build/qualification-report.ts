@@ -16,11 +16,14 @@ import { mapFigure } from "./map-figure.js";
 import { caveatTable, partTable, reviewTable } from "./sign-off-tables.js";
 import {
   agreementText,
+  changeTexts,
   contradictionText,
   dispositionState,
   dispositionText,
   limitText,
   modelFacts,
+  rangeText,
+  resultsIn,
   SCOPE,
   shareOf,
   titleOf,
@@ -44,6 +47,7 @@ function opening(build: Qualification, { disposition, parts }: SignOff): Content
   const skipped = counts.skipped > 0 ? `; ${formatNumber(counts.skipped)} skipped` : "";
   const contradiction = contradictionText(agreementOf(parts));
   const meta = Object.entries(build.meta).map(([key, value]) => markup`<div><dt>${key}</dt><dd>${value}</dd></div>`);
+  const ranges = rangeText(resultsIn(parts));
   const state = dispositionState(parts, disposition);
   return [
     markup`<div class="outcome"><div class="verdict ${verdict}"><h2>${status({ tone: verdict, word })}</h2>${paragraph(reason)}</div>
@@ -60,6 +64,8 @@ function opening(build: Qualification, { disposition, parts }: SignOff): Content
       ["Share judged", shareOf(shareJudged), "of the recorded laser time"],
     ]),
     build.layers.length > 0 && paragraph(markup`<b>Detection limit.</b> `, limitText(build)),
+    ranges && paragraph(markup`<b>Vouched for as a range.</b> `, ranges),
+    changeTexts(build.summary).map((text) => notice("Changed sensor.", text)),
     parts.some((part) => part.caveats.length > 0) && tableMarkup(caveatTable(parts)),
     caveats.filter(({ blocksPass }) => !blocksPass).map(({ message }) => notice("", message)),
     markup`<p class="aside">${parts[0].part === null && "The verdict covers the whole build plate, not single parts on it. "}${SCOPE}</p>`,

@@ -1,15 +1,20 @@
+import { groupBy } from "../../base/lists.js";
 import { spellingKey } from "../../base/read-table.js";
 import { count, formatNumber, hertz, listOf, percent } from "../../base/wording.js";
 import type { Agreement } from "../../record/agreement.js";
 import type { DecidedPart, Decision, Disposition } from "../../record/disposition.js";
-import type { DetectionLimit, Qualification } from "../../verdict/qualification.js";
+import { layerList } from "../../verdict/build-summary.js";
+import type { BuildSummary, DetectionLimit, Qualification } from "../../verdict/qualification.js";
+import type { LayerResult } from "../../verdict/verdict.js";
 import { percentRange } from "../kit/page.js";
 import { STATES, type State, spanOf } from "./words.js";
 
 export type Fact = [name: string, value: string];
 
+const MOST_PARTS = 8;
+
 export const SCOPE =
-  "The verdict rests on process signals, and is no substitute for material testing. A change that moves all sensors alike cannot be seen.";
+  "The verdict rests on process signals, and is no substitute for material testing. A change of the process or the sensors that looks just like another composition cannot be seen.";
 
 /** The key of `--meta` that has the first of these names, however the user spelled it. */
 export function metaKey({ meta }: Qualification, ...names: string[]): string | undefined {
@@ -31,12 +36,37 @@ export function limitMessage({ message }: DetectionLimit, unit: string | null | 
 }
 
 /** The least fault that a pass rules out. */
-export function limitText({ summary: { detectionLimit, counts }, model: { unit } }: Qualification): string {
+export function limitText({ summary: { detectionLimit, counts }, model: { unit }, finished }: Qualification): string {
+  if (finished === null) return "It is worked out when the build ends.";
   if (detectionLimit === undefined) return "The release that judged this build stated none.";
   if (detectionLimit === null) return "None, as no layer could be judged.";
   const message = limitMessage(detectionLimit, unit);
   const isPartial = counts.pass > 0 && counts.fail + counts.inconclusive > 0;
   return isPartial ? `${message} This holds for the layers that passed.` : message;
+}
+
+/** Which of these layers passed only together with their neighbours. Empty if none did. */
+export function rangeText(layers: readonly LayerResult[]): string {
+  const pooled = layers.filter(({ verdict, pooled }) => verdict === "pass" && pooled);
+  if (pooled.length === 0) return "";
+  const places = [...groupBy(pooled, ({ part }) => part)].map(
+    ([part, own]) => `${layerList(own.map(({ layer }) => layer))}${part === undefined ? "" : ` of ${part}`}`,
+  );
+  const widest = pooled.reduce((most, { pooled }) => Math.max(most, pooled ? pooled.to - pooled.from + 1 : 0), 0);
+  return (
+    `The pass of ${listOf(places, MOST_PARTS)} holds only for the mean of a range of up to ${count(widest, "layer")}. ` +
+    `By itself, ${pooled.length === 1 ? "it" : "each"} was read too roughly to pass.`
+  );
+}
+
+/** The verdicts of these parts. */
+export function resultsIn(parts: readonly DecidedPart[]): LayerResult[] {
+  return parts.flatMap(({ layers }) => layers.flatMap(({ result }) => result ?? []));
+}
+
+/** What was estimated of the sensors that have changed. */
+export function changeTexts({ sensorChanges = [] }: Pick<BuildSummary, "sensorChanges">): string[] {
+  return sensorChanges.filter(({ hasChanged }) => hasChanged).map(({ message }) => message);
 }
 
 export function dispositionState(parts: readonly DecidedPart[], disposition: Disposition): State {

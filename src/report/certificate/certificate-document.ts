@@ -10,6 +10,7 @@ import { chartsOf } from "../build/layer-rows.js";
 import { caveatTable, partTable, reviewTable } from "../build/sign-off-tables.js";
 import {
   agreementText,
+  changeTexts,
   contradictionText,
   dispositionState,
   dispositionText,
@@ -17,6 +18,8 @@ import {
   limitText,
   metaKey,
   modelFacts,
+  rangeText,
+  resultsIn,
   SCOPE,
   shareOf,
   titleOf,
@@ -60,6 +63,7 @@ function identity({ build, subject, parts, issued }: Certified): Fact[] {
   const keys = IDENTITY.map(([, names]) => metaKey(build, ...names));
   const named = IDENTITY.map(([name], index): Fact => [name, build.meta[keys[index] ?? ""] ?? "Not recorded"]);
   const others = Object.entries(build.meta).filter(([key]) => !keys.includes(key));
+  const ranges = rangeText(resultsIn(parts));
   const plate = `${parts[0].part}, one part of a plate whose verdict is "${build.summary.verdict}"`;
   return [
     ["Covers", subject === build ? "The whole build plate" : plate],
@@ -73,6 +77,7 @@ function identity({ build, subject, parts, issued }: Certified): Fact[] {
         `${formatNumber(counts.inconclusive)} inconclusive. ${shareOf(shareJudged)} of the laser time was judged.`,
     ],
     ["Detection limit", limitText(subject)],
+    ...(ranges ? [["As a range", ranges] as Fact] : []),
   ];
 }
 
@@ -124,6 +129,7 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
   const remarks = [
     ...(agreement ? [agreementText(agreement, build.model.unit)] : []),
     ...[...drifts, ...powderChanges.filter(({ late }) => late !== 0)].map(({ message }) => message),
+    ...changeTexts(build.summary),
     ...caveats.filter(({ blocksPass }) => !blocksPass).map(({ message }) => message),
     SCOPE,
   ];

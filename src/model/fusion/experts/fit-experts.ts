@@ -166,6 +166,7 @@ export function fitExperts(
       ...window,
       probabilities: probabilities[row],
       value: local?.values[row] ?? window.value,
+      reading: local?.values[row] ?? window.reading,
     })),
   };
 }

@@ -2,18 +2,17 @@ import { InputError } from "../base/errors.js";
 import { groupBy } from "../base/lists.js";
 import { spellingKey } from "../base/read-table.js";
 import { count, listOf } from "../base/wording.js";
+import { Calibration } from "../judge/calibration.js";
+import { excess } from "../judge/decide.js";
+import { SensorState } from "../judge/sensor-state.js";
+import { targetFor } from "../judge/target-for.js";
+import type { Model } from "../model/model.js";
 import { type Allowance, allowanceOf, type Plan } from "../plate/plan.js";
 import type { Caveat } from "../verdict/qualification.js";
 import { shownValue } from "../verdict/shown-value.js";
-import { excess } from "./assess.js";
-import type { Calibration } from "./calibration.js";
-import type { JudgingModel } from "./observation.js";
-import { targetFor } from "./target-for.js";
 
 /** What must be the same in training and in the build, for the model to know the signals. */
 const PROCESS_KEYS = /^(machine|(laser)?power|(scan|laser)?speed)$/;
-/** A good layer's value strays by about its margin, and its interval must then still fit. */
-const MARGINS_TO_RESOLVE = 2;
 /** A grade must lie this share of a grade beyond a limit to fail by it. */
 const CLEARLY_OUTSIDE = 1 / 4;
 
@@ -26,9 +25,9 @@ const BLOCKS_PASS = {
   "blind-to-unfamiliar": true,
   "trained-on-inputs": true,
   "other-process": true,
+  "single-build": true,
   unresolved: false,
   "between-grades": false,
-  "single-build": false,
   adapted: false,
   simulated: false,
 } satisfies Partial<Record<Caveat["kind"], boolean>>;
@@ -39,7 +38,7 @@ function caveat(holds: unknown, kind: keyof typeof BLOCKS_PASS, message: string)
 }
 
 function resolutionCaveats(calibration: Calibration, asked: readonly Allowance[]): Caveat[] {
-  const size = `a layer of ${count(Math.round(calibration.usualWindows), "window")}`;
+  const size = `a layer of ${count(calibration.usualWindows, "window")}`;
   // Of the rows near one grade, the tightest speaks for all.
   const roomOf = ({ ends: [{ value }], allowed }: Allowance): number =>
     allowed && value !== null ? Math.min(value - allowed[0], allowed[1] - value) : 0;
@@ -47,16 +46,18 @@ function resolutionCaveats(calibration: Calibration, asked: readonly Allowance[]
     value === null ? label : Math.round((4 * value) / (calibration.errors?.spacing ?? 1)),
   );
   const tightest = [...near.values()].map((some) => some.reduce((a, b) => (roomOf(b) < roomOf(a) ? b : a)));
+  const state = new SensorState(calibration);
+  const sensitivity = calibration.reader.usual?.sensitivity ?? [];
   const rooms = tightest.map((allowance) => {
-    const { wanted, planned, allowed, step, interval, measure } = targetFor(calibration, allowance);
-    const usual = { usable: true, grade: 0, value: planned[0], sensorValues: [], fullness: 1, worth: 1 };
-    const estimate = { ...measure(Array(Math.round(calibration.usualWindows)).fill(usual)), value: planned[0] };
-    const [margin, least] = [estimate, { ...estimate, windowVariance: 1e-9, layerVariance: 0 }].map(
-      (one) => planned[0] - interval(one)[0],
-    );
+    const { wanted, planned, allowed, step, interval, read } = targetFor(calibration, allowance);
+    const usual = { usable: true, grade: 0, value: planned[0], fullness: 1, weight: 1, inflation: 1 };
+    const reading = { ...read(Array(calibration.usualWindows).fill(usual)), sensitivity };
+    const estimate = { ...state.estimate(reading, calibration.usualWindows, state.steady), value: planned[0] };
+    const [margin, least] = [estimate, { ...estimate, noise: 1e-9 }].map((one) => planned[0] - interval(one)[0]);
     return { wanted, step, margin, least, room: Math.min(planned[0] - allowed[0], allowed[1] - planned[0]) };
   });
-  const tight = rooms.filter(({ margin, room }) => room < (calibration.errors ? MARGINS_TO_RESOLVE : 1) * margin);
+  // A good layer's value strays by about its margin, and the narrowest interval that pooling gives must then still fit.
+  const tight = rooms.filter(({ margin, least, room }) => room < margin + (calibration.errors ? least : 0));
   if (tight.length === 0) return [];
   const expect = "Expect some good layers to be inconclusive.";
   if (!calibration.errors) {
@@ -67,7 +68,7 @@ function resolutionCaveats(calibration: Calibration, asked: readonly Allowance[]
   const message =
     `The model cannot ${room <= least ? "" : "safely "}resolve ${wanted}: it measures ${size} to ` +
     `± ${shownValue(margin, step)}. ${room <= least ? "No such layer can pass, however large it is." : expect} ` +
-    `It resolves ± ${shownValue(MARGINS_TO_RESOLVE * margin, step)}; more training data may narrow that.`;
+    `It resolves ± ${shownValue(margin + least, step)}; more training data may narrow that.`;
   return caveat(true, "unresolved", message);
 }
 
@@ -104,17 +105,18 @@ function planCaveats(calibration: Calibration, plan: Plan): Caveat[] {
 }
 
 /** What the model and the plan alone say against the verdicts. */
-export function modelCaveats(model: JudgingModel, calibration: Calibration, plan: Plan): Caveat[] {
-  const { isPossible, acrossBuilds } = calibration;
+export function modelCaveats(model: Model, plan: Plan): Caveat[] {
+  const calibration = Calibration.of(model);
+  const { isPossible, acrossBuilds, canPass } = calibration;
   const { formatVersion, adaptation, heldOut, knowsUnfamiliar, data } = model;
   const onTrust = adaptation?.onTrust
     ? " They were all of one grade, whose label was taken on trust: if it was wrong, so is every reading."
     : "";
   return [
     ...caveat(
-      formatVersion < 2,
+      !canPass,
       "old-model",
-      "The model is of version 1 and lacks the checks that a pass needs, so it can fail a layer but not pass one. " +
+      `The model is of version ${formatVersion} and lacks the checks that a pass needs, so it can fail a layer but not pass one. ` +
         "Train it again from the same data set.",
     ),
     ...caveat(
@@ -125,9 +127,10 @@ export function modelCaveats(model: JudgingModel, calibration: Calibration, plan
     ),
     ...(isPossible ? planCaveats(calibration, plan) : []),
     ...caveat(
-      isPossible && !acrossBuilds,
+      isPossible && canPass && !acrossBuilds && heldOut?.split !== "random",
       "single-build",
-      "The model was never checked on a second build, so its intervals allow for an assumed difference between builds.",
+      "No whole build was held out when the model was trained, so the error between builds was never measured. " +
+        "Train it with each grade in two builds or more, or accept this caveat with `review`.",
     ),
     ...caveat(
       heldOut?.split === "random",
@@ -136,7 +139,7 @@ export function modelCaveats(model: JudgingModel, calibration: Calibration, plan
         "Train it without --split random.",
     ),
     ...caveat(
-      !knowsUnfamiliar && formatVersion >= 2,
+      !knowsUnfamiliar && canPass,
       "blind-to-unfamiliar",
       "This model cannot tell an unknown alloy or a changed gain, and reads either as one of its grades.",
     ),
@@ -188,7 +191,7 @@ export function processCaveats(trained: Record<string, string>, meta: Record<str
 }
 
 /** Says so if some of the recordings with these hashes are among those that the model was made from. */
-export function overlapCaveats({ data }: Pick<JudgingModel, "data">, hashes: readonly string[]): Caveat[] {
+export function overlapCaveats({ data }: Pick<Model, "data">, hashes: readonly string[]): Caveat[] {
   const trained = new Set(data.sourceHashes);
   const shared = hashes.filter((hash) => trained.has(hash)).length;
   const message = `The model was trained on ${shared} of these very files, so their verdicts are no independent check.`;

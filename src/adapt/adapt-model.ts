@@ -1,18 +1,25 @@
-import { InputError } from "../../base/errors.js";
-import { groupBy, range } from "../../base/lists.js";
-import { argmax, mean, median, variance } from "../../base/statistics.js";
-import { count, duration, formatNumber, hertz, listOf, percent } from "../../base/wording.js";
-import { type Dataset, spacingOf } from "../../dataset/dataset.js";
-import { type LabelledWindow, windowsOf } from "../../dataset/windows.js";
-import { addScaled, dot } from "../algebra.js";
-import type { Fitted } from "../fitted.js";
-import type { ScalesRun } from "../fusion/fit-scales.js";
-import type { Model, ModelContents } from "../model.js";
-import { predictWindows } from "../scoring/predict-windows.js";
-import type { Prediction } from "../scoring/prediction.js";
-import { windowKeys } from "../window-keys.js";
-import { positionsOf, type ScaleShift, shiftsOf } from "./known-layers.js";
-import { bandPlaces, explainShift, type SensorChange } from "./sensor-change.js";
+import { InputError } from "../base/errors.js";
+import { groupBy } from "../base/lists.js";
+import { argmax, mean, median, variance } from "../base/statistics.js";
+import { count, duration, formatNumber, hertz, listOf, percent } from "../base/wording.js";
+import { type Dataset, spacingOf } from "../dataset/dataset.js";
+import { type LabelledWindow, windowsOf } from "../dataset/windows.js";
+import { budgetOf } from "../judge/budget.js";
+import { Calibration } from "../judge/calibration.js";
+import { excess } from "../judge/decide.js";
+import { Estimator } from "../judge/estimator.js";
+import { LIMITS } from "../judge/priors.js";
+import { targetFor } from "../judge/target-for.js";
+import { addScaled, dot } from "../model/algebra.js";
+import type { Fitted } from "../model/fitted.js";
+import type { ScalesRun } from "../model/fusion/fit-scales.js";
+import type { Model, ModelContents } from "../model/model.js";
+import { predictWindows } from "../model/scoring/predict-windows.js";
+import type { Prediction } from "../model/scoring/prediction.js";
+import type { WindowResult } from "../model/scoring/window-result.js";
+import { windowKeys } from "../model/window-keys.js";
+import { carriedOver, positionsOf, type ScaleShift, shiftsOf } from "./known-layers.js";
+import { bandPlaces, explainShift, type Response } from "./response.js";
 
 const FEWEST_WINDOWS = 30;
 /** What sensors may leave unexplained, in squared deviations of a window: a little for all builds, and the noise of a mean. */
@@ -20,11 +27,10 @@ const MOST_MISFIT = { always: 6, ofOneWindow: 100 };
 /** In log power: a sensor this far down hears nothing, and no response differs by this much from band to band. */
 const DEAD = -6;
 const WIDEST_RESPONSE = 6;
-/** In grades: what counts as another composition, and how near each other the sensors must read to name the same. */
-const OTHER = 0.35;
-const SAME = 0.5;
 /** The share of the correction that may not hold at other grades. */
 const UNSURE_SHARE = 0.05;
+/** A sensor that calls for `adapt` may have changed so many times as far as one that the judge expects. */
+const WIDER = 3;
 const MOST_UNFAMILIAR = 0.2;
 const DECIBELS = 10 / Math.LN10;
 
@@ -44,7 +50,7 @@ function refuse({ model, known }: Pick<Trial, "model" | "known">, found: string,
   throw new InputError(`${model.path} cannot be adapted on ${known.path}: ${found}.\n${cure}`);
 }
 
-function requireWorkingSensors(trial: Trial, { responses, misfit }: SensorChange, windows: number): void {
+function requireWorkingSensors(trial: Trial, { responses, misfit }: Response, windows: number): void {
   const { model, known } = trial;
   for (const [sensor, { name }] of model.rig.sensors.entries()) {
     const response = responses[sensor];
@@ -65,8 +71,8 @@ function requireWorkingSensors(trial: Trial, { responses, misfit }: SensorChange
     );
 }
 
-/** From one grade, a wrong label moves every sensor's reading alike, and so may a change of the sensors. */
-function requireCredibleLabel(trial: Trial, seen: readonly Seen[], errors: readonly number[]): void {
+/** One grade's label must agree with what the measurement model reads, when it leaves the sensors free to have changed. */
+function requireCredibleLabel(trial: Trial, seen: readonly Seen[]): void {
   const { model, known, truths, nearest, spacing } = trial;
   const cure = "Check the label. If it is right, add layers of a second grade.";
   const label = known.grades[0].label;
@@ -79,12 +85,30 @@ function requireCredibleLabel(trial: Trial, seen: readonly Seen[], errors: reado
       refuse(trial, `the layers are labelled ${label}, but read as ${model.grades[grade].label}`, cure);
     return;
   }
-  const [lowest, highest] = [Math.min(...errors), Math.max(...errors)];
-  const isOther = lowest > OTHER * spacing || highest < -OTHER * spacing;
-  if (isOther && highest - lowest < SAME * Math.max(spacing, Math.abs(mean(errors))))
+  const estimator = new Estimator(Calibration.of(model), 1);
+  const { state, calibration } = estimator;
+  const allowed: [number, number] = [truths[0] - LIMITS.contrast * spacing, truths[0] + LIMITS.contrast * spacing];
+  const target = targetFor(calibration, { ends: [{ label, value: truths[0] }], allowed, wanted: label });
+  const { belief } = state.filter(
+    1,
+    state.directions.map((one) => ({ ...one, steady: WIDER * one.changed })),
+  );
+  // Such a change makes every window seem faulty by itself.
+  const events = seen.map(
+    (window) =>
+      ({
+        ...window,
+        kind: "window",
+        label,
+        probabilities: [...window.probabilities],
+        fault: null,
+      }) as unknown as WindowResult,
+  );
+  const estimate = estimator.estimateAlone(target, events, { rarity: budgetOf(1).doubt, before: belief });
+  if (estimate && excess(estimate.value, allowed) > 0 && excess(truths[0], target.interval(estimate)) > 0)
     refuse(
       trial,
-      `the layers are labelled ${label}, but every sensor reads about ${formatNumber(Math.round(truths[0] + mean(errors)))}`,
+      `the layers are labelled ${label}, but read ${target.tell(estimate)} however the sensors may have changed`,
       cure,
     );
 }
@@ -99,7 +123,7 @@ function requireFit(trial: Trial, seen: readonly Seen[]): void {
     if (unfamiliar > MOST_UNFAMILIAR)
       refuse(trial, `${percent(unfamiliar, 0)} of the windows of ${label} would stay unfamiliar`, cure);
     const error = mean(own.map(({ value }) => value)) - truths[grade];
-    if (Math.abs(error) > (OTHER * spacing) / 1.5)
+    if (Math.abs(error) > spacing / 4)
       refuse(trial, `the layers of ${label} would still read ${formatNumber(Math.round(truths[grade] + error))}`, cure);
     const right = mean(own.map(({ probabilities }) => Number(argmax(probabilities) === nearest[grade])));
     if (Number.isNaN(error) && right < 0.75 * (model.heldOut?.accuracy ?? 1))
@@ -107,7 +131,7 @@ function requireFit(trial: Trial, seen: readonly Seen[]): void {
   }
 }
 
-function changesInWords({ model, known }: Trial, { layout, shift }: ScaleShift, errors: readonly number[]): string[] {
+function changesInWords({ model, known }: Trial, { layout, shift }: ScaleShift): string[] {
   const { rate, sensors } = model.rig;
   const signed = (value: number): string => `${value < 0 ? "-" : "+"}${Math.abs(value).toFixed(1)}`;
   return sensors.map(({ name, lowpass = rate, delay = 0 }, sensor) => {
@@ -121,17 +145,17 @@ function changesInWords({ model, known }: Trial, { layout, shift }: ScaleShift, 
       `a tilt of ${signed(tilt)} dB in ${hertz(rate / 8)}`,
       ...(Math.abs(newDelay - delay) > 0.15 * delay ? [`a delay of ${duration(newDelay)}`] : []),
     ];
-    const error = errors[sensor] ?? errors[0];
-    return `Sensor ${name}: ${listOf(facts)}.${Number.isFinite(error) ? ` By itself it read ${signed(error)} off.` : ""}`;
+    return `Sensor ${name}: ${listOf(facts)}.`;
   });
 }
 
-/** What the known layers cannot vouch for: the noise of their own mean, and how the correction holds at other grades. */
-function uncheckedError({ truths }: Trial, before: readonly Seen[], after: readonly Seen[]): number {
+/** What the known layers cannot vouch for: their noise, their build's own error, and how the correction holds at other grades. */
+function uncheckedError({ model, truths }: Trial, before: readonly Seen[], after: readonly Seen[]): number {
   const errorsOf = (seen: readonly Seen[]): number[] => seen.map(({ value, grade }) => value - truths[grade]);
   const layers = [...groupBy(after, ({ group }) => group).values()].map((own) => mean(errorsOf(own)));
   const noise = Math.max(variance(layers) / layers.length, variance(errorsOf(after)) / after.length);
-  return Math.sqrt(noise + (UNSURE_SHARE * mean(errorsOf(before))) ** 2) || 0;
+  const ofBuild = Calibration.of(model).errors?.betweenBuilds ?? 0;
+  return Math.sqrt(noise + ofBuild + (UNSURE_SHARE * mean(errorsOf(before))) ** 2) || 0;
 }
 
 /** Shifts each scale's features by what the `known` layers show, unless other sensors cannot be the cause of it. */
@@ -144,12 +168,17 @@ export async function adaptModel(model: Model, known: Dataset, run: ScalesRun): 
     values.length === 0 ? Number.NaN : (known.grades[grade].value ?? values[position]),
   );
   const trial = { model, known, truths, nearest: positions.map(Math.round), spacing: spacingOf(values) };
-  const windows = windowsOf(known, undefined, fitted.scales[0].shortest);
-  if (windows.length < FEWEST_WINDOWS)
+  // The longest windows that each grade has enough of.
+  const byScale = fitted.scales.map(({ shortest }) => windowsOf(known, undefined, shortest));
+  const longest = byScale.findIndex(
+    (own) => own.length >= FEWEST_WINDOWS && new Set(own.map(({ grade }) => grade)).size === positions.length,
+  );
+  const windows = byScale.at(longest) as LabelledWindow[];
+  if (longest < 0)
     refuse(
       trial,
       `it has ${count(windows.length, "window")}, and ${FEWEST_WINDOWS} are needed`,
-      "Add layers, with tracks as long as the model's window.",
+      "Add layers, or print a larger section.",
     );
   const look = async (own: Fitted): Promise<Seen[]> =>
     (await predictWindows({ ...model, fitted: own }, known, windows, run)).map((seen, row) => ({
@@ -157,21 +186,22 @@ export async function adaptModel(model: Model, known: Dataset, run: ScalesRun): 
       ...seen,
     }));
 
-  const shifts = await shiftsOf(fitted.scales, known, positions, run);
-  const [{ layout, reader, shift, byGrade }] = shifts;
-  const changes = byGrade.map((own) => explainShift(own.shift, own.expected, fitted.scales[0], layout, reader));
+  const shifts = await shiftsOf(fitted.scales.slice(longest), known, positions, run);
+  const [first] = shifts;
+  const { layout, reader, shift, byGrade } = first;
+  const changes = byGrade.map((own) => explainShift(own.shift, own.expected, fitted.scales[longest], layout, reader));
   for (const change of changes) requireWorkingSensors(trial, change, windows.length / changes.length);
   const before = await look(fitted);
-  const readings = before.map(({ value, sensorValues, grade }) =>
-    (sensorValues.length > 0 ? sensorValues : [value]).map((own) => own - truths[grade]),
-  );
-  const errors = range(readings[0].length).map((sensor) => mean(readings.map((own) => own[sensor])));
   const onTrust = new Set(positions).size === 1;
-  if (onTrust) requireCredibleLabel(trial, before, errors);
+  if (onTrust) requireCredibleLabel(trial, before);
 
   const scales = fitted.scales.map((scale, place) => ({
     ...scale,
-    centre: addScaled(scale.centre.slice(), shifts[place].shift, 1),
+    centre: addScaled(scale.centre.slice(), shifts[place - longest]?.shift ?? carriedOver(first, scale), 1),
+    // Later builds now differ from one build, and from the noise of its mean, where they differed from several.
+    ...(scale.usual && {
+      usual: { ...scale.usual, misfit: 2 * scale.usual.misfit + scale.centre.length / windows.length },
+    }),
   }));
   const adapted: Fitted = { ...fitted, scales };
   if (adapted.head === "fusion" && adapted.experts) {
@@ -198,7 +228,7 @@ export async function adaptModel(model: Model, known: Dataset, run: ScalesRun): 
       labels: known.grades.map(({ label }) => label),
       layers: new Set(known.tracks.map(({ build, layer, source }) => (layer === null ? source : `${build} ${layer}`)))
         .size,
-      changes: changesInWords(trial, shifts[0], errors),
+      changes: changesInWords(trial, first),
       unchecked: uncheckedError(trial, before, after),
       onTrust,
     },

@@ -1,8 +1,8 @@
-import { range } from "../../base/lists.js";
-import { addScaled, difference, dot, rowsOf, Symmetric, type Vector } from "../algebra.js";
-import type { BandLayout } from "../fusion/band-features.js";
-import type { BandReader } from "../fusion/band-reader.js";
-import type { Scale } from "../fusion/fusion-model.js";
+import { range } from "../base/lists.js";
+import { addScaled, difference, dot, rowsOf, Symmetric, type Vector } from "../model/algebra.js";
+import type { BandLayout } from "../model/fusion/band-features.js";
+import type { BandReader } from "../model/fusion/band-reader.js";
+import type { Scale } from "../model/fusion/fusion-model.js";
 
 /** A sensor's response is taken to be a sum of so many cosines over the frequencies. */
 const COSINES = 6;
@@ -10,7 +10,7 @@ const COSINES = 6;
 const USUAL_SIZE = 1;
 
 /** What other sensors would explain of a shift in the band features. */
-export interface SensorChange {
+export interface Response {
   /** For each sensor, the change of its log power in each band. */
   responses: Float64Array[];
   /** The squared Mahalanobis length of all that is left, in deviations of one window. */
@@ -32,7 +32,7 @@ export function explainShift(
   scale: Scale,
   layout: BandLayout,
   reader: BandReader,
-): SensorChange {
+): Response {
   const { width, stride, sensors, bands } = layout;
   const places = bandPlaces(layout);
   const smooth = range(sensors).flatMap((sensor) =>

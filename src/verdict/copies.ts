@@ -1,5 +1,5 @@
 import { count } from "../base/wording.js";
-import type { Doubt } from "../verdict/verdict.js";
+import type { Doubt } from "./verdict.js";
 
 function holds(sorted: Float64Array, key: number): boolean {
   let [low, high] = [0, sorted.length];

@@ -1,10 +1,10 @@
 import { beforeEach, describe, expect, it } from "vitest";
-import { judgeAll, SyntheticMachine } from "../../test/support/synthetic-windows.js";
+import { judgeAll, judgeNext, SyntheticMachine } from "../../test/support/synthetic-windows.js";
 import { range } from "../base/lists.js";
 import { detectionLimitOf } from "../verdict/detection-limit.js";
 import { Judge } from "./judge.js";
 
-const machine = new SyntheticMachine(1, { window: 6.5, wild: 0.002, unfamiliar: 0.01, heldOutLayers: 8 });
+const machine = new SyntheticMachine(1, { window: 6.5, wild: 0.002, unfamiliar: 0.01 });
 const model = machine.model();
 beforeEach(() => machine.reseed(2));
 
@@ -21,6 +21,8 @@ function build(layers: number, layerAt: (layer: number) => unknown[], planned = 
   const events = range(layers).map((index) => layerAt(index + 1));
   return judgeAll(new Judge(model, machine.row(40, planned)), events);
 }
+const limitOf = (results, planned) =>
+  detectionLimitOf(results, (some) => new Judge(model, machine.row(40, planned)).detects(some));
 const held = (results) => results.filter(({ verdict }) => verdict !== "pass").map(({ layer }) => layer);
 
 describe("small sections", () => {
@@ -28,17 +30,35 @@ describe("small sections", () => {
     const results = build(1500, (layer) => machine.layer(40, disc(3.5 - (2.7 * layer) / 1500)));
     expect(held(results)).toEqual([]);
     expect(results.findLast(({ pooled }) => pooled).reason).toMatch(/^Pooled over layers 14\d\d to 1\d+, it reads/);
-    expect(detectionLimitOf(results)).toMatchObject({ oneLayer: { share: 1 }, smallLayers: expect.any(Number) });
+    expect(limitOf(results, 1500).smallLayers).toBeGreaterThan(0);
   });
 
-  it("wait for at most ten layers, while a large layer never does", () => {
+  it("wait for at most sixteen layers, while a clear layer never does", () => {
     const judge = new Judge(model, machine.row(40, 100));
-    const due = range(12).map((index) => {
-      const layer = judge.layer(index + 1);
-      layer.push(machine.layer(index === 3 ? 80 : 53, index === 3 ? 60 : [1500]));
-      return judge.add(layer.finish()).map(({ result }) => result.layer);
+    const waits = range(60).flatMap((index) => {
+      const events = index === 30 ? machine.layer(80, 60) : machine.layer(47, [1500]);
+      return judgeNext(judge, index + 1, events).map(({ result }) => [result.layer, index + 1 - result.layer]);
     });
-    expect(due.map((layers) => layers.join())).toEqual(["", "", "", "4", "", "", "", "", "", "", "1", "2"]);
+    expect(Math.max(...waits.map(([, waited]) => waited))).toBe(16);
+    expect(waits).toContainEqual([31, 0]);
+  });
+
+  it("keep their own value and interval, with those of the range beside them", () => {
+    const pooled = build(300, () => machine.layer(40, 4)).filter(({ pooled, verdict }) => pooled && verdict === "pass");
+    expect(Math.max(...pooled.map(({ value }) => value))).toBeGreaterThan(48);
+    for (const { layer, interval, pooled: range } of pooled) {
+      expect(interval[1] - interval[0]).toBeGreaterThan(range.interval[1] - range.interval[0]);
+      expect([range.from <= layer, layer <= range.to, range.interval[0] > 29, range.interval[1] < 51]).not.toContain(
+        false,
+      );
+    }
+  });
+
+  it("are all held back where a range of them is off plan", () => {
+    const passes = range(30).flatMap(() =>
+      build(40, (layer) => machine.layer(layer >= 20 && layer <= 23 ? 20 : 40, 4), 1500).slice(19, 23),
+    );
+    expect(passes.filter(({ verdict }) => verdict === "pass")).toEqual([]);
   });
 
   it("do not hide a wrong run among good layers", () => {
@@ -78,9 +98,11 @@ describe("neighbouring layers", () => {
   it("give a second verdict, without windows, to layers that had passed", () => {
     const judge = new Judge(model, machine.row(40, 2000));
     const due = range(16).flatMap((index) => {
-      const layer = judge.layer(index + 1);
-      layer.push(machine.layer((track) => (Math.floor(track / 4) === index ? 60 : 40), 100));
-      return judge.add(layer.finish());
+      return judgeNext(
+        judge,
+        index + 1,
+        machine.layer((track) => (Math.floor(track / 4) === index ? 60 : 40), 100),
+      );
     });
     const second = due.find(({ result }) => result.second);
     expect(second).toMatchObject({ windows: [], result: { verdict: "inconclusive", cause: "part-off-plan" } });
@@ -89,7 +111,10 @@ describe("neighbouring layers", () => {
 });
 
 it("finds 9 in 10 faults of the stated size, all of twice that, and far fewer of two thirds of it", () => {
-  const { oneLayer, lasting } = detectionLimitOf(build(2, () => machine.layer(40, 100), 2000));
+  const { oneLayer, lasting, scattered } = limitOf(
+    build(2, () => machine.layer(40, 100), 2000),
+    2000,
+  );
   const found = (share: number, layers: number) =>
     range(60).filter((trial) => {
       const start = machine.random.below(70);
@@ -102,91 +127,14 @@ it("finds 9 in 10 faults of the stated size, all of twice that, and far fewer of
   expect(found(2 * oneLayer.share, 1)).toBe(60);
   expect(found(oneLayer.share / 1.5, 1)).toBeLessThan(54);
   expect(found(lasting.share, lasting.layers)).toBeGreaterThanOrEqual(54);
-});
-
-describe("sensors that disagree", () => {
-  function withShift(shift: number, truth: number) {
-    machine.sensorShifts = [shift, 0];
-    const results = build(16, () => machine.layer(truth));
-    machine.sensorShifts = [0, 0];
-    return results;
-  }
-
-  it("neither pass a bad layer nor fail a good one, and are named", () => {
-    for (const results of [withShift(-30, 56), withShift(36, 40)]) {
-      expect(new Set(results.map(({ cause }) => cause))).toEqual(new Set(["sensors-disagree"]));
-      expect(results[0].reason).toMatch(/^The optical sensor reads \S+ (lower|higher) than the acoustic sensor/);
-    }
-  });
-
-  it("still fail a layer that each reads wrong, and pass a small change", () => {
-    expect(new Set(withShift(30, 60).map(({ verdict }) => verdict))).toEqual(new Set(["fail"]));
-    expect(held(withShift(4, 40))).toEqual([]);
-  });
-
-  it("take back the passes of all the layers that show it only together", () => {
-    const results = [9, 10, 11, 12, 13].map((shift) => withShift(-shift, 45)).find((build) => build[0].second);
-    expect(held(results)).toHaveLength(16);
-    expect(results[0].reason).toMatch(/than the acoustic sensor over \d+ layers/);
-  });
-});
-
-describe("a tilt that the sensors alone do not show", () => {
-  const tilting = new SyntheticMachine(3, { window: 8, steady: 14, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
-  const tiltModel = tilting.model();
-  function verdicts(truth: number, shift: number) {
-    tilting.sensorShifts = [shift, shift];
-    return range(5).flatMap(() => {
-      tilting.newBuild();
-      return judgeAll(
-        new Judge(tiltModel, tilting.row(40, 16)),
-        range(16).map(() => tilting.layer(truth)),
-      );
-    });
-  }
-
-  it.each([
-    [55, -10, "pass"],
-    [55, -15, "pass"],
-    [25, 12, "pass"],
-    [45, 12, "fail"],
-    [35, -24, "fail"],
-  ])("does not let a true %i that reads %i more %s", (truth, shift, wrong) => {
-    expect(verdicts(truth, shift).filter(({ verdict }) => verdict === wrong)).toEqual([]);
-  });
-
-  it("is named, and costs no verdict where there is none", () => {
-    expect(verdicts(55, -15)[0]).toMatchObject({
-      cause: "sensors-disagree",
-      reason: expect.stringMatching(/^With the gain and tilt of the optical and acoustic sensors ignored, .* higher/),
-    });
-    expect(verdicts(40, 0).filter(({ cause }) => cause === "sensors-disagree")).toEqual([]);
-    expect(verdicts(60, 0).filter(({ verdict }) => verdict === "fail").length).toBeGreaterThan(76);
-  });
-});
-
-it("holds back no layer of a tall build in which one sensor reads high, but within the tolerance", () => {
-  const noisy = new SyntheticMachine(6, { window: 14, build: 0, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
-  const own = noisy.model();
-  noisy.sensorShifts = [8.5, -2.5];
-  const layers = range(400).map(() => noisy.layer(40));
-  const causes = judgeAll(new Judge(own, noisy.row(40, 2000)), layers).map(({ cause }) => cause);
-  expect(causes).not.toContain("sensors-disagree");
-});
-
-it("passes no layer that one sensor reads half a grade past the last, however wide the tolerance", () => {
-  const noisy = new SyntheticMachine(5, { window: 14, build: 0, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
-  const own = noisy.model();
-  noisy.sensorShifts = [7, -7];
-  const heldAt = (planned: number) => {
-    const layers = range(16).map(() => noisy.layer(planned + 4.5, 200));
-    return held(judgeAll(new Judge(own, noisy.row(planned, 16, 15)), layers)).length;
-  };
-  expect([heldAt(60), heldAt(100)]).toEqual([0, 16]);
+  const strewn = (track: number) => ((track * scattered.share) % 1 < scattered.share ? 60 : 40);
+  expect(
+    range(30).filter(() => held(build(10, () => machine.layer(strewn, 100), 2000)).length > 0).length,
+  ).toBeGreaterThanOrEqual(26);
 });
 
 it.each([20, 60])("finds every fifth track at %i, though this build scatters less than calibration did", (wrong) => {
-  const noisy = new SyntheticMachine(4, { window: 8.7, wild: 0, unfamiliar: 0, heldOutLayers: 8 });
+  const noisy = new SyntheticMachine(4, { window: 8.7, wild: 0, unfamiliar: 0 });
   const own = noisy.model();
   noisy.errors.window = 7.8;
   for (const _ of range(10)) {
@@ -201,6 +149,31 @@ it("does not pass a copy of an earlier layer, of itself or of training data, eve
   const results = judgeAll(new Judge(trained, machine.row(40, 4)), [first, first, [...second, ...second], third]);
   expect(results.map(({ cause }) => cause)).toEqual(["on-plan", "copied", "copied", "copied"]);
   const resumed = new Judge(model, machine.row(40, 4));
-  resumed.resume([{ ...results[0], layer: 4 }]);
+  resumed.take({ ...results[0], layer: 4 });
   expect(judgeAll(resumed, [first])[0].reason).toMatch(/same samples as layer 4/);
+});
+
+it("pools a layer that comes late with its own neighbours, and not with those that came before it", () => {
+  const passes = range(20).filter(() => {
+    machine.newBuild();
+    const judge = new Judge(model, machine.row(40, 61));
+    const order = [...range(61).filter((layer) => layer > 0 && layer !== 10), 10];
+    const given = order.flatMap((layer) =>
+      judgeNext(judge, layer, machine.layer(layer >= 5 && layer <= 15 ? 60 : 40, 3)),
+    );
+    return [...given, ...judge.due(true)].some(({ result }) => result.layer === 10 && result.verdict === "pass");
+  });
+  expect(passes).toEqual([]);
+});
+
+it("tells the two recordings of a rewritten layer apart when it is resumed", () => {
+  const [judge, resumed] = range(2).map(() => new Judge(model, machine.row(40, 10)));
+  for (const tracks of [2, 200]) {
+    const observation = judge.observe(3, [{ layer: 3, events: machine.layer(40, tracks), doubts: [] }]);
+    resumed.add(structuredClone(observation));
+    judge.add(observation);
+    for (const { result } of judge.due()) resumed.take(result);
+  }
+  expect(judge.waiting).toEqual(new Set([3]));
+  expect(resumed.due(true)).toEqual(judge.due(true));
 });

@@ -1,17 +1,19 @@
-import { InputError } from "../../base/errors.js";
-import { groupBy } from "../../base/lists.js";
-import { Arena } from "../../base/wasm.js";
-import { count, formatNumber } from "../../base/wording.js";
-import type { Dataset } from "../../dataset/dataset.js";
-import { addScaled, difference, meanOf, rowsOf } from "../algebra.js";
-import { BandLayout } from "../fusion/band-features.js";
-import { BandReader } from "../fusion/band-reader.js";
-import type { ScalesRun } from "../fusion/fit-scales.js";
-import type { Scale } from "../fusion/fusion-model.js";
-import { measureCrops } from "../fusion/measure.js";
-import { cropsOf } from "../fusion/scales.js";
-import type { Model } from "../model.js";
-import { gradesInModel } from "../same-signals.js";
+import { InputError } from "../base/errors.js";
+import { groupBy, range } from "../base/lists.js";
+import { interpolate } from "../base/statistics.js";
+import { Arena } from "../base/wasm.js";
+import { formatNumber } from "../base/wording.js";
+import type { Dataset } from "../dataset/dataset.js";
+import { addScaled, difference, meanOf, rowsOf } from "../model/algebra.js";
+import { BandLayout } from "../model/fusion/band-features.js";
+import { BandReader } from "../model/fusion/band-reader.js";
+import type { ScalesRun } from "../model/fusion/fit-scales.js";
+import type { Scale } from "../model/fusion/fusion-model.js";
+import { measureCrops } from "../model/fusion/measure.js";
+import { cropsOf } from "../model/fusion/scales.js";
+import type { Model } from "../model/model.js";
+import { gradesInModel } from "../model/same-signals.js";
+import { bandPlaces } from "./response.js";
 
 const CROPS = 2000;
 
@@ -50,10 +52,6 @@ export async function shiftsOf(
     kind: { shortest, longest },
     crops: cropsOf(known, { shortest, longest }, CROPS, run.seed),
   }));
-  if (new Set(orders[0].crops.map(({ grade }) => grade)).size < positions.length)
-    throw new InputError(
-      `${known.path} needs tracks of ${count(scales[0].shortest, "sample")} or more in each grade.\nPrint a larger section.`,
-    );
   const rows = await measureCrops(known.samples, orders, run);
   const arena = new Arena();
   return scales.map((scale, place) => {
@@ -69,4 +67,16 @@ export async function shiftsOf(
     });
     return { layout, reader, byGrade, shift: meanOf(byGrade.map(({ shift }) => shift)) };
   });
+}
+
+/** The shift of a scale that is longer than the known tracks: each sensor's bands and level move as in a shorter one. */
+export function carriedOver({ layout, shift }: ScaleShift, scale: Scale): Float64Array {
+  const own = new BandLayout(scale.shortest, layout.sensors);
+  const [carried, places] = [new Float64Array(own.width), bandPlaces(layout)];
+  for (const sensor of range(own.sensors)) {
+    const from = [...shift.subarray(sensor * layout.stride, (sensor + 1) * layout.stride)];
+    const bands = bandPlaces(own).map((place) => interpolate(places, from, place));
+    carried.set([...bands, from[layout.bands]], sensor * own.stride);
+  }
+  return carried;
 }

@@ -1,0 +1,172 @@
+import { commonest } from "../base/lists.js";
+import { argmax } from "../base/statistics.js";
+import { count } from "../base/wording.js";
+import type { ScoreEvent } from "../model/scoring/window-result.js";
+import type { CopyFinder } from "../verdict/copies.js";
+import { faultDoubt } from "../verdict/layer-tally.js";
+import type { LayerFacts, PartObservation } from "../verdict/observation.js";
+import type { Doubt } from "../verdict/verdict.js";
+import { AlarmDetector } from "./alarms.js";
+import { isAstray, verdictOn } from "./decide.js";
+import type { Estimate } from "./estimate.js";
+import { type CorrectedPart, type Estimator, readingOf, rounded } from "./estimator.js";
+import { lastingEvidence } from "./lasting.js";
+import { isForeign } from "./misfit.js";
+import { normalBelow } from "./normal.js";
+import type { PartPlan } from "./part-plan.js";
+import { LIMITS } from "./priors.js";
+import { beyondChance, doubtOf, type Search, searchLayer } from "./search.js";
+import type { Belief } from "./sensor-filter.js";
+import type { Target } from "./target.js";
+import { meanValue } from "./windows.js";
+
+/** What a source has of one part in one layer. The part is undefined where a build has none. */
+export interface PartLayer {
+  part: string | undefined;
+  layer: number;
+  events: readonly ScoreEvent[];
+  doubts: Doubt[];
+  /** Why it needs no verdict, if it needs none. */
+  excuse?: string;
+  /** What its verdict is to carry besides. */
+  notes?: Pick<LayerFacts, "joins" | "height">;
+}
+
+export interface Observing {
+  estimator: Estimator;
+  /** With this layer counted. */
+  belief: Belief;
+  plan: PartPlan;
+  copies: CopyFinder;
+  firstTrack?: number;
+}
+
+const UNPLANNED: Doubt = { cause: "unplanned", reason: "The plan neither covers nor skips it." };
+
+function factsOf(
+  { layer, part, notes }: PartLayer,
+  read: CorrectedPart,
+  value: number | null,
+  { estimator, plan }: Observing,
+): LayerFacts {
+  const { tally, usable, windows } = read;
+  const { model, values, errors } = estimator.calibration;
+  const gradeOf = (): number =>
+    value === null ? commonest(usable.map((one) => one.grade)) : argmax(values.map((one) => -Math.abs(one - value)));
+  return {
+    layer,
+    ...(part !== undefined && { part }),
+    ...notes,
+    planned: plan.rowOf(layer)?.composition ?? null,
+    allowed: (errors && plan.targetOf(layer)?.allowed) ?? null,
+    label: usable.length > 0 ? model.grades[gradeOf()].label : null,
+    value,
+    windows: usable.length,
+    unfamiliar: windows.length - usable.length,
+    tracks: tally.tracks,
+    laserSeconds: tally.laser / model.rig.rate,
+    judgedSeconds: tally.judged / model.rig.rate,
+    faults: tally.faults(),
+  };
+}
+
+/** What speaks against a layer before anything is read: its source, its sensors, and how much of it is usable. */
+function plainDoubts(given: readonly Doubt[], { tally, windows, usable }: CorrectedPart): Doubt[] {
+  const unusable = windows.length - usable.length;
+  // Among a handful of windows, a third can be strange by chance.
+  const most = unusable > LIMITS.fewestWindows ? LIMITS.unusable : 1 / 2;
+  const isMostlyUnusable = !tally.isMostlyJudged || tally.judged < (1 - most) * tally.scored;
+  const where = `in ${unusable} of ${count(windows.length, "window")}`;
+  const ofSignals = tally.breakdown() ?? (isMostlyUnusable ? faultDoubt(tally.rows, where) : undefined);
+  return [...given, ofSignals ?? (given.length > 0 ? undefined : tally.shortfall())].flatMap((doubt) => doubt ?? []);
+}
+
+/** What the detectors find in a finished layer. */
+function findings(
+  given: PartLayer,
+  read: CorrectedPart,
+  target: Target,
+  estimate: Estimate,
+  observing: Observing,
+): Pick<PartObservation, "doubts" | "proof" | "patch" | "evidence" | "suspects"> {
+  const { estimator, belief, firstTrack } = observing;
+  const { budget } = observing.plan;
+  const describe = (search: Search): Doubt => doubtOf(search, target, read.windows, read.tally);
+  const searches = searchLayer(target, read.windows);
+  const found = beyondChance(searches, budget.doubt);
+  const isWhollyOff = isAstray(target, estimate, budget.doubt);
+  // A stretch was picked as the worst of many, so it must lie far outside when it is read by itself.
+  const proof = beyondChance(searches, budget.fail).find(({ detector, highest: { from, to } }) => {
+    if (detector.seeks !== "stretch" || verdictOn(target, estimate, budget) === "fail") return false;
+    const alone = estimator.estimateAlone(target, read.scored.slice(from, to), {
+      rarity: budget.doubt,
+      before: belief,
+    });
+    return alone && target.chanceOutside(alone) > normalBelow(target.stretchDeviations);
+  });
+  // A monitor would have raised these alarms, and a layer with a composition alarm never passes.
+  const detector =
+    found.length === 0 && !isWhollyOff ? new AlarmDetector(estimator, target, budget, firstTrack) : undefined;
+  const alarms = detector
+    ? given.events.flatMap((event) => detector.push(event)).filter(({ kind }) => kind === "composition")
+    : [];
+  const all = [...found.map(describe), ...alarms.map(({ cause, reason }) => ({ cause, reason }))];
+  const suspects = searches.filter(({ surprise }) => surprise > 0);
+  return {
+    doubts: all.filter(({ cause }) => cause !== "part-off-plan").slice(0, 1),
+    proof: proof && describe(proof),
+    patch: isWhollyOff ? undefined : all.find(({ cause }) => cause === "part-off-plan"),
+    // A layer that is wrong as a whole says nothing of a small fault that lasts.
+    evidence: isWhollyOff ? undefined : lastingEvidence(searches).map((each) => Math.round(100 * each) / 100),
+    suspects:
+      suspects.length > 0 ? Object.fromEntries(suspects.map((one) => [one.detector.name, describe(one)])) : undefined,
+  };
+}
+
+/** All that one part's own windows show in one layer. It changes nothing. */
+export function observePart(given: PartLayer, read: CorrectedPart, observing: Observing): PartObservation {
+  const { estimator, belief, plan, copies } = observing;
+  const { errors } = estimator.calibration;
+  const { tally, usable, windows, scored } = read;
+  const { layer } = given;
+  const target = plan.targetOf(layer);
+  const reading = target && usable.length > 0 ? readingOf(target, usable) : undefined;
+  const estimate = reading && estimator.state.estimate(reading, usable.length, belief);
+  const value = errors && usable.length > 0 ? (estimate?.value ?? meanValue(usable)) : null;
+  for (const [at, window] of windows.entries()) if (errors && window.usable) tally.rows[at].value = window.value;
+  const seen = { facts: factsOf(given, read, value, observing), windows: tally.rows, reading };
+
+  const has = (wanted: Doubt["cause"]): boolean => given.doubts.some(({ cause }) => cause === wanted);
+  if (given.excuse !== undefined) return { ...seen, doubts: [], excuse: given.excuse };
+  if (!plan.rowOf(layer)) return { ...seen, doubts: [UNPLANNED, ...given.doubts] };
+  if (!target)
+    return has("uncertain-number")
+      ? { ...seen, doubts: given.doubts }
+      : { ...seen, doubts: [], excuse: "The plan skips it." };
+
+  const doubts = plainDoubts(given.doubts, read);
+  const misfit: PartObservation["misfit"] = read.misfit && [rounded(read.misfit[0]), rounded(read.misfit[1])];
+  const isTelling = tally.isMostlyJudged && target.isCalibrated && !has("unreadable");
+  if (!estimate || !isTelling) return { ...seen, doubts: doubts.length > 0 ? doubts : [target.bar as Doubt] };
+  if (has("uncertain-number")) {
+    const fails = (row: Target): boolean => verdictOn(row, estimate, plan.budget) === "fail";
+    const fitsNoRow = !isForeign(misfit, plan.budget.doubt) && plan.targetsNear(layer)?.every(fails);
+    const reason = `It reads ${target.tell(estimate)}, which no row of the plan allows.`;
+    return { ...seen, doubts, proof: fitsNoRow ? { cause: "off-plan", reason } : undefined };
+  }
+
+  const keys = scored.flatMap(({ key }, at) => (windows[at].usable ? key : []));
+  seen.facts.key = keys.reduce((least, key) => Math.min(least, key));
+  const copy = copies.doubt(layer, keys);
+  const found = findings(given, read, target, estimate, observing);
+  const [first] = [...found.doubts, target.bar, copy].flatMap((doubt) => doubt ?? []);
+  // A copy is no new evidence.
+  return {
+    ...seen,
+    ...found,
+    ...(copy && { evidence: undefined }),
+    misfit,
+    isTelling,
+    doubts: doubts.length > 0 || !first ? doubts : [first],
+  };
+}

@@ -1,0 +1,59 @@
+import type { NoiseEvidence } from "../model/measurement/background.js";
+import type { Misfit, SensorEvidence } from "../model/measurement/evidence.js";
+import type { WindowRow } from "./layer-tally.js";
+import type { SensorChange } from "./qualification.js";
+import type { Doubt, LayerResult } from "./verdict.js";
+
+/** What the usable windows of a layer read, before the sensors' changes are taken off. */
+export interface Reading {
+  value: number;
+  /** The variance that other layers do not share, and that which they do. */
+  noise: number;
+  build: number;
+  /** What one unit of each sensor change adds to it. */
+  sensitivity: number[];
+}
+
+/** The fields of a verdict that need no judging. */
+export type LayerFacts = Omit<LayerResult, "verdict" | "cause" | "reason" | "interval">;
+
+/** All that was observed of one part in one layer. */
+export interface PartObservation {
+  facts: LayerFacts;
+  /** Why it needs no verdict, if it needs none. */
+  excuse?: string;
+  /** What keeps it from passing, the gravest first. */
+  doubts: Doubt[];
+  reading?: Reading;
+  /** Whether the reading may decide anything. If not, there is a doubt that says why. */
+  isTelling?: boolean;
+  misfit?: Misfit;
+  /** What fails it, whatever it reads as a whole. */
+  proof?: Doubt;
+  /** Some windows that read further off than chance explains. */
+  patch?: Doubt;
+  /** A composition alarm that was raised while it was printed. */
+  alarm?: Doubt;
+  /** What each detector adds to its evidence over layers, in the order of the target's. */
+  evidence?: number[];
+  /** By the name of the detector, where its worst stretch lay, if that stood out at all. */
+  suspects?: Record<string, Doubt>;
+  /** They are here until the verdict takes them. A monitor records them if it waits, so that a restart loses none. */
+  windows?: WindowRow[];
+}
+
+/** What a record keeps of a layer as soon as it ends. Every verdict is worked out from these alone. It is plain JSON. */
+export interface LayerObservation {
+  layer: number;
+  parts: PartObservation[];
+  /** From all parts together, and the changes that are estimated once it is counted. */
+  sensors?: SensorEvidence & { noises: NoiseEvidence; changes: SensorChange[] };
+  /** Set where a stream began with no pause before it. */
+  isUnannounced?: true;
+}
+
+/** A verdict with the windows that it rests on. */
+export interface JudgedLayer {
+  result: LayerResult;
+  windows: WindowRow[];
+}
