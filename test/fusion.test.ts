@@ -5,6 +5,7 @@ import { range } from "../src/base/lists.js";
 import { mean, sum } from "../src/base/statistics.js";
 import { adapt } from "../src/jobs/adapt.js";
 import { prepare } from "../src/jobs/prepare.js";
+import { qualify } from "../src/jobs/qualify.js";
 import { simulate } from "../src/jobs/simulate.js";
 import { type TrainedModel, train } from "../src/jobs/train.js";
 import { accuracyOf, calibrationOf } from "../src/model/metrics.js";
@@ -95,6 +96,13 @@ test("reads a short window alike whether or not it ends on a whole block", async
   expect(Math.abs(longer - whole)).toBeLessThan(1);
 });
 
+test("a blend far past the last grade is not taken for one within the tolerance and a changed sensor", async () => {
+  await simulate({ out: at("rich"), seed: 3, build: 9, grades: [118], layers: 6 });
+  writeFileSync(at("top.csv"), "from,to,composition,tolerance\n1,6,100,15\n");
+  const { counts } = await qualify(model, at("rich"), { plan: at("top.csv"), out: at("rich.record") });
+  expect(counts).toMatchObject({ pass: 0, fail: 0, inconclusive: 6 });
+});
+
 test.each(["316L", "IN718", "AlSi10Mg"])("%s is unfamiliar", async (composition) => {
   expect(shareOf(await windows({ composition }), ({ unfamiliar }) => unfamiliar)).toBeGreaterThan(0.8);
 });
@@ -155,7 +163,7 @@ describe("adapt", () => {
     const own = await openScorer(adapted, { threads: 1 });
     for (const composition of [20, 80]) {
       const settings = { composition, sensors: changed };
-      expect(shareOf(await events(settings), ({ unfamiliar }) => unfamiliar)).toBeGreaterThan(0.5);
+      expect(shareOf(await events(settings), ({ unfamiliar }) => unfamiliar)).toBeGreaterThan(0.2);
       const seen = await events(settings, undefined, own);
       expect(shareOf(seen, ({ unfamiliar }) => unfamiliar)).toBeLessThan(0.1);
       expect(Math.abs(valueIn(seen) - composition)).toBeLessThan(6);

@@ -5,6 +5,8 @@ import { normalBelow } from "./normal.js";
 export interface Estimate {
   /** Its mean. */
   value: number;
+  /** What was taken off it for the sensors' changes. */
+  shift: number;
   /** The variance from windows and layers, which shrinks as layers are pooled. */
   noise: number;
   /** `offset` is from the mean, and `variance` is what the layers of a build share. */
@@ -43,6 +45,7 @@ export function pooled(estimates: readonly Estimate[]): Estimate {
   const widening = sum(estimates.map((one) => one.widening / one.noise)) / precision;
   return {
     value: sum(estimates.map(({ value, noise }) => value / noise)) / precision,
+    shift: sum(estimates.map(({ shift, noise }) => shift / noise)) / precision,
     noise: 1 / precision,
     modes: last.modes.map((mode) => ({ ...mode, variance: (mode.variance * widening) / last.widening })),
     widening,

@@ -113,6 +113,6 @@ export class SensorState {
         offset: shift - dot(loadings, mean),
         variance: widening * (build + covariance.along(loadings)),
       }));
-    return { value: this.calibration.errors?.unbiased(value - shift) ?? value, noise, modes, widening, windows };
+    return { value: this.calibration.errors?.unbiased(value - shift) ?? value, shift, noise, modes, widening, windows };
   }
 }

@@ -77,11 +77,12 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
 
   /** For a layer that clearly reads past an end grade, moves what lies beyond it `times` as far from that grade. */
   function pastTheEnd(estimate: Estimate, at: number, times: number): number {
-    const { value } = estimate;
+    const { value, shift } = estimate;
     const end = clamp(value, lowest, highest);
+    // How the curve goes on out there is unknown, and may have been taken for a change of the sensors.
+    const past = Math.abs(value - end) + Math.max(Math.sign(value - end) * shift, 0);
     const isPast =
-      Math.abs(value - end) > Math.min(LIMITS.contrast * step, Z_95 * sharedDeviation(estimate)) &&
-      (at - value) * (value - end) > 0;
+      past > Math.min(LIMITS.contrast * step, Z_95 * sharedDeviation(estimate)) && (at - value) * (value - end) > 0;
     return isPast ? end + times * (at - end) : at;
   }
 

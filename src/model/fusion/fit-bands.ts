@@ -91,7 +91,9 @@ export function fitBands(examples: readonly Example[], independent: number, sett
   const usual = within.plus(changes.noise).plus(changes.tones).plus(changes.tilt).plus(changes.gain);
   const anySensor = within.plus(changes.noise.plus(changes.tones), 1 + BREADTH).addDiagonal(() => WANDER ** 2);
   for (const direction of changes.directions) anySensor.addOuter(direction, ANY_SIZE ** 2);
-  const gainFactor = anySensor.cholesky();
+  // Only values are corrected for a tilt or an offset. Beside labels, the level tells the gain far more sharply.
+  const anyGain = usual.plus(changes.gain, 1000).addDiagonal(() => WANDER ** 2);
+  const gainFactor = (values.length > 0 ? anySensor : anyGain).cholesky();
   anySensor.addDiagonal((feature) => BREADTH * (within.at(feature) + WANDER ** 2));
   const anyGrade = usual.plus(changes.gain, 10).addDiagonal(() => WANDER ** 2);
   for (const own of means) anyGrade.addOuter(own, 10 / grades);
