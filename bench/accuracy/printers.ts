@@ -7,7 +7,7 @@ import type { Bench } from "../bench.js";
 import { cliAsync, inParallel, THREADS } from "./product.js";
 
 /** Each gives other calibration builds, on which much depends. Report only seeds that the judge was not made on. */
-const SEEDS = (process.env.VERDICT_SEEDS ?? "201,202,203,204").split(",").map(Number);
+const SEEDS = (process.env.VERDICT_SEEDS ?? "301,302,303,304").split(",").map(Number);
 export const PROCESSES = (process.env.VERDICT_PROCESSES?.split(",") ?? Object.keys(PRINTERS)) as ProcessName[];
 /** A folder that keeps the models from one run to the next. */
 const KEPT_MODELS = process.env.VERDICT_MODELS;
