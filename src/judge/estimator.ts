@@ -1,8 +1,7 @@
 import { runsOf } from "../base/lists.js";
 import { mean, sum } from "../base/statistics.js";
 import { addScaled, dot } from "../model/algebra.js";
-import type { NoiseEvidence } from "../model/measurement/background.js";
-import { type Misfit, pooledMisfit, type SensorEvidence } from "../model/measurement/evidence.js";
+import { type Misfit, type NoiseEvidence, pooledMisfit, type SensorEvidence } from "../model/measurement/evidence.js";
 import type { PartReading, WindowReading } from "../model/measurement/layer-reader.js";
 import type { ScoreEvent, WindowResult } from "../model/scoring/window-result.js";
 import { isUsable, LayerTally, MOST_WINDOWS } from "../verdict/layer-tally.js";

@@ -2,7 +2,7 @@ import type { Model } from "../model/model.js";
 import type { ScoreEvent } from "../model/scoring/window-result.js";
 import type { Plan } from "../plate/plan.js";
 import { CopyFinder } from "../verdict/copies.js";
-import type { JudgedLayer, LayerObservation } from "../verdict/observation.js";
+import type { JudgedLayer, LayerObservation, PartLayer } from "../verdict/observation.js";
 import type { SensorChange } from "../verdict/qualification.js";
 import type { Alarm, Detectable, Doubt, LayerResult } from "../verdict/verdict.js";
 import { AlarmDetector } from "./alarms.js";
@@ -10,7 +10,7 @@ import { Calibration } from "./calibration.js";
 import { type Decision, inconclusive, ownDecision } from "./decide.js";
 import { DetectionLimits } from "./detection-limit.js";
 import { Estimator } from "./estimator.js";
-import { observePart, type PartLayer } from "./observer.js";
+import { observePart } from "./observer.js";
 import { layersIn, PartPlan } from "./part-plan.js";
 import { Sequence } from "./sequence.js";
 

@@ -1,10 +1,9 @@
 import { commonest } from "../base/lists.js";
 import { argmax } from "../base/statistics.js";
 import { count } from "../base/wording.js";
-import type { ScoreEvent } from "../model/scoring/window-result.js";
 import type { CopyFinder } from "../verdict/copies.js";
 import { faultDoubt } from "../verdict/layer-tally.js";
-import type { LayerFacts, PartObservation } from "../verdict/observation.js";
+import type { LayerFacts, PartLayer, PartObservation } from "../verdict/observation.js";
 import type { Doubt } from "../verdict/verdict.js";
 import { AlarmDetector } from "./alarms.js";
 import { isAstray, verdictOn } from "./decide.js";
@@ -19,18 +18,6 @@ import { beyondChance, doubtOf, type Search, searchLayer } from "./search.js";
 import type { Belief } from "./sensor-filter.js";
 import type { Target } from "./target.js";
 import { meanValue } from "./windows.js";
-
-/** What a source has of one part in one layer. The part is undefined where a build has none. */
-export interface PartLayer {
-  part: string | undefined;
-  layer: number;
-  events: readonly ScoreEvent[];
-  doubts: Doubt[];
-  /** Why it needs no verdict, if it needs none. */
-  excuse?: string;
-  /** What its verdict is to carry besides. */
-  notes?: Pick<LayerFacts, "joins" | "height">;
-}
 
 export interface Observing {
   estimator: Estimator;

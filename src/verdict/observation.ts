@@ -1,5 +1,5 @@
-import type { NoiseEvidence } from "../model/measurement/background.js";
-import type { Misfit, SensorEvidence } from "../model/measurement/evidence.js";
+import type { Misfit, NoiseEvidence, SensorEvidence } from "../model/measurement/evidence.js";
+import type { ScoreEvent } from "../model/scoring/window-result.js";
 import type { WindowRow } from "./layer-tally.js";
 import type { SensorChange } from "./qualification.js";
 import type { Doubt, LayerResult } from "./verdict.js";
@@ -16,6 +16,18 @@ export interface Reading {
 
 /** The fields of a verdict that need no judging. */
 export type LayerFacts = Omit<LayerResult, "verdict" | "cause" | "reason" | "interval">;
+
+/** What a source has of one part in one layer. The part is undefined where a build has none. */
+export interface PartLayer {
+  part: string | undefined;
+  layer: number;
+  events: readonly ScoreEvent[];
+  doubts: Doubt[];
+  /** Why it needs no verdict, if it needs none. */
+  excuse?: string;
+  /** What its verdict is to carry besides. */
+  notes?: Pick<LayerFacts, "joins" | "height">;
+}
 
 /** All that was observed of one part in one layer. */
 export interface PartObservation {

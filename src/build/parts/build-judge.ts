@@ -1,6 +1,5 @@
 import { percent } from "../../base/wording.js";
 import { type AlarmWatch, Judge } from "../../judge/judge.js";
-import type { PartLayer } from "../../judge/observer.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import { IslandLocator } from "../../plate/locate/islands.js";
 import type { Follower } from "../../plate/locate/locator.js";
@@ -9,7 +8,7 @@ import type { Matcher } from "../../plate/match/matcher.js";
 import { lineOf, type Place } from "../../plate/place.js";
 import { NO_PART, planOfPart } from "../../plate/plate-plan.js";
 import type { RecordWriter } from "../../record/writer.js";
-import type { JudgedLayer, LayerObservation, PartObservation } from "../../verdict/observation.js";
+import type { JudgedLayer, LayerObservation, PartLayer, PartObservation } from "../../verdict/observation.js";
 import { partTitle } from "../../verdict/parts.js";
 import type { Caveat } from "../../verdict/qualification.js";
 import type { Alarm, Doubt, LayerResult } from "../../verdict/verdict.js";

@@ -1,13 +1,13 @@
 import { groupBy } from "../../base/lists.js";
 import { sum } from "../../base/statistics.js";
 import { duration, listOf } from "../../base/wording.js";
-import type { PartLayer } from "../../judge/observer.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import type { Located, Locator } from "../../plate/locate/locator.js";
 import { locatorOf, type Plate } from "../../plate/open-plate.js";
 import { NO_PART } from "../../plate/plate-plan.js";
 import type { Rig } from "../../signal/rig.js";
 import type { Piece } from "../../signal/segment.js";
+import type { PartLayer } from "../../verdict/observation.js";
 import type { Caveat } from "../../verdict/qualification.js";
 import type { Doubt } from "../../verdict/verdict.js";
 import { incomplete } from "../wholeness.js";

@@ -2,15 +2,13 @@
 // but they are too short to place a tone, they hold the melt's echo, and many rigs have none.
 import { argmax, clamp, sum } from "../../base/statistics.js";
 import { addScaled, dot, type Vector } from "../algebra.js";
+import type { NoiseEvidence } from "./evidence.js";
 import { Subspace } from "./subspace.js";
 
 /** A background is there if it explains so many deviations of the mean of a layer's windows. */
 const DEVIATIONS = 4;
 /** More tones than these, on one sensor, are another process. */
 const MOST_TONES = 3;
-
-/** The evidence for added noise, for each loudness on each sensor. */
-export type NoiseEvidence = readonly number[];
 
 /** What is sure of some evidence, for windows that need then give none of their own. */
 export const sureOf = (noises: NoiseEvidence): number[] => noises.map((one) => (one > DEVIATIONS ** 2 ? Infinity : 0));

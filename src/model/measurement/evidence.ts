@@ -9,7 +9,10 @@ export interface SensorEvidence {
   information: number[];
 }
 
-/** The same as independent measurements of unit variance: values = rows × changes + errors. */
+/** The evidence for added noise, for each loudness on each sensor. */
+export type NoiseEvidence = readonly number[];
+
+/** The evidence on the sensors as independent measurements of unit variance: values = rows × changes + errors. */
 export function whitened({ scores, information }: SensorEvidence): { values: number[]; rows: number[][] } {
   const size = scores.length;
   if (size === 0) return { values: [], rows: [] };

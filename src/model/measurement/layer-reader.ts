@@ -8,8 +8,8 @@ import type { Line, MeasurementFit, UsualErrors } from "../fusion/fusion-model.j
 import { scaleOf } from "../fusion/scales.js";
 import type { Scorable } from "../scoring/predictor.js";
 import type { WindowResult } from "../scoring/window-result.js";
-import { type NoiseEvidence, sureOf } from "./background.js";
-import type { Misfit, SensorEvidence } from "./evidence.js";
+import { sureOf } from "./background.js";
+import type { Misfit, NoiseEvidence, SensorEvidence } from "./evidence.js";
 import { type Projection, ScaleModel } from "./scale-model.js";
 import { commonTo } from "./shared-errors.js";
 

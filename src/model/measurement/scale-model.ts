@@ -6,7 +6,8 @@ import type { Rig } from "../../signal/rig.js";
 import { addScaled, difference, dot, meanOf, rowsOf, Transform, type Vector } from "../algebra.js";
 import { BandLayout } from "../fusion/band-features.js";
 import type { MeasurementFit, Scale } from "../fusion/fusion-model.js";
-import { BackgroundFinder, type NoiseEvidence } from "./background.js";
+import { BackgroundFinder } from "./background.js";
+import type { NoiseEvidence } from "./evidence.js";
 import { NOISE_SHARES, noiseDirections } from "./noise.js";
 import { Subspace } from "./subspace.js";
 
