@@ -23,7 +23,7 @@ function matchTimes(layers: number): number[] {
   });
   const blocks = range(layers + 1).map((layer) =>
     platePaths(plate, layer).map(({ part, kind, points }) => {
-      return { part, kind, speed: null, polyline: points.length > 4, points: Float32Array.from(points) };
+      return { part, kind, parameters: {}, polyline: points.length > 4, points: Float32Array.from(points) };
     }),
   );
   const matcher = new Matcher({ blocksOf: (layer) => blocks[layer] }, 400_000, 40);

@@ -1,9 +1,10 @@
 import { count, formatNumber } from "../base/wording.js";
 import type { ScanInspection } from "../inspect/scan.js";
+import { setInWords } from "../plate/parameters.js";
 import { print, table } from "./terminal.js";
 
 export function showScan(scan: ScanInspection): void {
-  const { path, layers, layerHeight, emptyBelow, z, hatches, segments, length, byPart } = scan;
+  const { path, layers, layerHeight, emptyBelow, z, hatches, segments, length, byPart, parameterSets } = scan;
   const span = (from: number, to: number): string => `${from.toFixed(1)} to ${to.toFixed(1)}`;
   const rows = byPart.map(({ part, from, to, box, ...counts }) => [
     part,
@@ -19,6 +20,13 @@ export function showScan(scan: ScanInspection): void {
     `${count(hatches, "hatch", "hatches")} and ${count(segments, "segment")} of polylines, ${formatNumber(length)} mm in all.`,
     "",
     table([["Part", "Layers", "x (mm)", "y (mm)", "Hatches", "Segments", "Length (mm)"], ...rows]),
+    "",
+    parameterSets.length === 0
+      ? "It states no laser power and speed."
+      : table([
+          ["Laser parameters", "Length (mm)"],
+          ...parameterSets.map((set) => [setInWords(set), formatNumber(set.length)]),
+        ]),
   ];
   print(lines.join("\n"));
 }

@@ -1,5 +1,6 @@
 import { median } from "../base/statistics.js";
 import type { Grade } from "../plate/grade.js";
+import type { StatedParameters } from "../plate/parameters.js";
 import type { Rig } from "../signal/rig.js";
 
 export type { Grade };
@@ -19,6 +20,8 @@ export interface Track {
   build: string | null;
   layer: number | null;
   group: string | null;
+  /** As far as they were stated. */
+  parameters?: StatedParameters;
   /** Samples from the start of its recording. */
   start: number;
   /** Its first row in `samples.npy`. */

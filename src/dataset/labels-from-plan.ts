@@ -9,7 +9,7 @@ import { outlineOf, planOfPart } from "../plate/plate-plan.js";
 import type { Wiring } from "../signal/rig.js";
 import { type BuildFiles, findBuildFiles, type LayerNumbering } from "./layer-files.js";
 import { gradesOf, type Listing, type SetAside, type TrackLabel } from "./listing.js";
-import { PartLabeller } from "./part-labeller.js";
+import { type GradeIn, PartLabeller } from "./part-labeller.js";
 
 /** Why a row gives no label, if it gives none. */
 function refusalOf(row: PlanRow | undefined): string | undefined {
@@ -43,20 +43,28 @@ function labelLayers(
   const labels = usable.map(([first], index) =>
     first === undefined
       ? null
-      : { grade: gradeOf.get(first) as number, build: null, layer: layers[index], group: null },
+      : {
+          grade: gradeOf.get(first) as number,
+          build: null,
+          layer: layers[index],
+          group: null,
+          parameters: rows[index][0]?.parameters,
+        },
   );
   const unlabelled = rows.filter((_, index) => !labels[index]);
   const setAside = [...groupBy(unlabelled, ([row]) => refusalOf(row) as string)].map(
     ([reason, { length }]): SetAside => ({ what: "layer", count: length, reason }),
   );
   const unit = readTable(path, { kind: "plan", required: ["composition"] })[0].units.composition;
-  const gradeIn = (part: string, layer: number): number | string => {
+  const gradeIn = (part: string, layer: number): ReturnType<GradeIn> => {
     const row = rowOf(part, layer);
-    return refusalOf(row) ?? gradeOf.get(row?.composition ?? "") ?? "the scan path has nothing of its part there";
+    const grade =
+      refusalOf(row) ?? gradeOf.get(row?.composition ?? "") ?? "the scan path has nothing of its part there";
+    return typeof grade === "string" ? grade : { grade, parameters: row?.parameters };
   };
   // Islands have no rows of their own, so their layers' labels hold for them.
   const byPart: Listing["byPart"] = (rig) =>
-    new PartLabeller(locatorOf(plate, rig), gradeIn, plate.plans.own.length > 0);
+    new PartLabeller(locatorOf(plate, rig), gradeIn, rig.rate, plate.plans.own.length > 0);
   return { grades, unit, labels, setAside, ...(known.length > 0 && { byPart }) };
 }
 

@@ -9,7 +9,7 @@ import type { Grade, Track } from "./dataset.js";
 import type { Interval } from "./times-in-manifest.js";
 
 /** What is known of a track before it is read. */
-export type TrackLabel = Pick<Track, "grade" | "build" | "layer" | "group">;
+export type TrackLabel = Pick<Track, "grade" | "build" | "layer" | "group" | "parameters">;
 
 /** A label for all of a recording, or for an interval of it. */
 export interface Labelling {
@@ -123,8 +123,8 @@ export function listingOf(source: string, entries: readonly LabelledFile[]): Lis
   const recordings = [...rowsByRecording.values()].map((rows): ListedRecording => {
     const { file, open } = ordered[rows[0]];
     const labels = rows.map((row): Labelling => {
-      const { build, layer, group, interval } = ordered[row];
-      return { label: { grade: indices[row], build, layer, group }, interval };
+      const { build, layer, group, parameters, interval } = ordered[row];
+      return { label: { grade: indices[row], build, layer, group, parameters }, interval };
     });
     return { file, open, labels };
   });

@@ -4,6 +4,7 @@ import { InputError } from "../base/errors.js";
 import type { JobOptions } from "../base/job.js";
 import { portablePath, readTable } from "../base/read-table.js";
 import { listOf } from "../base/wording.js";
+import { PARAMETER_HEADERS, parametersInRow, QUANTITIES } from "../plate/parameters.js";
 import type { Wiring } from "../signal/rig.js";
 import { leadOf, leadsOf } from "../signal/rig-files.js";
 import { isLayerCandidate, layerInName } from "./layer-files.js";
@@ -31,13 +32,13 @@ function withNamedLayers(entries: LabelledFile[], { layerPattern }: ListingOptio
   throw new InputError(`--layer-pattern "${layerPattern}" finds no layer in ${unnamed.file}.`);
 }
 
-/** Reads a CSV of `file` and `label`, and perhaps `value`, `build`, `layer`, `group`, `start` and `end`. */
+/** Reads a CSV of `file` and `label`, and perhaps `value`, `build`, `layer`, `group`, `start`, `end` and the laser's parameters. */
 export function readManifest(path: string, options: ListingOptions = {}, rig?: Wiring): Listing {
   const rows = readTable(path, {
     kind: "manifest",
     required: ["file", "label"],
-    optional: ["value", "build", "layer", "group", "start", "end"],
-    headers: TIME_HEADERS,
+    optional: ["value", "build", "layer", "group", "start", "end", ...QUANTITIES],
+    headers: { ...TIME_HEADERS, ...PARAMETER_HEADERS },
     onWarning: options.onWarning,
   });
   const [spellBuild, spellGroup] = [oneSpelling(), oneSpelling()];
@@ -68,6 +69,7 @@ export function readManifest(path: string, options: ListingOptions = {}, rig?: W
       build: spellBuild(row.text("build")) || null,
       layer: row.wholeNumber("layer"),
       group: spellGroup(row.text("group")) || null,
+      parameters: parametersInRow(row),
     };
   });
   const lacking = (["start", "end"] as const).filter((column) => !rows.some((row) => row.has(column)));

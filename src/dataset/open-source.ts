@@ -43,7 +43,7 @@ export interface PrepareOptions extends OutputOptions, PlateOptions {
   /** For the paper's files: D1 is optical and D2 acoustic. */
   swapSensors?: boolean;
   threads?: number;
-  /** Accept a single grade. Such a data set serves to evaluate, not to train. */
+  /** Accept a single grade. A model of it tells whether a build is like these recordings. */
   oneGrade?: boolean;
 }
 

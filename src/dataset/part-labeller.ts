@@ -2,6 +2,8 @@ import { InputError } from "../base/errors.js";
 import { groupBy } from "../base/lists.js";
 import { count, listOf } from "../base/wording.js";
 import type { Locator } from "../plate/locate/locator.js";
+import { offSpeeds } from "../plate/locate/speeds.js";
+import { statedTogether } from "../plate/parameters.js";
 import type { Piece } from "../signal/segment.js";
 import type { Grade, Track } from "./dataset.js";
 import type { LabellingHooks, PartLabels, TrackLabel } from "./listing.js";
@@ -9,15 +11,18 @@ import type { LabellingHooks, PartLabels, TrackLabel } from "./listing.js";
 /** Opens the name of a group that is a part. */
 export const PART_GROUP = "part ";
 
-/** The index of a part's grade in a layer, or why it has none. */
-export type GradeIn = (part: string, layer: number) => number | string;
+/** What the plan gives a part in a layer, or why it has none. */
+export type GradeIn = (part: string, layer: number) => Pick<Track, "grade" | "parameters"> | string;
 
 const layerKey = ({ build, layer }: TrackLabel): string => `${layer} ${build}`;
 
 /** Labels a plate's tracks by their parts. Those are known only once a layer is complete, so it relabels stored tracks. */
 export class PartLabeller implements PartLabels {
-  /** The parts of each layer's pieces, by their first samples. */
-  private readonly parts = new Map<string, Map<number, string | null>>();
+  /** Each layer's pieces, by their first samples. */
+  private readonly places = new Map<
+    string,
+    Map<number, Pick<Track, "parameters"> & { part: string | null; isOffSpeed: boolean }>
+  >();
   private open: { key: string; layer: number; pieces: Piece[] } | undefined;
   private mismatch: string | undefined;
 
@@ -25,6 +30,7 @@ export class PartLabeller implements PartLabels {
   constructor(
     private readonly locator: Locator,
     private readonly gradeIn: GradeIn,
+    private readonly rate: number,
     private readonly variesByPlace: boolean,
   ) {}
 
@@ -39,10 +45,11 @@ export class PartLabeller implements PartLabels {
   label(tracks: readonly Track[], grades: readonly Grade[], { window, setAside, onWarning }: LabellingHooks): Track[] {
     this.endLayer();
     const labelled = tracks.flatMap((track) => {
-      const part = this.parts.get(layerKey(track))?.get(track.start) ?? null;
-      const grade = part === null ? "it is not surely in any part" : this.gradeIn(part, track.layer as number);
-      if (typeof grade === "number") return { ...track, grade, group: PART_GROUP + part };
-      setAside(grade);
+      const { part = null, parameters, isOffSpeed } = this.places.get(layerKey(track))?.get(track.start) ?? {};
+      const planned = part === null ? "it is not surely in any part" : this.gradeIn(part, track.layer as number);
+      if (typeof planned !== "string" && !isOffSpeed)
+        return { ...track, grade: planned.grade, parameters, group: PART_GROUP + part };
+      setAside(typeof planned === "string" ? planned : "the laser did not run at the stated speed");
       return [];
     });
     if (this.mismatch && labelled.length === 0) throw new InputError(`No layer could be labelled. ${this.mismatch}`);
@@ -68,9 +75,24 @@ export class PartLabeller implements PartLabels {
   private endLayer(): void {
     if (!this.open) return;
     const { key, layer, pieces } = this.open;
-    const { parts, mismatch } = this.locator.locate(layer, pieces);
+    const located = this.locator.locate(layer, pieces);
+    const { parts, mismatch } = located;
+    const ofPlan = (part: string | null): Track["parameters"] => {
+      const planned = part === null ? "" : this.gradeIn(part, layer);
+      return typeof planned === "string" ? undefined : planned.parameters;
+    };
+    const stated = parts.map((part, at) => statedTogether(located.parameters?.[at], ofPlan(part)));
+    const speeds = offSpeeds(pieces, located, stated, this.rate);
     if (mismatch) this.mismatch ??= `Layer ${layer}: ${mismatch}`;
-    this.parts.set(key, new Map(pieces.map(({ start }, at) => [start, parts[at]])));
+    this.places.set(
+      key,
+      new Map(
+        pieces.map(({ start }, at) => [
+          start,
+          { part: parts[at], parameters: stated[at], isOffSpeed: speeds[at] !== undefined },
+        ]),
+      ),
+    );
     this.open = undefined;
   }
 }

@@ -13,6 +13,9 @@ import { type Collected, type LabelledSource, whileHashing } from "./labelled-so
 import { gradesOf } from "./listing.js";
 import { paperRows, readPaperLayout } from "./paper-layout.js";
 
+/** The paper printed all its blends alike. */
+const PAPER_PARAMETERS = { power: 200, speed: 600 };
+
 export async function paperSource(
   folder: string,
   given: RigSettings,
@@ -34,7 +37,13 @@ export async function paperSource(
     files: paper.files,
     filesOf: () => [folder],
     async collect(collector): Promise<Collected> {
-      const labels = paper.rowGrades.map((grade) => ({ grade, build: null, layer: null, group: null }));
+      const labels = paper.rowGrades.map((grade) => ({
+        grade,
+        build: null,
+        layer: null,
+        group: null,
+        parameters: PAPER_PARAMETERS,
+      }));
       const sources = await whileHashing(paper.files, () =>
         collectRows(paperRows(paper), paper.window, labels, collector, options),
       );

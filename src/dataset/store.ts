@@ -4,18 +4,35 @@ import { join, resolve } from "node:path";
 import { crc32 } from "node:zlib";
 import { InputError, namingFile, requireKnownVersion } from "../base/errors.js";
 import { csvLine } from "../base/write-csv.js";
+import { QUANTITIES, type StatedParameters } from "../plate/parameters.js";
 import { NPY_HEADER_BYTES } from "../recording/npy.js";
 import type { Dataset, SampleFile, SourceRecording, Track } from "./dataset.js";
 import { SampleReader } from "./sample-reader.js";
 
 const FORMAT = "alloyscope data set";
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const DESCRIPTION_FILE = "dataset.json";
 const INDEX_FILE = "tracks.csv";
 export const SAMPLES_FILE = "samples.npy";
 /** The numbers are read back. The words after them are for people. */
-const INDEX_COLUMNS = ["track", "offset", "length", "source", "start", "grade", "layer", "label", "build", "group"];
-const INDEX_ROW = /\n\d+,(\d+),(\d+),(\d+),(\d+),(\d+),(\d*),/g;
+const INDEX_COLUMNS = [
+  "track",
+  "offset",
+  "length",
+  "source",
+  "start",
+  "grade",
+  "layer",
+  "set",
+  "label",
+  "build",
+  "group",
+];
+/** By version. The first has no `set`. */
+const INDEX_ROWS = [
+  /\n\d+,(\d+),(\d+),(\d+),(\d+),(\d+),(\d*),()/g,
+  /\n\d+,(\d+),(\d+),(\d+),(\d+),(\d+),(\d*),(\d*),/g,
+];
 const [PROBES, PROBE_ROWS] = [64, 256];
 
 /** What `prepare` knows of a data set, before it is stored. */
@@ -27,6 +44,8 @@ interface Description extends Omit<DatasetContents, "tracks" | "sources"> {
   version: number;
   rows: number;
   sources: (SourceRecording & Partial<Pick<Track, "build" | "group">>)[];
+  /** What the index's `set` counts. */
+  parameterSets?: StatedParameters[];
   /** Of all samples. Release 0.1 wrote none. */
   crc32?: number;
   fingerprint?: string;
@@ -38,10 +57,10 @@ function sampleFileIn(folder: string, { rig }: Pick<Dataset, "rig">): SampleFile
 
 /** The recordings' hashes and the rig settle the samples, so probes of them are enough to notice another file. */
 function fingerprintOf(folder: string, description: Description, index: string): string {
-  const { rig, grades, layout, rows, sources } = description;
+  const { rig, grades, layout, rows, sources, parameterSets } = description;
   const origins = sources.map(({ file: _, ...source }) => source);
   const hash = createHash("sha256").update(JSON.stringify([rig, grades, layout, rows, origins]));
-  hash.update(index);
+  hash.update(index + (JSON.stringify(parameterSets) ?? ""));
   const length = Math.min(PROBE_ROWS, rows);
   const probe = new Float32Array(length * rig.sensors.length);
   const reader = new SampleReader(sampleFileIn(folder, description));
@@ -81,15 +100,31 @@ export function saveDataset(
   const contents = withSourceForEachGroup(collected);
   const { tracks, sources, ...facts } = contents;
   const described: Description["sources"] = sources.map((source) => ({ ...source }));
-  const lines = tracks.map(({ offset, length, source, start, grade, layer, build, group }, track) => {
+  const sets = new Map<string, number>();
+  const lines = tracks.map(({ offset, length, source, start, grade, layer, build, group, parameters = {} }, track) => {
+    const stated = JSON.stringify(parameters, [...QUANTITIES]);
+    if (stated !== "{}" && !sets.has(stated)) sets.set(stated, sets.size);
     Object.assign(described[source], { build, group });
-    return csvLine([track, offset, length, source, start, grade, layer, facts.grades[grade].label, build, group]);
+    return csvLine([
+      track,
+      offset,
+      length,
+      source,
+      start,
+      grade,
+      layer,
+      sets.get(stated),
+      facts.grades[grade].label,
+      build,
+      group,
+    ]);
   });
   const index = csvLine(INDEX_COLUMNS) + lines.join("");
   const description: Description = {
     format: FORMAT,
     version: FORMAT_VERSION,
     ...facts,
+    parameterSets: [...sets.keys()].map((stated) => JSON.parse(stated)),
     rows,
     crc32,
     sources: described,
@@ -120,23 +155,27 @@ function readDescription(path: string): Description {
   const { format, version, rig, grades, sources, pinned, rows } = description ?? {};
   requireKnownVersion(path, "data set", Number(version), FORMAT_VERSION);
   const hasLists = [rig?.sensors, grades, sources, pinned].every(Array.isArray) && sources?.every(Boolean);
-  if (format !== FORMAT || version !== FORMAT_VERSION || !hasLists || !Number.isSafeInteger(rows)) {
+  if (format !== FORMAT || !INDEX_ROWS[Number(version) - 1] || !hasLists || !Number.isSafeInteger(rows)) {
     throw damaged(path, `${DESCRIPTION_FILE} does not describe a data set`);
   }
   return description as Description;
 }
 
-function parseIndex(index: string, { sources }: Description): Track[] {
-  return Array.from(index.matchAll(INDEX_ROW), ([, offset, length, source, start, grade, layer]) => ({
-    grade: Number(grade),
-    source: Number(source),
-    build: sources[Number(source)].build ?? null,
-    layer: layer === "" ? null : Number(layer),
-    group: sources[Number(source)].group ?? null,
-    start: Number(start),
-    offset: Number(offset),
-    length: Number(length),
-  }));
+function parseIndex(index: string, { version, sources, parameterSets }: Description): Track[] {
+  return Array.from(
+    index.matchAll(INDEX_ROWS[version - 1]),
+    ([, offset, length, source, start, grade, layer, set]) => ({
+      grade: Number(grade),
+      source: Number(source),
+      build: sources[Number(source)].build ?? null,
+      layer: layer === "" ? null : Number(layer),
+      group: sources[Number(source)].group ?? null,
+      parameters: set === "" ? undefined : parameterSets?.[Number(set)],
+      start: Number(start),
+      offset: Number(offset),
+      length: Number(length),
+    }),
+  );
 }
 
 async function checksumOf({ path, firstByte }: SampleFile): Promise<number> {

@@ -40,7 +40,7 @@ export class TrackCollector<Sink extends SampleSink = SampleSink> {
   }
 
   add(segment: Segment, source: number, label: TrackLabel): void {
-    const { grade, build, layer, group } = label;
+    const { grade, build, layer, group, parameters } = label;
     if (layer !== null) this.onSegment?.(segment, label);
     const { offset, start, length, health } = segment;
     const isWindow = length >= this.rig.window;
@@ -59,7 +59,7 @@ export class TrackCollector<Sink extends SampleSink = SampleSink> {
       return;
     }
     if (!this.open) {
-      this.open = { grade, source, build, layer, group, start, offset: this.writer.rows, length: 0 };
+      this.open = { grade, source, build, layer, group, parameters, start, offset: this.writer.rows, length: 0 };
       this.tracks.push(this.open);
     }
     this.open.length += length;

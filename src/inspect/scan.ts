@@ -1,5 +1,6 @@
 import { sum } from "../base/statistics.js";
 import { type Box, boxAround } from "../plate/box.js";
+import { groupBySet, type ParameterSet, parameterSetOf } from "../plate/parameters.js";
 import { layerHeightOf } from "../plate/scan/scan.js";
 import { Survey, type VectorCounts } from "../plate/scan/survey.js";
 
@@ -15,12 +16,14 @@ export interface ScanInspection extends VectorCounts {
   z: [number, number];
   box: Box;
   parts: string[];
+  /** Of the vectors for which the file states a power and a speed, with their `length` in mm. */
+  parameterSets: (ParameterSet & { length: number })[];
   /** `from` and `to` are layers as a build counts them. */
   byPart: (VectorCounts & { part: string; from: number; to: number; box: Box })[];
 }
 
 export async function inspectScan(path: string, signal?: AbortSignal): Promise<ScanInspection> {
-  const { levels, parts } = await Survey.of([path], undefined, signal);
+  const { levels, parts, styles } = await Survey.of([path], undefined, signal);
   const emptyBelow = levels.findIndex(({ vectors }) => vectors > 0);
   const total = (key: keyof VectorCounts): number => sum(parts.map((part) => part[key]));
   return {
@@ -35,6 +38,10 @@ export async function inspectScan(path: string, signal?: AbortSignal): Promise<S
     segments: total("segments"),
     length: total("length"),
     parts: parts.map(({ name }) => name),
+    parameterSets: groupBySet(
+      styles.filter(({ parameters }) => parameterSetOf(parameters)),
+      ({ parameters }) => parameters as ParameterSet,
+    ).map(({ set, items }) => ({ ...set, length: sum(items.map(({ length }) => length)) })),
     byPart: parts.map((part) => {
       const { name, hatches, segments, length, box } = part;
       const from = levels.findIndex(({ lengths }) => lengths.has(part)) - emptyBelow + 1;

@@ -34,7 +34,7 @@ function checkGrades(name: string, { grades }: LabelledSource, { oneGrade }: Pre
   if (grades.length === 1 && !oneGrade) {
     throw new InputError(
       `${name} has only one class, ${grades[0].label}, but a model needs at least two to tell apart.\n` +
-        "Add recordings of another grade, or give --one-grade for a data set that is only to evaluate on.",
+        "Add recordings of another grade, or give --one-grade for a model that tells whether a build is like this one.",
     );
   }
   if (grades.length > MOST_GRADES) {

@@ -71,9 +71,9 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
   const trees = treeParameters(options.trees);
   if (recipe === "fusion") refuseOverrides(overrides, options);
   const dataset = typeof source === "string" ? await openDataset(source) : source;
-  if (dataset.grades.length < 2) {
+  if (dataset.grades.length < 2 && recipe !== "fusion") {
     throw new InputError(
-      `${dataset.path} has only one class, ${dataset.grades[0].label}, but a model needs at least two.`,
+      `${dataset.path} has only one class, ${dataset.grades[0].label}, but the recipe ${recipe} needs at least two.\nLeave out --recipe.`,
     );
   }
   const out = options.out ?? `${dataset.path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`;

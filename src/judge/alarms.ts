@@ -1,9 +1,10 @@
+import { TRACK_WINDOWS } from "../model/measurement/departure.js";
 import type { ScoreEvent, WindowResult } from "../model/scoring/window-result.js";
 import { STUCK_TRIGGER } from "../verdict/layer-tally.js";
 import type { Doubt } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";
 import type { Corrected, Estimator } from "./estimator.js";
-import { BUDGET, PRIORS } from "./priors.js";
+import { BUDGET } from "./priors.js";
 import { detectorsOf, doubtOf, Search } from "./search.js";
 import { heightByChance } from "./stretch.js";
 import type { Target } from "./target.js";
@@ -46,7 +47,7 @@ export class AlarmDetector {
     const window = this.estimator.windowOf(event, calibration.reader.alone(event), this.latest);
     if (window.usable && calibration.errors)
       window.value = calibration.errors.unbiased(window.value - this.shiftOf(window));
-    this.track = [...(this.latest?.track === event.track ? this.track.slice(1 - PRIORS.trackWindows) : []), window];
+    this.track = [...(this.latest?.track === event.track ? this.track.slice(1 - TRACK_WINDOWS) : []), window];
     calibration.weigh(this.track);
     this.latest = event;
     this.windows++;

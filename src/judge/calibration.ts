@@ -1,5 +1,6 @@
 import { groupBy } from "../base/lists.js";
 import { clamp, mean, median, sum } from "../base/statistics.js";
+import { TRACK_WINDOWS } from "../model/measurement/departure.js";
 import { estimatedDirections } from "../model/measurement/directions.js";
 import { LayerReader } from "../model/measurement/layer-reader.js";
 import { canPass, type Model } from "../model/model.js";
@@ -104,7 +105,7 @@ export class Calibration {
       middle ? Math.min((middle.deviation(1) / middle.deviation(fullness)) ** 2, 1) : Math.sqrt(fullness),
     );
     const total = sum(precisions);
-    const others = Math.min(total - sum(precisions.map((one) => one ** 2)) / total, PRIORS.trackWindows - 1);
+    const others = Math.min(total - sum(precisions.map((one) => one ** 2)) / total, TRACK_WINDOWS - 1);
     for (const window of track) window.weight = Math.min(this.independence, 1 / (1 + this.trackShare * others));
   }
 }

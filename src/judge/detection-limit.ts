@@ -3,6 +3,7 @@
 import { groupBy, range } from "../base/lists.js";
 import { Random } from "../base/random.js";
 import { argmax, clamp, mean, sum, variance } from "../base/statistics.js";
+import { TRACK_WINDOWS } from "../model/measurement/departure.js";
 import type { LayerFacts, PartObservation } from "../verdict/observation.js";
 import type { Detectable, LayerResult } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";
@@ -10,7 +11,7 @@ import type { Estimator } from "./estimator.js";
 import { lastingEvidence } from "./lasting.js";
 import { normalQuantile } from "./normal.js";
 import type { PartPlan } from "./part-plan.js";
-import { LIMITS, PRIORS, REACH } from "./priors.js";
+import { LIMITS, REACH } from "./priors.js";
 import { beyondChance, searchLayer } from "./search.js";
 import { Sequence } from "./sequence.js";
 import { heightByChance } from "./stretch.js";
@@ -166,7 +167,7 @@ export class DetectionLimits {
     const size = (usual.judgedSeconds * rate) / window;
     // In half octaves, so that few simulations serve a plate.
     const coarse = (value: number): number => 2 ** (Math.round(2 * Math.log2(value)) / 2);
-    const trackLength = trigger ? Math.min(coarse(size / usual.tracks), PRIORS.trackWindows) : 1;
+    const trackLength = trigger ? Math.min(coarse(size / usual.tracks), TRACK_WINDOWS) : 1;
     const section = { trackLength, tracks: Math.max(Math.round(coarse(size) / trackLength), 1) };
     return this.in(section, targets[argmax(targets.map(({ fault }) => fault.hardness))], plan.budget);
   }

@@ -27,8 +27,6 @@ export const PRIORS = {
   windows: 20,
   /** The share of a full window's variance that its track's other windows have too, where too few tails show it. */
   trackShare: 0.6,
-  /** Windows of a track that lie further apart than so many share nothing, as the melt pool has moved on. */
-  trackWindows: 8,
   /** Of the deviation by which a short window exceeds a full one, the share that may be a bias and never average out. */
   shortBias: 0.05,
   /** Past the end grades readings flatten, so the truth may lie so many times as far out. */

@@ -47,7 +47,7 @@ export function assembleModel(
     trainWindows: trained.length,
     epochs: history.length,
     heldOut:
-      split.kind === "none"
+      split.kind === "none" || grades.length === 1
         ? null
         : {
             ...accuracyOf(heldOutOutcomes({ heldOutWindows, grades, rig, fitted })),

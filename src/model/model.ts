@@ -88,7 +88,7 @@ export interface ModelCard {
   trainWindows: number;
   /** 0 for `fusion`, which has no network to train. */
   epochs: number;
-  /** Null after `--split none`. */
+  /** Null after `--split none`, and for one grade. */
   heldOut: HeldOutScore | null;
   /** The fewest samples that the model can score. */
   shortestWindow: number;

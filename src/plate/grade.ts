@@ -3,3 +3,8 @@ export interface Grade {
   label: string;
   value: number | null;
 }
+
+/** The numbers between which a model reads a composition. It has none for grades without numbers, or for one grade. */
+export function valuesOf(grades: readonly Grade[]): number[] {
+  return grades.length > 1 ? grades.flatMap(({ value }) => value ?? []) : [];
+}

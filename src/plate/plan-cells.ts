@@ -1,11 +1,12 @@
 import { likelyMeant, spellingKey, type TableRow } from "../base/read-table.js";
 import { listOf } from "../base/wording.js";
 import type { Grade } from "./grade.js";
+import { QUANTITIES } from "./parameters.js";
 import type { PlanRow } from "./plan.js";
 
 export const PLAN_COLUMNS = {
   required: ["from", "to", "composition"],
-  optional: ["tolerance", "part", "to composition"],
+  optional: ["tolerance", "part", "to composition", ...QUANTITIES],
 } as const;
 export type Column = (typeof PLAN_COLUMNS)[keyof typeof PLAN_COLUMNS][number];
 export type Row = TableRow<Column>;

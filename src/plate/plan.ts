@@ -1,5 +1,6 @@
 import { formatNumber } from "../base/wording.js";
 import type { Grade } from "./grade.js";
+import type { StatedParameters } from "./parameters.js";
 
 /** What a range of layers should be made of. */
 export interface PlanRow {
@@ -21,6 +22,8 @@ export interface PlanRow {
   tolerance: number | null;
   /** How far it may stray down and up, where the two differ. `tolerance` is then the smaller. */
   uneven?: [number, number];
+  /** For the tracks of which a scan file states none. */
+  parameters?: StatedParameters;
 }
 
 /** The rows for one part, or for a whole build, in the order of their layers, with no gap or overlap. Plain JSON. */

@@ -3,6 +3,7 @@ import { groupBy } from "../base/lists.js";
 import { readTable, spellingKey } from "../base/read-table.js";
 import type { Grade } from "./grade.js";
 import { type HeightOf, layersOfRow, millimetresOfUnit } from "./heights.js";
+import { PARAMETER_HEADERS, parametersInRow } from "./parameters.js";
 import { layerRange, neighboursOf, type Plan, type PlanRow } from "./plan.js";
 import { type Column, gradeAmong, gradeAsTyped, KEYWORDS, PLAN_COLUMNS, type Row, toleranceOf } from "./plan-cells.js";
 import { namedParts, type PlatePlan, planOfPart } from "./plate-plan.js";
@@ -32,6 +33,7 @@ function readRow(row: Row, gradeOf: GradeOf, heightOf: HeightOf | undefined): Pl
   if ((hasEnd && keyword) || (end.label !== label && (value === null || end.value === null)))
     throw row.error('a ramp needs a number at each end.\nLeave "to composition" empty for one composition.');
   const tolerance = keyword === "skip" ? { tolerance: null } : toleranceOf(row, value !== null);
+  const parameters = parametersInRow(row);
   return layersOfRow(row, heightOf).map(({ from, to, shares }) => {
     const plain: PlanRow = {
       row: row.row,
@@ -41,6 +43,7 @@ function readRow(row: Row, gradeOf: GradeOf, heightOf: HeightOf | undefined): Pl
       composition: label,
       value,
       ...tolerance,
+      ...(Object.keys(parameters).length > 0 && { parameters }),
     };
     if (value === null || end.value === null || end.value === value) return plain;
     const [first, last] = shares.map((share) => value + share * ((end.value as number) - value));
@@ -125,7 +128,7 @@ export function readPlan(path: string, options: PlanOptions = {}): PlatePlan {
     names.set(spellingKey(typed), part);
     return part;
   };
-  const table: Row[] = readTable(path, { kind: "plan", ...PLAN_COLUMNS, onWarning });
+  const table: Row[] = readTable(path, { kind: "plan", ...PLAN_COLUMNS, headers: PARAMETER_HEADERS, onWarning });
   checkUnit(path, table[0].units.composition, options.unit);
   if (millimetresOfUnit(table[0]) !== null && !heightOf)
     throw new InputError(`${path} gives heights, but that of a layer is not known.\nGive --layer-height, or --scan.`);

@@ -23,7 +23,7 @@ export function scanPaths(blocks: readonly VectorBlock[], plate: readonly PlateP
   return blocks.flatMap((block) => {
     const kind = kindOf(block);
     const usual = kind === "support" ? SUPPORT : { speed: BLEND_SPEED, power: 1 };
-    const { speed = block.speed ?? usual.speed, power = usual.power } =
+    const { speed = block.parameters.speed ?? usual.speed, power = usual.power } =
       plate.find(({ name }) => name === block.part) ?? {};
     const lines = block.polyline ? [[...block.points]] : joinHatches(block.points);
     return lines

@@ -162,7 +162,7 @@ export class BuildJudge {
         if (!isPiece(event)) return hear(NO_PART, event);
         firstTrack ??= event.track;
         waiting.push(event);
-        return follower(event).flatMap((part) => hear(part ?? NO_PART, waiting.shift() as ScoreEvent));
+        return follower(event).flatMap((named) => hear(named?.part ?? NO_PART, waiting.shift() as ScoreEvent));
       });
   }
 

@@ -64,7 +64,7 @@ export const prepareCommand: Command = command(
   .option("--layer-pattern <pattern>", "where the layer is in a file's name, such as scan{layer}_*")
   .option("--first-layer <layer>", "with --plan, the first layer that was recorded", asNumber)
   .option("--swap-sensors", "for the paper's files: D1 is optical and D2 acoustic")
-  .option("--one-grade", "accept a single grade, for a data set that is only to evaluate on")
+  .option("--one-grade", "accept a single grade, to train a reference from one good build, or to evaluate on")
   .addOption(threadsOption())
   .option("--force", "replace an earlier data set")
   .action(async (sources: string[], { json, ...options }: PrepareOptions & { json?: boolean }) => {
@@ -83,8 +83,7 @@ export const prepareCommand: Command = command(
       return printJson({ ...counts, setAside, grades, unit: dataset.unit, rig, simulated, fingerprint, path });
     }
     print(summary(dataset) + (simulated ? "\nThe recordings are simulated." : ""));
-    if (grades.length === 1) suggestNext("evaluate", "MODEL", path);
-    else suggestNext("train", path, "--out", `${path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`);
+    suggestNext("train", path, "--out", `${path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`);
   });
 
 withPlateOptions(prepareCommand);

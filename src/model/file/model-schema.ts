@@ -18,7 +18,7 @@ const METADATA = z.looseObject({
     trigger: z.optional(z.extend(channel, { threshold: number })),
     sensors: z.array(z.extend(channel, { name: text })).check(z.minLength(1)),
   }),
-  grades: z.array(z.object({ label: text, value: z.nullable(number) })).check(z.minLength(2)),
+  grades: z.array(z.object({ label: text, value: z.nullable(number) })).check(z.minLength(1)),
   unit: z.optional(text),
   meta: z.record(text, text),
   data: z.object({ fingerprint: text, sourceHashes: z.array(text), builds: size, simulated: z.boolean() }),

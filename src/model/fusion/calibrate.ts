@@ -13,7 +13,7 @@ export interface Trial extends BandReading {
 /** The share of good windows that may be taken for unfamiliar, and room for a later build to differ a little. */
 const FALSE_SHARE = 0.01;
 const HEADROOM = 1.05;
-/** A gain is flagged past so many deviations of its reading, and past what is harmless. Values are corrected for it. */
+/** A gain is flagged past so many deviations of its reading, and past what is harmless. Values are corrected for it, and a reference is tested for it. */
 const GAIN_DEVIATIONS = 3.2;
 const HARMLESS_GAIN = { values: 2 * Math.log(2), labels: 2 * Math.log(1.05) };
 /** What holds for all grades counts as so many windows of each. */
@@ -102,7 +102,11 @@ export function calibrate(trials: readonly Trial[], values: readonly number[]): 
     doubt: doubtAfter(trials.length),
     lines: trials[0].readings.map((_, reader) => fitLine(trials, reader, values)),
     ...fitDistanceLimits(trials, grades),
-    gainLimits: fitGainLimits(trials, grades, values.length > 0 ? HARMLESS_GAIN.values : HARMLESS_GAIN.labels),
+    gainLimits: fitGainLimits(
+      trials,
+      grades,
+      values.length > 0 || grades === 1 ? HARMLESS_GAIN.values : HARMLESS_GAIN.labels,
+    ),
   };
 }
 

@@ -36,7 +36,7 @@ async function withExperts(
 ): Promise<{ experts: Experts | null; heldOut: BandPrediction[] }> {
   const candidates = expertWindows(dataset, heldOut, shortest);
   const alone = { experts: null, heldOut };
-  if (candidates.length === 0) return alone;
+  if (candidates.length === 0 || dataset.grades.length === 1) return alone;
   const values = sum(candidates.map(({ length }) => length)) * dataset.samples.sensors;
   if (dataset.rig.trigger || (values > SCREENING.values && candidates.length > 2 * SCREENING.windows)) {
     const { ballot } = await tryExperts(

@@ -6,8 +6,10 @@ import type { Dataset, Span, Track } from "../../dataset/dataset.js";
 import { readSpans } from "../../dataset/sample-reader.js";
 import type { Split } from "../../dataset/split.js";
 import { type LabelledWindow, tailsOf, windowsOf } from "../../dataset/windows.js";
+import { valuesOf } from "../../plate/grade.js";
 import { meanOf } from "../algebra.js";
 import type { HeldOutPrediction } from "../fit.js";
+import { referenceErrors } from "../measurement/departure.js";
 import { ScaleModel } from "../measurement/scale-model.js";
 import { usualErrors } from "../measurement/shared-errors.js";
 import { BandLayout, FEWEST_SAMPLES } from "./band-features.js";
@@ -30,6 +32,8 @@ export interface BandPrediction extends HeldOutPrediction {
   fold: number;
   logits: Float32Array;
 }
+
+type Fold = Pick<Split, "train" | "heldOut" | "kind">;
 
 /** Past these, more crops cost time and change nothing. */
 const MOST_CROPS = { first: 8000, short: 6000 };
@@ -82,11 +86,11 @@ function standInsOf(trials: readonly Trial[]): Trial[] {
 function fitScale(
   dataset: Dataset,
   { lengths, crops, windows, tones }: Material,
-  folds: readonly Pick<Split, "train" | "heldOut">[],
+  folds: readonly Fold[],
   trained: readonly Span[],
 ): { scale: Scale; heldOut: BandPrediction[] } {
   const { grades, tracks, rig } = dataset;
-  const values = grades.flatMap(({ value }) => value ?? []);
+  const values = valuesOf(grades);
   const layout = new BandLayout(lengths.shortest, rig.sensors.length);
   const changes = sensorChanges(dataset, lengths, crops, meanOf(crops.map(({ features }) => features)), tones);
   const arena = new Arena();
@@ -152,10 +156,14 @@ function fitScale(
     }));
     return [...groupBy(own, ({ grade, group }) => `${grade} ${group}`).values()].map((some) => ({
       windows: some,
+      build: some[0].build,
       model,
     }));
   });
-  const usual = whole.measurement && { usual: usualErrors(layers) };
+  const usual =
+    grades.length > 1
+      ? whole.measurement && { usual: usualErrors(layers) }
+      : layers.length > 0 && { reference: referenceErrors(layers, folds[0].kind === "builds") };
   return { scale: { ...lengths, ...whole, ...calibration, ...usual }, heldOut };
 }
 
@@ -165,11 +173,11 @@ function fitScale(
  */
 export async function fitScales(
   dataset: Dataset,
-  folds: readonly Pick<Split, "train" | "heldOut">[],
+  folds: readonly Fold[],
   trained: readonly Span[],
   run: ScalesRun,
+  scales: readonly Lengths[] = scaleLengths(dataset),
 ): Promise<{ scales: Scale[]; heldOut: BandPrediction[] }> {
-  const scales = scaleLengths(dataset);
   const real = folds.flatMap(({ heldOut }) => [
     ...windowsOf(dataset, heldOut, 1),
     ...tailsOf(dataset, heldOut, FEWEST_SAMPLES),

@@ -18,6 +18,14 @@ export interface UsualErrors {
   score: number;
 }
 
+/** The squared distance, in variances of a window, of a held-out layer from a reference, and from the rest of its build. */
+export interface ReferenceErrors {
+  offset: number;
+  step: number;
+  /** Whether whole builds were held out, so that `offset` shows how builds differ. */
+  acrossBuilds: boolean;
+}
+
 /** What is fitted to the band features of training crops of one scale. All else applies after `centre` is taken off. */
 export interface BandFit {
   /** The mean features of the shortest crops, and what they gain with the logarithm of the length. [features] */
@@ -40,7 +48,7 @@ export interface BandFit {
   valueReaders: Float32Array;
   /** Each sensor's gain, in log power: [sensors, features]. */
   gainReaders: Float32Array;
-  /** None without numbers, or before version 4. */
+  /** None for several grades without numbers, or before version 4. */
   measurement?: MeasurementFit;
 }
 
@@ -70,6 +78,8 @@ export interface Lengths {
 export interface Scale extends Lengths, BandFit, Calibration {
   /** Wherever there is a `measurement`. */
   usual?: UsualErrors;
+  /** In its place, where there is one grade and some of it was held out. */
+  reference?: ReferenceErrors;
 }
 
 /** Extremely randomised trees, one entry a node. A node's children are at `left` and `left + 1`. */

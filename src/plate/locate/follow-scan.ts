@@ -2,7 +2,8 @@ import { Alignment } from "../match/alignment.js";
 import { type Hypothesis, SURE } from "../match/hypothesis.js";
 import type { Machine } from "../match/machine.js";
 import { lookAlikes, type Strokes } from "../match/strokes.js";
-import type { Follower } from "./locator.js";
+import { QUANTITIES } from "../parameters.js";
+import type { Followed, Follower } from "./locator.js";
 
 /** After so many tracks that fit badly, or so many that stay in doubt, the rest of the layer is not named. */
 const MOST = { misfits: 2, waiting: 500 };
@@ -13,10 +14,12 @@ const PROOF = 6;
 export function followScan(strokes: Strokes, machine: Machine): Follower {
   const alignment = new Alignment(strokes, machine, { scatter: machine.scatter, order: machine.order });
   const unnamed = new Set(machine.reorders ? lookAlikes(strokes, machine.scatter).flat() : []);
-  const partOf = ({ stroke, visit }: Hypothesis): string | null => {
-    const part = stroke >= 0 && visit ? strokes.sections[visit.section].part : null;
-    return part !== null && unnamed.has(part) ? null : part;
+  const partOf = ({ stroke, visit }: Hypothesis): Followed => {
+    const section = stroke >= 0 && visit ? strokes.sections[visit.section] : null;
+    return section && unnamed.has(section.part) ? null : section;
   };
+  const isAlike = (one: Followed, other: Followed): boolean =>
+    one?.part === other?.part && QUANTITIES.every((name) => one?.parameters?.[name] === other?.parameters?.[name]);
   const durations: number[] = [];
   /** How many pieces each track has that is not yet named. The last is still being printed. */
   let waiting: number[] = [];
@@ -31,7 +34,7 @@ export function followScan(strokes: Strokes, machine: Machine): Follower {
       waiting[waiting.length - 1]++;
       return [];
     }
-    let named: (string | null)[] = [];
+    let named: Followed[] = [];
     if (current >= 0) {
       const before = alignment.beam[0].cost;
       alignment.push(durations, durations.length - 1);
@@ -43,7 +46,7 @@ export function followScan(strokes: Strokes, machine: Machine): Follower {
       if (isLost) return [...waiting, 1].flatMap((pieces) => Array(pieces).fill(null));
       if (
         fitting >= PROOF &&
-        alignment.beam.every((other) => other.cost >= best.cost + SURE || partOf(other) === partOf(best))
+        alignment.beam.every((other) => other.cost >= best.cost + SURE || isAlike(partOf(other), partOf(best)))
       ) {
         for (let [step, at] = [best, waiting.length - 1]; at >= 0; [step, at] = [step.parent as Hypothesis, at - 1])
           named = [...Array(waiting[at]).fill(partOf(step)), ...named];

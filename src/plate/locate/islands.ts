@@ -57,7 +57,7 @@ export class IslandLocator implements Locator {
     return ({ path }) => {
       const cells = path ? neighbourhood(cellOf(middleOf(path), CELL)) : [];
       const under = cells.map((cell) => this.below.get(cell)).find((melted) => melted !== undefined);
-      return [under ? String(under.island) : null];
+      return [under ? { part: String(under.island) } : null];
     };
   }
 

@@ -1,10 +1,14 @@
 import type { Piece } from "../../signal/segment.js";
+import type { StatedParameters } from "../parameters.js";
 
 /** Where a layer's pieces of laser time lie. */
 export interface Located {
   /** For each piece. Null for one that is in no part, or not surely in one. */
   parts: (string | null)[];
   paths: (number[] | undefined)[];
+  /** Where there is a scan path: what it states for each piece, and the length in mm of the piece's whole track. */
+  parameters?: (StatedParameters | undefined)[];
+  lengths?: number[];
   /** Why some of a part's laser time is not among its pieces, in whole sentences. */
   incomplete: Map<string, string>;
   /** Why the pieces are not those of this layer, or of this plate, if they are not. */
@@ -15,8 +19,11 @@ export interface Located {
   joins: Map<string, string[]>;
 }
 
-/** Takes a layer's pieces as they come, and gives the parts of the next few, in order, as soon as they are known. */
-export type Follower = (piece: Piece) => (string | null)[];
+/** A piece's part, and what a scan path states for it. Null where that is not sure. */
+export type Followed = { part: string; parameters?: StatedParameters } | null;
+
+/** Takes a layer's pieces as they come, and names the next few, in order, as soon as they are known. */
+export type Follower = (piece: Piece) => Followed[];
 
 /** Tells which part laser time belongs to. */
 export interface Locator {

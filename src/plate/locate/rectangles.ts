@@ -68,7 +68,10 @@ export class RectangleLocator implements Locator {
   }
 
   follow(): Follower {
-    return (piece) => [this.partOf(piece)];
+    return (piece) => {
+      const part = this.partOf(piece);
+      return [part === null ? null : { part }];
+    };
   }
 
   private partOf({ path }: Piece): string | null {

@@ -3,7 +3,8 @@ import { count, percent } from "../../base/wording.js";
 import type { Piece } from "../../signal/segment.js";
 import { SURE } from "../match/hypothesis.js";
 import type { Match, Matcher } from "../match/matcher.js";
-import { pointAlong } from "../match/strokes.js";
+import { pointAlong, type Section, type Strokes } from "../match/strokes.js";
+import { QUANTITIES, type StatedParameters } from "../parameters.js";
 import type { Scan } from "../scan/scan.js";
 import { followScan } from "./follow-scan.js";
 import { footprintsOf } from "./footprints.js";
@@ -29,6 +30,16 @@ function pathsAlong(
     const [line, whole] = [strokes.lines[strokeOf[track]], strokes.lengths[strokeOf[track]]];
     return [0, 0.5, 1].flatMap((share) => pointAlong(line, whole, (before + share * length) / durations[track]));
   });
+}
+
+function sectionsOfStrokes({ sections }: Strokes): Section[] {
+  return sections.flatMap((section) => Array<Section>(section.end - section.first).fill(section));
+}
+
+/** What the scan path states for a part in this layer, if that is the same for all its vectors. */
+function onlyParameters({ sections }: Strokes, part: string | null): StatedParameters | undefined {
+  const [first, ...others] = sections.filter((section) => section.part === part).map(({ parameters }) => parameters);
+  return others.every((other) => QUANTITIES.every((name) => other[name] === first[name])) ? first : undefined;
 }
 
 /** Finds parts by a scan path: from the tracks' durations and, where they were recorded, from their positions. */
@@ -66,8 +77,17 @@ export class ScanLocator implements Locator {
       return { ...nowhere, mismatch };
     }
     this.matcher.learn(match);
+    const { strokes, strokeOf } = match;
+    const sections = sectionsOfStrokes(strokes);
+    // Where positions outrank the durations, the stroke is that of a twin, which may be printed otherwise.
+    const parameters = indices.map((track, at) => {
+      const section = sections[strokeOf[track]];
+      return section?.part === parts[at] ? section.parameters : onlyParameters(strokes, parts[at]);
+    });
     return {
       ...locatedIn(pieces, parts),
+      parameters,
+      lengths: indices.map((track) => strokes.lengths[strokeOf[track]] ?? 0),
       ...(!hasPositions && { paths: pathsAlong(match, pieces, parts), alike: match.isReordered ? [] : match.alike }),
       incomplete: this.incompleteParts(match, pieces, parts, indices),
     };
@@ -80,11 +100,15 @@ export class ScanLocator implements Locator {
       const partsAt = footprintsOf(strokes);
       return ({ path }) => {
         const parts = path ? partsAt(path) : [];
-        return [parts.length === 1 ? parts[0] : null];
+        return [parts.length === 1 ? { part: parts[0], parameters: onlyParameters(strokes, parts[0]) } : null];
       };
     };
     return (piece) => {
-      follower ??= piece.path ? byPosition() : followScan(strokes, this.matcher.machine);
+      // Positions do not tell a part's contours from its hatches.
+      follower ??=
+        piece.path && strokes.sections.every(({ part }) => onlyParameters(strokes, part))
+          ? byPosition()
+          : followScan(strokes, this.matcher.machine);
       return follower(piece);
     };
   }
@@ -123,7 +147,7 @@ export class ScanLocator implements Locator {
     indices: readonly number[],
   ): Map<string, string> {
     const { strokes, strokeOf, missing } = match;
-    const partOfStroke = strokes.sections.flatMap(({ part, first, end }) => Array<string>(end - first).fill(part));
+    const partOfStroke = sectionsOfStrokes(strokes).map(({ part }) => part);
     const times = new Map<string, { all: number; unsure: number }>();
     for (const [at, { length }] of pieces.entries()) {
       const likeliest = parts[at] ?? partOfStroke[strokeOf[indices[at]]];

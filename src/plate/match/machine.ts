@@ -59,7 +59,7 @@ export class Machine implements Clock {
   }
 
   /** Likeliest first. `sibling` is the pace of another section of the same kind in this layer. */
-  guesses({ part, kind, speed }: Section, sibling?: number): PaceGuess[] {
+  guesses({ part, kind, parameters: { speed } }: Section, sibling?: number): PaceGuess[] {
     const seen = [this.paces.get(`${part}\n${kind}`), sibling ?? this.paces.get(kind)].filter(
       (pace) => pace !== undefined,
     );

@@ -22,7 +22,7 @@ function scanOf(plate: PlatePart[]): Pick<Scan, "blocksOf"> {
       platePaths(plate, layer).map(({ part, kind, points }) => ({
         part,
         kind,
-        speed: null,
+        parameters: {},
         polyline: points.length > 4,
         points: Float32Array.from(points),
       })),
@@ -86,7 +86,7 @@ describe("matching tracks to vectors", () => {
 
   it.skipIf(!hasShared)("follows a real build processor's file, whatever the speeds", async () => {
     const scan = await Scan.open([shared("scans/magics_Zylinder_Pyramid_TensileBar_with_supports.ilt")]);
-    const unstated = { blocksOf: (layer: number) => scan.blocksOf(layer).map((block) => ({ ...block, speed: null })) };
+    const unstated = { blocksOf: (layer: number) => scan.blocksOf(layer).map((block) => ({ ...block, parameters: {} })) };
     const { right, wrong } = trial(unstated, 226, (layer) => ({ paths: scanPaths(scan.blocksOf(layer)) }));
     expect(wrong).toBe(0);
     expect(right).toBeGreaterThan(0.99);

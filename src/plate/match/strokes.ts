@@ -1,3 +1,4 @@
+import type { StatedParameters } from "../parameters.js";
 import type { VectorBlock } from "../scan/scan.js";
 
 /**
@@ -12,8 +13,9 @@ const TOUCHING = 1e-4;
 /** Neighbouring strokes of one part and kind, which are printed in one go and at one speed. */
 export interface Section {
   part: string;
+  /** With the parameters in it. */
   kind: string;
-  speed: number | null;
+  parameters: StatedParameters;
   /** Its strokes are `first` up to but not including `end`. */
   first: number;
   end: number;
@@ -30,10 +32,11 @@ export interface Strokes {
 export function strokesOf(blocks: readonly VectorBlock[], joining: Joining): Strokes {
   const strokes: Strokes = { lines: [], lengths: [], sections: [] };
   const { lines, lengths, sections } = strokes;
-  for (const { part, kind, speed, polyline, points } of blocks) {
+  for (const { part, parameters, polyline, points, ...block } of blocks) {
+    const kind = `${block.kind} ${parameters.power} ${parameters.speed} ${parameters.focus}`;
     let section = sections.at(-1);
     if (section?.part !== part || section.kind !== kind) {
-      section = { part, kind, speed, first: lines.length, end: lines.length };
+      section = { part, kind, parameters, first: lines.length, end: lines.length };
       sections.push(section);
     }
     const joinsWithin = joining !== "none" && (polyline || joining !== "polylines");

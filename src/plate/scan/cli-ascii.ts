@@ -1,10 +1,18 @@
 import { InputError } from "../../base/errors.js";
 import { count, formatNumber } from "../../base/wording.js";
-import { commandsOf, type GeometryReader, type GeometrySink } from "./cli-header.js";
+import { commandsOf, type GeometryReader, type GeometrySink, type LaserSettings } from "./cli-header.js";
 import { LIMITS, overLimit } from "./limits.js";
 
 /** Text is cut where a line starts a command, which no comment spans. A longer line is cut at any command. */
 const LONG_LINE = 2 ** 20;
+
+/** Commands that writers have added to the format. */
+const SETTINGS: Record<string, keyof LaserSettings> = {
+  POWER: "power",
+  SPEED: "speed",
+  FOCUS: "focus",
+  LASER: "laser",
+};
 
 function numbersOf(keyword: string, parameters: string): number[] {
   const cells = parameters.split(",");
@@ -51,13 +59,19 @@ export class AsciiGeometry implements GeometryReader {
       this.commands++;
       if (keyword === "GEOMETRYEND") this.closed = true;
       else if (keyword === "POLYLINE" || keyword === "HATCHES") this.vectors(keyword, parameters);
-      else if (keyword === "SPEED") this.sink.speed(Number.parseFloat(parameters));
+      else if (Object.hasOwn(SETTINGS, keyword)) this.setting(keyword, parameters);
       else if (keyword === "LAYER") {
         const numbers = numbersOf(keyword, parameters);
         if (numbers.length !== 1) throw new InputError(`$$LAYER has ${numbers.length} numbers, where one is needed.`);
         this.sink.layer(numbers[0] * this.unit);
       }
     }
+  }
+
+  private setting(keyword: string, parameters: string): void {
+    const numbers = numbersOf(keyword, parameters);
+    if (numbers.length !== 1) throw new InputError(`$$${keyword} has ${numbers.length} numbers, where one is needed.`);
+    this.sink.setting(SETTINGS[keyword], numbers[0]);
   }
 
   private vectors(keyword: string, parameters: string): void {

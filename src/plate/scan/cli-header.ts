@@ -1,4 +1,8 @@
 import { InputError } from "../../base/errors.js";
+import type { StatedParameters } from "../parameters.js";
+
+/** What a file says of the laser. `laser` is its number, on a machine that has several. */
+export type LaserSettings = StatedParameters & { laser?: number };
 
 /** The header of a Common Layer Interface file, version 2.0. */
 export interface CliHeader {
@@ -18,7 +22,8 @@ export interface GeometrySink {
   layer(z: number): void;
   /** `points` is [hatches, 4] or, of a polyline, [points, 2]. */
   vectors(id: number, polyline: boolean, points: Float32Array): void;
-  speed(millimetresPerSecond: number): void;
+  /** Holds for the vectors that follow. */
+  setting(name: keyof LaserSettings, value: number): void;
 }
 
 /** Reads the geometry after a header, in pieces of any size. */

@@ -2,17 +2,23 @@ import { InputError } from "../../base/errors.js";
 import { count } from "../../base/wording.js";
 import { AsciiGeometry } from "./cli-ascii.js";
 import { BinaryGeometry } from "./cli-binary.js";
-import { type CliHeader, type GeometryReader, type GeometrySink, readHeader } from "./cli-header.js";
+import {
+  type CliHeader,
+  type GeometryReader,
+  type GeometrySink,
+  type LaserSettings,
+  readHeader,
+} from "./cli-header.js";
 import { LIMITS, overLimit } from "./limits.js";
 
 const HEADER_END = "$$HEADEREND";
 
-/** Vectors as a file gives them, with the height and the speed that it last stated. */
+/** Vectors as a file gives them, with the settings that it last stated. */
 export interface CliVectors {
   id: number;
   polyline: boolean;
   points: Float32Array;
-  speed: number | null;
+  settings: LaserSettings;
 }
 
 export interface CliListener {
@@ -28,7 +34,7 @@ export async function readCli(
   signal?: AbortSignal,
 ): Promise<Map<number, string>> {
   let [head, size, layers] = [Buffer.alloc(0), 0, 0];
-  let speed: number | null = null;
+  let settings: LaserSettings = {};
   let header: CliHeader | undefined;
   let reader: GeometryReader | undefined;
   const sink: GeometrySink = {
@@ -38,10 +44,10 @@ export async function readCli(
     },
     vectors(id, polyline, points): void {
       if (layers === 0) throw new InputError("vectors come before the first layer.");
-      listener.vectors({ id, polyline, points, speed });
+      listener.vectors({ id, polyline, points, settings });
     },
-    speed(stated): void {
-      speed = stated > 0 ? stated : null;
+    setting(quantity, value): void {
+      settings = { ...settings, [quantity]: quantity === "speed" && value <= 0 ? undefined : value };
     },
   };
   const placing = (work: () => void): void => {

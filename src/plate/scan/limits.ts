@@ -17,7 +17,7 @@ export const LIMITS = {
   /** Real members shrink up to 60 times. Small ones may shrink by any ratio. */
   packingRatio: 500,
   members: 100_000,
-  /** Distinct combinations of part, kind and speed. */
+  /** Distinct combinations of part, kind and laser settings. */
   styles: 1_000_000,
 } as const;
 

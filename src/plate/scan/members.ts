@@ -4,6 +4,7 @@ import { buffer } from "node:stream/consumers";
 import StreamZip from "node-stream-zip";
 import { asInputError, InputError } from "../../base/errors.js";
 import { sum } from "../../base/statistics.js";
+import type { LaserSettings } from "./cli-header.js";
 import { LIMITS, overLimit } from "./limits.js";
 
 /** One Common Layer Interface file: a `.cli`, or one of those in an `.ilt`. */
@@ -12,17 +13,26 @@ export interface Member {
   name: string;
   pieces: AsyncIterable<Buffer>;
   /** What an `.ilt` says of all the member's vectors. */
-  section?: { part: string; kind: string; speed: number | null };
+  section?: { part: string; kind: string; settings?: LaserSettings };
 }
 
-/** The speed of each member in an `.ilt`'s parameters, which are laid out as an INI file. */
-function speedsIn(text: string): Map<string, number> {
-  const speeds = new Map<string, number>();
-  for (const section of text.split("[")) {
-    const speed = Number(/^[ \t]*LaserSpeed[ \t]*=[ \t]*([\d.]+)[ \t]*mm\/s/im.exec(section)?.[1]);
-    if (speed > 0) speeds.set(section.split("]", 1)[0], speed);
-  }
-  return speeds;
+const KEYS: Record<keyof LaserSettings, RegExp> = {
+  power: /^[ \t]*LaserPower[ \t]*=[ \t]*(\d+[.,]?\d*)[ \t]*(?:watts?|W)?[ \t]*$/im,
+  speed: /^[ \t]*LaserSpeed[ \t]*=[ \t]*(?!0[.,0]*\s)(\d+[.,]?\d*)[ \t]*(?:mm\/s)?[ \t]*$/im,
+  focus: /^[ \t]*FocusShift[ \t]*=[ \t]*([+-]?\d+[.,]?\d*)[ \t]*(?:mm)?[ \t]*$/im,
+  laser: /^[ \t]*Laser(?:Index|Id|Number)?[ \t]*=[ \t]*(\d+)[ \t]*$/im,
+};
+
+/** The settings of each member in an `.ilt`'s parameters, which are laid out as an INI file. */
+function settingsIn(text: string): Map<string, LaserSettings> {
+  const settingsOf = (section: string): LaserSettings =>
+    Object.fromEntries(
+      Object.entries(KEYS).flatMap(([name, key]) => {
+        const digits = key.exec(section)?.[1];
+        return digits ? [[name, Number(digits.replace(",", "."))]] : [];
+      }),
+    );
+  return new Map(text.split("[").map((section) => [section.split("]", 1)[0].toLowerCase(), settingsOf(section)]));
 }
 
 async function* membersOfIlt(path: string): AsyncGenerator<Member> {
@@ -37,7 +47,7 @@ async function* membersOfIlt(path: string): AsyncGenerator<Member> {
       throw overLimit(path, "bytes for each one packed", LIMITS.packingRatio);
     if (unpacked > LIMITS.bytes) throw overLimit(path, "bytes unpacked", LIMITS.bytes);
     const parameters = entries.find(({ name, size }) => /param\.txt$/i.test(name) && size < LIMITS.commandBytes);
-    const speeds = speedsIn(parameters ? (await buffer(await zip.stream(parameters))).toString("latin1") : "");
+    const settings = settingsIn(parameters ? (await buffer(await zip.stream(parameters))).toString("latin1") : "");
     for (const entry of entries.filter(({ name }) => /\.cli$/i.test(name))) {
       const file = posix.basename(entry.name);
       const stem = file.slice(0, -".cli".length);
@@ -45,7 +55,7 @@ async function* membersOfIlt(path: string): AsyncGenerator<Member> {
       yield {
         name: `${path}, member ${file}`,
         pieces: (await zip.stream(entry)) as AsyncIterable<Buffer>,
-        section: { part: part ?? stem, kind: kind?.toLowerCase() ?? "", speed: speeds.get(file) ?? null },
+        section: { part: part ?? stem, kind: kind?.toLowerCase() ?? "", settings: settings.get(file.toLowerCase()) },
       };
     }
   } finally {

@@ -2,16 +2,17 @@ import { resolve } from "node:path";
 import { InputError } from "../../base/errors.js";
 import { median } from "../../base/statistics.js";
 import type { Box } from "../box.js";
+import type { StatedParameters } from "../parameters.js";
 import { type Level, Survey } from "./survey.js";
 import { VectorStore } from "./vector-store.js";
 
 /** One command of a scan file: a polyline, or some hatches. */
 export interface VectorBlock {
   part: string;
-  /** Vectors of one kind share a speed: "hatch" or "contour" or, in an `.ilt`, the end of a member's name, as "st_sx". */
+  /** "hatch" or "contour" or, in an `.ilt`, the end of a member's name, as "st_sx". */
   kind: string;
-  /** In mm/s, where the file states it. */
-  speed: number | null;
+  /** As far as the file states them. */
+  parameters: StatedParameters;
   polyline: boolean;
   /** In mm: x, y for each point of a polyline, and x0, y0, x1, y1 for each hatch. */
   points: Float32Array;
@@ -66,6 +67,16 @@ export class Scan {
     }
   }
 
+  /** How many lasers the files name. */
+  get lasers(): number {
+    return this.survey.lasers.size;
+  }
+
+  /** What the files state for each kind of vector of each part. */
+  get styles(): Pick<VectorBlock, "part" | "parameters">[] {
+    return this.survey.styles.map(({ part, parameters }) => ({ part: part.name, parameters }));
+  }
+
   /** The top of a layer above the plate, in mm. Slicers start z at 0, at one layer or in mid-air, so only steps count. */
   heightOf(layer: number): number | null {
     const { levels, layerHeight, firstLayer } = this;
@@ -84,8 +95,8 @@ export class Scan {
   blocksOf(layer: number): VectorBlock[] {
     const level = this.levels[layer - this.firstLayer];
     return (level ? this.store.blocksOf(level.list) : []).map(({ tag, points }) => {
-      const { part, kind, speed, polyline } = this.survey.styles[tag];
-      return { part: part.name, kind, speed, polyline, points };
+      const { part, kind, parameters, polyline } = this.survey.styles[tag];
+      return { part: part.name, kind, parameters, polyline, points };
     });
   }
 

@@ -4,6 +4,7 @@ import { groupBy } from "../../base/lists.js";
 import { spellingKey } from "../../base/read-table.js";
 import { listOf } from "../../base/wording.js";
 import { addToBox, type Box, emptyBox } from "../box.js";
+import type { StatedParameters } from "../parameters.js";
 import { type CliVectors, readCli } from "./cli.js";
 import { LIMITS, overLimit } from "./limits.js";
 import { type Member, readMembers } from "./members.js";
@@ -28,7 +29,9 @@ export interface Style {
   part: SurveyedPart;
   kind: string;
   polyline: boolean;
-  speed: number | null;
+  parameters: StatedParameters;
+  /** Of all its vectors, in mm. */
+  length: number;
 }
 
 /** One distinct height, to the micrometre. */
@@ -45,6 +48,8 @@ export interface Level {
 export class Survey {
   readonly parts: SurveyedPart[] = [];
   readonly styles: Style[] = [];
+  /** The numbers of the lasers that the files name. */
+  readonly lasers = new Set<number>();
   private readonly byHeight = new Map<number, Level>();
   private vectors = 0;
 
@@ -74,13 +79,15 @@ export class Survey {
   ): Promise<void> {
     let level: Level;
     const tags = new Map<string, number>();
-    const tagOf = ({ id, polyline, speed }: CliVectors): number => {
-      const key = `${section ? "" : id} ${polyline} ${speed}`;
+    const tagOf = ({ id, polyline, settings }: CliVectors): number => {
+      const key = `${section ? "" : id} ${polyline} ${Object.entries(settings)}`;
       if (!tags.has(key)) {
+        const { laser, ...parameters } = { ...section?.settings, ...settings };
+        if (laser !== undefined) this.lasers.add(laser);
         const part = parts.get(section?.part ?? id) ?? this.addPart(section?.part ?? String(id), file);
         parts.set(section?.part ?? id, part);
-        const kind = `${section?.kind || (polyline ? "contour" : "hatch")}${speed ? ` at ${speed} mm/s` : ""}`;
-        tags.set(key, this.styles.push({ part, kind, polyline, speed: speed ?? section?.speed ?? null }) - 1);
+        const kind = section?.kind || (polyline ? "contour" : "hatch");
+        tags.set(key, this.styles.push({ part, kind, polyline, parameters, length: 0 }) - 1);
         if (this.styles.length > LIMITS.styles) throw overLimit("the plate", "kinds of vector", LIMITS.styles);
       }
       return tags.get(key) as number;
@@ -137,6 +144,7 @@ export class Survey {
     const vectors = polyline ? points.length / 2 - 1 : points.length / 4;
     part[polyline ? "segments" : "hatches"] += vectors;
     part.length += length;
+    this.styles[tag].length += length;
     level.lengths.set(part, (level.lengths.get(part) ?? 0) + length);
     level.vectors += vectors;
     this.vectors += vectors;
