@@ -1,15 +1,20 @@
 import { InputError } from "../base/errors.js";
-import { groupBy } from "../base/lists.js";
+import { groupBy, range } from "../base/lists.js";
 import { spellingKey } from "../base/read-table.js";
+import { sum } from "../base/statistics.js";
 import { count, listOf } from "../base/wording.js";
 import { Calibration } from "../judge/calibration.js";
 import { excess } from "../judge/decide.js";
 import { SensorState } from "../judge/sensor-state.js";
 import { targetFor } from "../judge/target-for.js";
-import type { Model } from "../model/model.js";
-import { type Allowance, allowanceOf, type Plan } from "../plate/plan.js";
+import { canPass, type Model } from "../model/model.js";
+import { indexOfSet, setModels } from "../model/set-models.js";
+import { parameterSetOf, parametersInMeta } from "../plate/parameters.js";
+import { type Allowance, allowanceOf, type Plan, type PlanRow } from "../plate/plan.js";
+import { layerList } from "../verdict/build-summary.js";
 import type { Caveat } from "../verdict/qualification.js";
 import { shownValue } from "../verdict/shown-value.js";
+import type { LaserUse, PartUse } from "./laser-use.js";
 
 /** What must be the same in training and in the build, for the model to know the signals. */
 const PROCESS_KEYS = /^(machine|(laser)?power|(scan|laser)?speed)$/;
@@ -26,6 +31,9 @@ const BLOCKS_PASS = {
   "trained-on-inputs": true,
   "other-process": true,
   "single-build": true,
+  "parameters-unstated": true,
+  "reference-only": true,
+  "unknown-parameters": false,
   unresolved: false,
   "between-grades": false,
   adapted: false,
@@ -72,9 +80,9 @@ function resolutionCaveats(calibration: Calibration, asked: readonly Allowance[]
   return caveat(true, "unresolved", message);
 }
 
-function planCaveats(calibration: Calibration, plan: Plan): Caveat[] {
+function planCaveats(calibration: Calibration, plan: Plan, rows: readonly PlanRow[]): Caveat[] {
   const { values } = calibration;
-  const ends = plan.filter(({ kind }) => kind === "composition").flatMap(({ from, to }) => [from, to]);
+  const ends = rows.filter(({ kind }) => kind === "composition").flatMap(({ from, to }) => [from, to]);
   const all = ends.map((layer) => allowanceOf(plan, layer) as Allowance);
   const asked = [...groupBy(all, ({ wanted }) => wanted).values()].map(([first]) => first);
   const names = (some: readonly Allowance[]): string => listOf([...new Set(some.map(({ row }) => row.composition))]);
@@ -104,17 +112,58 @@ function planCaveats(calibration: Calibration, plan: Plan): Caveat[] {
   ];
 }
 
-/** What the model and the plan alone say against the verdicts. */
-export function modelCaveats(model: Model, plan: Plan): Caveat[] {
-  const calibration = Calibration.of(model);
-  const { isPossible, acrossBuilds, canPass } = calibration;
+function parameterCaveats(model: Model, byRow: readonly LaserUse[][]): Caveat[] {
+  const timeIn = (uses: readonly LaserUse[], kind?: string): number =>
+    sum(uses.map(({ role, seconds }) => ((kind ?? role.kind) === role.kind ? seconds : 0)));
+  const rows = byRow
+    .filter((uses) => timeIn(uses, "reference") > 0 && timeIn(uses, "measures") < timeIn(uses) / 2)
+    .map(([{ row }]) => row);
+  const layers = rows.flatMap(({ from, to }) => range(to - from + 1).map((step) => from + step));
+  const unknown = new Set(byRow.flat().flatMap(({ role }) => (role.kind === "unknown" ? role.doubt.reason : [])));
+  return [
+    ...caveat(
+      canPass(model) && model.rig.trigger && model.parameterSets.length === 0,
+      "parameters-unstated",
+      "Training did not state the laser's power and speed. If they followed the grade, the model has learnt the laser and " +
+        "not the powder. Train again with them stated, or accept this caveat with `review`.",
+    ),
+    ...caveat(
+      rows[0],
+      "reference-only",
+      `In ${rows[0] && layerList(layers)}, most of the laser time is at parameters that were calibrated with one grade. It is compared ` +
+        "with that reference, and its composition is not measured. Calibrate a second grade there, or accept this caveat with `review`.",
+    ),
+    ...[...unknown].flatMap((reason) =>
+      caveat(true, "unknown-parameters", `${reason} No layer with such laser time can pass.`),
+    ),
+  ];
+}
+
+/** What the model and one part's plan alone say against the verdicts. */
+export function modelCaveats(model: Model, { plan, uses }: Pick<PartUse, "plan" | "uses">): Caveat[] {
+  const byRow = [...groupBy(uses, ({ row }) => row).values()];
+  // A row rests on the set that measures most of it, or else on its reference.
+  const rankOf = ({ role, seconds }: LaserUse): number => (role.kind === "measures" ? seconds : -1 / seconds);
+  const chiefs = byRow.flatMap((own) =>
+    own
+      .filter(({ role }) => role.kind !== "unknown")
+      .sort((a, b) => rankOf(b) - rankOf(a))
+      .slice(0, 1),
+  );
+  const used = [...groupBy(chiefs, ({ role }) => (role.kind === "unknown" ? 0 : role.set))].map(([set, own]) => ({
+    calibration: Calibration.of(setModels(model)[set]),
+    rows: own.flatMap(({ role, row }) => (role.kind === "measures" ? row : [])),
+  }));
+  const [isPossible, acrossBuilds] = (["isPossible", "acrossBuilds"] as const).map((key) =>
+    used.every(({ calibration }) => calibration[key]),
+  );
   const { formatVersion, adaptation, heldOut, knowsUnfamiliar, data } = model;
   const onTrust = adaptation?.onTrust
     ? " They were all of one grade, whose label was taken on trust: if it was wrong, so is every reading."
     : "";
   return [
     ...caveat(
-      !canPass,
+      !canPass(model),
       "old-model",
       `The model is of version ${formatVersion} and lacks the checks that a pass needs, so it can fail a layer but not pass one. ` +
         "Train it again from the same data set.",
@@ -125,9 +174,10 @@ export function modelCaveats(model: Model, plan: Plan): Caveat[] {
       "Too little was held out when this model was trained to know its errors, so no layer can pass or fail. " +
         "Train the default recipe on more layers.",
     ),
-    ...(isPossible ? planCaveats(calibration, plan) : []),
+    ...used.flatMap(({ calibration, rows }) => (calibration.isPossible ? planCaveats(calibration, plan, rows) : [])),
+    ...parameterCaveats(model, byRow),
     ...caveat(
-      isPossible && canPass && !acrossBuilds && heldOut?.split !== "random",
+      isPossible && canPass(model) && !acrossBuilds && heldOut?.split !== "random",
       "single-build",
       "No whole build was held out when the model was trained, so the error between builds was never measured. " +
         "Train it with each grade in two builds or more, or accept this caveat with `review`.",
@@ -139,7 +189,7 @@ export function modelCaveats(model: Model, plan: Plan): Caveat[] {
         "Train it without --split random.",
     ),
     ...caveat(
-      !knowsUnfamiliar && canPass,
+      !knowsUnfamiliar && canPass(model),
       "blind-to-unfamiliar",
       "This model cannot tell an unknown alloy or a changed gain, and reads either as one of its grades.",
     ),
@@ -178,11 +228,20 @@ export function requireMachine(trained: Record<string, string>, meta: Record<str
 }
 
 /** A machine, power or speed in the build's `meta` that differs from the one that the model was trained with. */
-export function processCaveats(trained: Record<string, string>, meta: Record<string, string>): Caveat[] {
+export function processCaveats(
+  { meta: trained, parameterSets }: Pick<Model, "meta" | "parameterSets">,
+  meta: Record<string, string>,
+): Caveat[] {
+  // A set that was calibrated is no other process, whatever was typed for the rest.
+  const stated = parameterSetOf(parametersInMeta(meta));
+  const isCovered = stated && indexOfSet({ parameterSets }, stated) >= 0;
   return Object.entries(meta).flatMap(([key, value]) =>
     Object.entries(trained).flatMap(([other, then]) =>
       caveat(
-        topicOf(key) && topicOf(key) === topicOf(other) && !isSameSetting(value, then),
+        topicOf(key) &&
+          topicOf(key) === topicOf(other) &&
+          !isSameSetting(value, then) &&
+          (!isCovered || topicOf(key) === "machine"),
         "other-process",
         `This build's ${key} is "${value}", but the model was trained with "${then}".`,
       ),

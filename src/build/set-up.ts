@@ -6,14 +6,16 @@ import { loadModel } from "../model/file/model-file.js";
 import { forVerdicts } from "../model/fitted.js";
 import type { Model } from "../model/model.js";
 import { openPlate, type Plate } from "../plate/open-plate.js";
+import { groupBySet, parametersInMeta } from "../plate/parameters.js";
 import { clipPlan, type Plan } from "../plate/plan.js";
 import type { PlateFacts } from "../plate/plate.js";
-import { hullOf, NO_PART, outlineOf, planOfPart } from "../plate/plate-plan.js";
+import { hullOf, NO_PART, outlineOf } from "../plate/plate-plan.js";
 import { MANY_VERDICTS } from "../record/sharing.js";
 import { loadRigSettings } from "../signal/load-rig.js";
 import { rewire } from "../signal/rewire.js";
 import type { Caveat } from "../verdict/qualification.js";
 import { modelCaveats, processCaveats, requireMachine } from "./caveats.js";
+import { laserUseOf, type PartUse, requireParameters, withStated } from "./laser-use.js";
 import { checkBuildOptions, type QualifyOptions } from "./options.js";
 
 /** All that is known of a build before its first sample. Close its plate after use. */
@@ -32,18 +34,19 @@ export function plateFacts({ plate: { parts, plans } }: BuildSetup): PlateFacts 
 }
 
 /** What the judges have against the plans. A caveat that not all parts have names its own. */
-function planCaveats(model: Model, { plans, parts }: Plate): Caveat[] {
-  const names = parts?.parts.map(({ part }) => part) ?? [];
-  const caveatsOf = (plan: Plan): Caveat[] => (plan.length > 0 ? modelCaveats(model, plan) : []);
-  if (plans.own.length === 0) return caveatsOf(plans.common);
-  const found = names.flatMap((part) => caveatsOf(planOfPart(plans, part)).map((caveat) => ({ caveat, part })));
+function planCaveats(model: Model, parts: readonly PartUse[]): Caveat[] {
+  const found = parts.flatMap(({ part, ...use }) =>
+    (use.plan.length > 0 ? modelCaveats(model, use) : []).map((caveat) => ({ caveat, part })),
+  );
   return [...groupBy(found, ({ caveat }) => caveat.message).values()].map((same) =>
-    same.length === names.length ? same[0].caveat : { ...same[0].caveat, parts: same.map(({ part }) => part) },
+    same.length === parts.length
+      ? same[0].caveat
+      : { ...same[0].caveat, parts: same.map(({ part }) => part as string) },
   );
 }
 
 /** Nothing is printed above a scan path, and laser time that matches none of its vectors may be any part's. */
-function withinScan(setup: BuildSetup, planFile: string): BuildSetup {
+function withinScan(setup: BuildSetup, parts: readonly PartUse[], planFile: string): BuildSetup {
   const { plate, caveats } = setup;
   if (!plate.scan) return setup;
   const { firstLayer, lastLayer } = plate.scan;
@@ -54,7 +57,12 @@ function withinScan(setup: BuildSetup, planFile: string): BuildSetup {
     );
   const uncovered = Math.max(plan[0].from - firstLayer, 0) + lastLayer - plan[plan.length - 1].to;
   const message = `The plan leaves out ${count(uncovered, "layer")} of the scan path's ${lastLayer - firstLayer + 1}. The verdict says nothing of those.`;
-  const own = [...plate.plans.own, { part: NO_PART, rows: hullOf(plate.plans) }];
+  const sets = groupBySet(
+    parts.flatMap(({ uses }) => uses.flatMap(({ parameters }) => parameters ?? [])),
+    (set) => set,
+  );
+  const rows = hullOf(plate.plans).map((row) => (sets.length === 1 ? { ...row, parameters: sets[0].set } : row));
+  const own = [...plate.plans.own, { part: NO_PART, rows }];
   return {
     ...setup,
     plan,
@@ -71,13 +79,19 @@ export async function setUpBuild(given: Model | string, options: QualifyOptions)
   const trained = { ...loaded, fitted: forVerdicts(loaded.fitted, loaded.grades) };
   const model =
     options.rig === undefined ? trained : { ...trained, rig: rewire(trained.rig, await loadRigSettings(options.rig)) };
-  const plate = await openPlate(options.plan, model.rig, { ...options, grades: model.grades, unit: model.unit });
+  const opened = await openPlate(options.plan, model.rig, { ...options, grades: model.grades, unit: model.unit });
+  const plate = {
+    ...opened,
+    plans: withStated(opened.plans, model.parameterSets.length > 0 ? parametersInMeta(meta) : {}),
+  };
   try {
     requireMachine(model.meta, meta);
-    const caveats = [...processCaveats(model.meta, meta), ...planCaveats(model, plate)];
+    const parts = laserUseOf(model, plate);
+    requireParameters(model, parts, options.plan);
+    const caveats = [...processCaveats(model, meta), ...planCaveats(model, parts)];
     const plan = outlineOf(plate.plans);
     if ((plate.parts?.parts.length ?? 0) * (plan.at(-1)?.to ?? 0) >= MANY_VERDICTS) keepHeapLean();
-    return withinScan({ model, plan, plate, caveats }, options.plan);
+    return withinScan({ model, plan, plate, caveats }, parts, options.plan);
   } catch (error) {
     plate.close();
     throw error;

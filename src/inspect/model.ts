@@ -31,6 +31,7 @@ export async function inspectModel(path: string): Promise<ModelInspection> {
     sha256: model.sha256,
     formatVersion: model.formatVersion,
     adaptation: model.adaptation,
+    parameterSets: model.parameterSets,
     recipe,
     description: describeModel(model),
     parameters: "network" in model.fitted ? layoutOf(model.fitted.network.architecture).parameters : 0,

@@ -5,17 +5,20 @@ import { holdFile } from "../base/output.js";
 import { threadCount } from "../base/thread-pool.js";
 import { flagOf, listOf, percent } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
+import { setsToTrain, withParameters } from "../dataset/parameter-sets.js";
 import type { SplitMode } from "../dataset/split.js";
 import { openDataset } from "../dataset/store.js";
 import { assembleModel } from "../model/assemble.js";
 import { Checkpoint } from "../model/file/checkpoint.js";
 import { isModelFile, loadModel, saveModel } from "../model/file/model-file.js";
+import { fitSets } from "../model/fit-sets.js";
 import { fitFusion } from "../model/fusion/fit-fusion.js";
 import { heldOutScores } from "../model/held-out.js";
 import type { Model, ModelContents } from "../model/model.js";
 import { fitPaper } from "../model/paper/fit-paper.js";
 import { PAPER_RECIPES, type PaperRecipe, type RecipeName, recipeOverrides } from "../model/paper/recipes.js";
 import { type TreeParameters, treeParameters } from "../model/trees/parameters.js";
+import { parametersInMeta } from "../plate/parameters.js";
 
 /** Beside its own fields, any field of a paper recipe, to override it. */
 export interface TrainOptions extends OutputOptions, Partial<PaperRecipe> {
@@ -26,7 +29,7 @@ export interface TrainOptions extends OutputOptions, Partial<PaperRecipe> {
   threads?: number;
   split?: SplitMode;
   trees?: Partial<TreeParameters>;
-  /** Such as machine, power and speed. A build that states other values is not qualified by this model. */
+  /** Such as the machine, and the power and speed of the tracks for which the data set states none. */
   meta?: Record<string, string>;
 }
 
@@ -60,6 +63,20 @@ function warnIfGuessing(model: ModelContents, { onWarning }: TrainOptions): void
   );
 }
 
+function warnOfParameters({ rig, grades, parameterSets }: ModelContents, { onWarning }: TrainOptions): void {
+  if (rig.trigger && parameterSets.length === 0)
+    onWarning?.(
+      "Nothing states the laser's power and speed, so no build will pass without a review: if they followed the grade, " +
+        "the model has learnt the laser and not the powder. State them in the columns power and speed of the manifest " +
+        "or the plan, in the scan file, or for all tracks with --meta power=W --meta speed=MM/S.",
+    );
+  if (parameterSets.length > 1 && parameterSets.every((set) => set.grades.length < grades.length))
+    onWarning?.(
+      "The laser's parameters follow the grade, so the accuracy and the labels of predict show the laser as well as " +
+        "the powder. Verdicts compare a layer only with what was printed at its own parameters.",
+    );
+}
+
 /** Trains a model and saves it. An interrupted run leaves a checkpoint beside `out`, from which the same call resumes. */
 export async function train(source: string | Dataset, options: TrainOptions = {}): Promise<TrainedModel> {
   const started = performance.now();
@@ -70,7 +87,9 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
   const overrides = recipeOverrides(options);
   const trees = treeParameters(options.trees);
   if (recipe === "fusion") refuseOverrides(overrides, options);
-  const dataset = typeof source === "string" ? await openDataset(source) : source;
+  const prepared = typeof source === "string" ? await openDataset(source) : source;
+  const dataset = { ...prepared, tracks: withParameters(prepared.tracks, parametersInMeta(meta)) };
+  const sets = setsToTrain(dataset);
   if (dataset.grades.length < 2 && recipe !== "fusion") {
     throw new InputError(
       `${dataset.path} has only one class, ${dataset.grades[0].label}, but the recipe ${recipe} needs at least two.\nLeave out --recipe.`,
@@ -86,10 +105,16 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
       recipe === "fusion"
         ? await fitFusion(dataset, run)
         : await fitPaper(dataset, { ...PAPER_RECIPES[recipe], ...overrides }, run);
-    const contents = assembleModel(dataset, fit, { recipe, seed, meta });
+    const contents = assembleModel(dataset, fit, {
+      recipe,
+      seed,
+      meta,
+      ...(await fitSets(dataset, sets, fit.fitted.scales, run)),
+    });
     saveModel(out, contents);
     checkpoint.remove();
     warnIfGuessing(contents, options);
+    warnOfParameters(contents, options);
     return { ...(await loadModel(out)), seconds: (performance.now() - started) / 1000 };
   });
 }

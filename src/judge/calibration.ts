@@ -4,6 +4,7 @@ import { TRACK_WINDOWS } from "../model/measurement/departure.js";
 import { estimatedDirections } from "../model/measurement/directions.js";
 import { LayerReader } from "../model/measurement/layer-reader.js";
 import { canPass, type Model } from "../model/model.js";
+import { valuesOf } from "../plate/grade.js";
 import { ErrorModel } from "./error-model.js";
 import { PRIORS } from "./priors.js";
 import { smoothedShare } from "./shares.js";
@@ -52,7 +53,7 @@ export class Calibration {
     this.byGrade = groupBy(windows, ({ truth }) => truth);
     this.canPass = canPass(model);
     this.isPossible = this.layers.length > 2;
-    this.acrossBuilds = model.heldOut?.split === "builds";
+    this.acrossBuilds = model.fitted.scales[0]?.reference?.acrossBuilds ?? model.heldOut?.split === "builds";
     this.unfamiliar = model.grades.map((_, grade) =>
       Math.max(
         ...[windows, this.windowsOf(grade)].map((some) =>
@@ -61,7 +62,7 @@ export class Calibration {
       ),
     );
     this.trackShare = model.rig.trigger ? sharedInTracks(usable) : 0;
-    const values = model.grades.flatMap(({ value }) => value ?? []);
+    const values = valuesOf(model.grades);
     const likeness = likenessOf(this.layers, ({ value, grade, truth }) =>
       values.length > 0 ? value : Number(grade !== truth),
     );

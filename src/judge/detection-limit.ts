@@ -7,12 +7,12 @@ import { TRACK_WINDOWS } from "../model/measurement/departure.js";
 import type { LayerFacts, PartObservation } from "../verdict/observation.js";
 import type { Detectable, LayerResult } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";
-import type { Estimator } from "./estimator.js";
 import { lastingEvidence } from "./lasting.js";
 import { normalQuantile } from "./normal.js";
 import type { PartPlan } from "./part-plan.js";
 import { LIMITS, REACH } from "./priors.js";
 import { beyondChance, searchLayer } from "./search.js";
+import type { SensorState } from "./sensor-state.js";
 import { Sequence } from "./sequence.js";
 import { heightByChance } from "./stretch.js";
 import type { Target } from "./target.js";
@@ -45,7 +45,7 @@ class Simulation {
   private readonly good: PartObservation;
 
   constructor(
-    private readonly estimator: Estimator,
+    private readonly state: SensorState,
     private readonly target: Target,
     budget: Budget,
     { tracks, trackLength }: Section,
@@ -62,13 +62,13 @@ class Simulation {
         inflation: 1,
       };
     });
-    estimator.calibration.weigh(this.track);
+    state.calibration.weigh(this.track);
     this.tracks = Math.min(tracks, Math.floor(MOST_WINDOWS / this.track.length));
     const larger = heightByChance(tracks * this.track.length) - heightByChance(this.tracks * this.track.length);
     this.budget = { ...budget, doubt: { ...budget.doubt, surprise: budget.doubt.surprise + larger } };
     this.good = this.observed(range(this.tracks).flatMap(() => this.track));
     if (this.good.reading)
-      this.good.reading.value = target.planned[0] + (estimator.calibration.errors?.bias(target.planned[0]) ?? 0);
+      this.good.reading.value = target.planned[0] + (state.calibration.errors?.bias(target.planned[0]) ?? 0);
   }
 
   /** In full windows. */
@@ -112,11 +112,11 @@ class Simulation {
   }
 
   private holdsBack<Layer>(layers: readonly Layer[], windowsOf: (layer: Layer) => Window[]): boolean {
-    const { estimator, target, budget, good } = this;
-    const sequence = new Sequence(estimator.state, { budget, targetOf: () => target });
+    const { state, target, budget, good } = this;
+    const sequence = new Sequence(() => state, { budget, targetOf: () => target });
     let layer = 0;
     const add = (observation: PartObservation): void =>
-      sequence.add({ ...observation, facts: { ...observation.facts, layer: layer++ } }, estimator.state.steady);
+      sequence.add({ ...observation, facts: { ...observation.facts, layer: layer++ } }, state.steady);
     const isHeld = (): boolean => sequence.due(false).some(({ result }) => result.verdict !== "pass");
     for (const _ of range(LIMITS.wait)) {
       add(good);
@@ -138,7 +138,7 @@ class Simulation {
 
   private observed(windows: readonly Window[]): PartObservation {
     const { value, noise, build } = this.target.read(windows);
-    const sensitivity = this.estimator.calibration.reader.usual?.sensitivity ?? [];
+    const sensitivity = this.state.calibration.reader.usual?.sensitivity ?? [];
     const facts = { windows: windows.length, value: null } as LayerFacts;
     return { facts, doubts: [], isTelling: true, reading: { value, noise, build, sensitivity } };
   }
@@ -148,11 +148,11 @@ class Simulation {
 export class DetectionLimits {
   private readonly known = new Map<string, Detectable>();
 
-  constructor(private readonly estimator: Estimator) {}
+  constructor(private readonly state: SensorState) {}
 
   /** For some layers of one part: in the one of median size, at the composition where a fault is hardest to find. */
-  of(layers: readonly LayerResult[], plan: PartPlan): Detectable | undefined {
-    const { rate, window, trigger } = this.estimator.calibration.model.rig;
+  of(layers: readonly LayerResult[], plan: PartPlan, set: number): Detectable | undefined {
+    const { rate, window, trigger } = this.state.calibration.model.rig;
     const rows = [
       ...groupBy(
         layers,
@@ -160,14 +160,15 @@ export class DetectionLimits {
       ).values(),
     ];
     const targets = rows.flatMap((own) =>
-      [own[0], own[own.length - 1]].flatMap(({ layer }) => plan.targetOf(layer) ?? []),
+      [own[0], own[own.length - 1]].flatMap(({ layer }) => plan.targetOf(layer, set) ?? []),
     );
     if (targets.length === 0) return undefined;
     const usual = layers.toSorted((one, other) => one.judgedSeconds - other.judgedSeconds)[layers.length >> 1];
-    const size = (usual.judgedSeconds * rate) / window;
+    const share = (usual.measuredSeconds ?? usual.laserSeconds) / usual.laserSeconds;
+    const size = (share * usual.judgedSeconds * rate) / window;
     // In half octaves, so that few simulations serve a plate.
     const coarse = (value: number): number => 2 ** (Math.round(2 * Math.log2(value)) / 2);
-    const trackLength = trigger ? Math.min(coarse(size / usual.tracks), TRACK_WINDOWS) : 1;
+    const trackLength = trigger ? Math.min(coarse(size / share / usual.tracks), TRACK_WINDOWS) : 1;
     const section = { trackLength, tracks: Math.max(Math.round(coarse(size) / trackLength), 1) };
     return this.in(section, targets[argmax(targets.map(({ fault }) => fault.hardness))], plan.budget);
   }
@@ -186,8 +187,8 @@ export class DetectionLimits {
   }
 
   private simulate(section: Section, target: Target, budget: Budget): Detectable {
-    const { rate, window } = this.estimator.calibration.model.rig;
-    const simulation = new Simulation(this.estimator, target, budget, section);
+    const { rate, window } = this.state.calibration.model.rig;
+    const simulation = new Simulation(this.state, target, budget, section);
     let layers = Math.min(LASTING_LAYERS, budget.layers);
     let lasting = simulation.share(layers, TOGETHER);
     for (; lasting > 1 && 2 * layers <= Math.min(REACH, budget.layers); lasting = simulation.share(layers, TOGETHER))

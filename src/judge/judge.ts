@@ -1,21 +1,27 @@
-import type { Model } from "../model/model.js";
-import type { ScoreEvent } from "../model/scoring/window-result.js";
+import { groupBy } from "../base/lists.js";
+import { canPass, type Model } from "../model/model.js";
+import { indexOfSet } from "../model/set-models.js";
 import type { Plan } from "../plate/plan.js";
 import { CopyFinder } from "../verdict/copies.js";
-import type { JudgedLayer, LayerObservation, PartLayer } from "../verdict/observation.js";
+import { STUCK_TRIGGER } from "../verdict/layer-tally.js";
+import type { JudgedLayer, LayerObservation, PartLayer, StatedEvent } from "../verdict/observation.js";
 import type { SensorChange } from "../verdict/qualification.js";
 import type { Alarm, Detectable, Doubt, LayerResult } from "../verdict/verdict.js";
-import { AlarmDetector } from "./alarms.js";
-import { Calibration } from "./calibration.js";
+import { AlarmDetector, DepartureDetector } from "./alarms.js";
+import { Coverage } from "./coverage.js";
 import { type Decision, inconclusive, ownDecision } from "./decide.js";
 import { DetectionLimits } from "./detection-limit.js";
 import { Estimator } from "./estimator.js";
 import { observePart } from "./observer.js";
 import { layersIn, PartPlan } from "./part-plan.js";
+import { joinedMeans, type KnownChanges, References } from "./references.js";
+import { type Belief, chanceOfChange } from "./sensor-filter.js";
 import { Sequence } from "./sequence.js";
+import type { Target } from "./target.js";
+import { departsWithOthers, observeUnmeasured } from "./unmeasured.js";
 
 /** Takes a layer's events as they come, and gives the alarms that they raise. */
-export type AlarmWatch = (events: readonly ScoreEvent[]) => Alarm[];
+export type AlarmWatch = (events: readonly StatedEvent[]) => Alarm[];
 
 /** A build's parts: how many are known beforehand, and the plan of each. */
 export interface Parts {
@@ -34,7 +40,10 @@ export class Judge {
   sensorChanges: SensorChange[] = [];
   private readonly estimator: Estimator;
   private readonly copies: CopyFinder;
-  private readonly limits: DetectionLimits;
+  private readonly coverage: Coverage;
+  private readonly references: References;
+  /** By parameter set. */
+  private readonly limits: DetectionLimits[] = [];
   private readonly plans = new Map<string | undefined, PartPlan>();
   private readonly sequences = new Map<string | undefined, Sequence>();
   /** The parts that may go on after the latest layer. */
@@ -47,9 +56,10 @@ export class Judge {
     private readonly plan: Plan,
     private readonly parts?: Parts,
   ) {
-    this.estimator = new Estimator(Calibration.of(model), layersIn(plan));
+    this.estimator = new Estimator(model, layersIn(plan));
     this.copies = new CopyFinder(model.trainedKeys);
-    this.limits = new DetectionLimits(this.estimator);
+    this.coverage = new Coverage(model);
+    this.references = new References((set) => this.estimator.stateOf(set).calibration);
     this.mostParts = parts?.count || 1;
   }
 
@@ -60,54 +70,83 @@ export class Judge {
 
   /** Follows one part while the next layer is printed. `firstTrack` is the layer's. */
   watch(layer: number, part?: string, firstTrack?: number): AlarmWatch {
-    const plan = this.planOf(part);
-    const target = plan.targetOf(layer);
-    const detector = target && new AlarmDetector(this.estimator, target, plan.budget, firstTrack);
-    return (events) =>
-      events
-        .flatMap((event) => detector?.push(event) ?? [])
-        .map(({ kind, windows, reason }) => ({ kind, layer, windows, message: reason }));
+    const [plan, { estimator, references }] = [this.planOf(part), this];
+    if (!plan.isJudged(layer)) return () => [];
+    const [allowance, { budget }] = [plan.allowanceOf(layer), plan];
+    const known = this.knownChanges(estimator.filter.belief, false);
+    const ofReferences = new DepartureDetector({ estimator, references, known, allowance, budget, firstTrack });
+    const detectors = new Map<number, AlarmDetector>();
+    const detectorOf = (set: number): AlarmDetector => {
+      const detector =
+        detectors.get(set) ??
+        new AlarmDetector(estimator, plan.targetOf(layer, set) as Target, set, budget, firstTrack);
+      detectors.set(set, detector);
+      return detector;
+    };
+    return (events) => {
+      const { measured, others } = this.coverage.sort(events, allowance);
+      const isStuck = events.some((event) => event.kind === "stuck-trigger" && !event.isSuspected);
+      return [
+        ...measured.flatMap((event) => (event.kind === "window" ? detectorOf(event.set ?? 0).push(event) : [])),
+        ...ofReferences.push(others),
+        ...(isStuck ? [{ ...STUCK_TRIGGER, kind: "signal", windows: undefined }] : []),
+      ].map(({ kind, windows, reason }) => ({ kind, layer, windows, message: reason }));
+    };
   }
 
   /** What the next layer shows. `parts` are those that have, or should have, laser time in it. */
   observe(layer: number, parts: readonly PartLayer[], firstTrack?: number): LayerObservation {
-    const { estimator, copies } = this;
+    const { estimator, references, copies } = this;
     const plans = parts.map(({ part }) => this.planOf(part));
-    const given = parts.map(({ events, excuse }, at) => ({
-      events,
-      isPlanned: !excuse && plans[at].targetOf(layer) !== undefined,
-    }));
-    const {
-      evidence,
-      belief,
-      noises,
-      parts: read,
-    } = estimator.read(given, { rarity: plans[0].budget.doubt, firstTrack });
+    const covered = parts.map(({ events }, at) => this.coverage.sort(events, plans[at].allowanceOf(layer)));
+    const isPlanned = parts.map(({ excuse }, at) => !excuse && plans[at].isJudged(layer));
+    const given = covered.map(({ measured, set }, at) => ({ events: measured, set, isPlanned: isPlanned[at] }));
+    const read = estimator.read(given, { rarity: plans[0].budget.doubt, firstTrack });
+    const { evidence, belief, noises } = read;
+    const comparing = { estimator, references, known: this.knownChanges(belief, read.hasBackground), firstTrack };
+    const unmeasured = covered.map((own, at) =>
+      own.others.length > 0
+        ? observeUnmeasured(own, { ...comparing, allowance: plans[at].allowanceOf(layer), budget: plans[at].budget })
+        : undefined,
+    );
+    const observed = parts.map((part, at) =>
+      observePart(part, read.parts[at], {
+        estimator,
+        belief,
+        plan: plans[at],
+        copies,
+        firstTrack,
+        parameterSets: covered[at].parameterSets,
+        unmeasured: unmeasured[at],
+      }),
+    );
+    const means = observed.flatMap(({ departures }, at) => (departures && unmeasured[at]?.means) ?? []);
     return {
       layer,
-      parts: parts.map((part, at) =>
-        observePart(part, read[at], { estimator, belief, plan: plans[at], copies, firstTrack }),
-      ),
+      parts: observed,
       sensors: evidence && { ...evidence, noises, changes: estimator.state.changes(belief) },
+      ...(means.length > 0 && { references: joinedMeans(means) }),
     };
   }
 
   /** Counts an observation as evidence. They come in the order of printing. */
-  add({ layer, parts, sensors }: LayerObservation): void {
-    const { filter, state } = this.estimator;
-    if (sensors) this.estimator.update(sensors);
+  add(observed: LayerObservation): void {
+    const [{ layer, parts, sensors }, { estimator }] = [observed, this];
+    if (sensors) estimator.update(sensors);
     this.sensorChanges = sensors?.changes ?? this.sensorChanges;
     this.mostParts = Math.max(this.mostParts, parts.length);
     this.growing = new Set();
     for (const observation of parts) {
       const { part, key } = observation.facts;
       const plan = this.planOf(part);
-      const sequence = this.sequences.get(part) ?? new Sequence(state, plan);
+      const sequence = this.sequences.get(part) ?? new Sequence((set) => estimator.stateOf(set), plan);
       this.sequences.set(part, sequence);
-      sequence.add(observation, filter.belief);
+      sequence.add(observation, estimator.filter.belief);
       this.copies.remember(layer, key);
       if (layer < plan.lastLayer) this.growing.add(part);
     }
+    for (const held of this.references.add(observed, (part) => this.planOf(part).budget))
+      this.doubt(held.part, held.layer, departsWithOthers(estimator.stateOf(held.set).calibration));
   }
 
   /** Holds what has since come to light against a recent layer. */
@@ -124,7 +163,7 @@ export class Judge {
   /** The verdicts that can now be given, second ones among them. Once the build `isOver`, none waits. */
   due(isOver = false): JudgedLayer[] {
     const due = [...this.sequences].flatMap(([part, sequence]) => sequence.due(isOver || !this.growing.has(part)));
-    if (this.estimator.calibration.canPass) return due;
+    if (canPass(this.model)) return due;
     for (const { result } of due.filter(({ result }) => result.verdict === "pass"))
       Object.assign(result, inconclusive([{ cause: "uncalibrated", reason: `${result.reason} ${OLD_MODEL}` }]));
     return due;
@@ -140,7 +179,22 @@ export class Judge {
 
   /** The least fault that would be found in these layers of one part. */
   detects(layers: readonly LayerResult[]): Detectable | undefined {
-    return this.limits.of(layers, this.planOf(layers[0].part));
+    const setOf = ({ parameterSets }: LayerResult): number =>
+      parameterSets && this.model.setFits ? indexOfSet(this.model, parameterSets[0]) : 0;
+    const found = [...groupBy(layers, setOf)].flatMap(([set, own]) => {
+      this.limits[set] ??= new DetectionLimits(this.estimator.stateOf(set));
+      return this.limits[set].of(own, this.planOf(own[0].part), set) ?? [];
+    });
+    const most = (key: keyof Detectable): number => Math.max(...found.map((one) => one[key] ?? 0));
+    return (
+      found[0] && {
+        size: found[0].size && most("size"),
+        oneLayer: most("oneLayer"),
+        lasting: most("lasting"),
+        scattered: most("scattered"),
+        layers: most("layers"),
+      }
+    );
   }
 
   /** Frees what is remembered of layers, which a large plate needs for its summary. */
@@ -148,9 +202,14 @@ export class Judge {
     this.sequences.clear();
   }
 
+  private knownChanges(belief: Belief, hasBackground: boolean): KnownChanges {
+    const directions = [...this.estimator.state.directions.keys()].filter((at) => chanceOfChange(belief, at) > 1 / 2);
+    return { directions, hasBackground };
+  }
+
   private planOf(part: string | undefined): PartPlan {
     const rows = (): Plan => (part === undefined ? undefined : this.parts?.planOf(part)) ?? this.plan;
-    const plan = this.plans.get(part) ?? new PartPlan(this.estimator.calibration, rows(), () => this.mostParts);
+    const plan = this.plans.get(part) ?? new PartPlan(this.model, rows(), () => this.mostParts);
     this.plans.set(part, plan);
     return plan;
   }

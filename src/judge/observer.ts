@@ -1,8 +1,9 @@
 import { commonest } from "../base/lists.js";
-import { argmax } from "../base/statistics.js";
+import { argmax, sum } from "../base/statistics.js";
 import { count } from "../base/wording.js";
+import type { ParameterSet } from "../plate/parameters.js";
 import type { CopyFinder } from "../verdict/copies.js";
-import { faultDoubt } from "../verdict/layer-tally.js";
+import { faultDoubt, isUsable, joinedFaults, type LayerTally } from "../verdict/layer-tally.js";
 import type { LayerFacts, PartLayer, PartObservation } from "../verdict/observation.js";
 import type { Doubt } from "../verdict/verdict.js";
 import { AlarmDetector } from "./alarms.js";
@@ -16,7 +17,8 @@ import type { PartPlan } from "./part-plan.js";
 import { LIMITS } from "./priors.js";
 import { beyondChance, doubtOf, type Search, searchLayer } from "./search.js";
 import type { Belief } from "./sensor-filter.js";
-import type { Target } from "./target.js";
+import { type Target, UNCALIBRATED } from "./target.js";
+import type { Unmeasured } from "./unmeasured.js";
 import { meanValue } from "./windows.js";
 
 export interface Observing {
@@ -26,18 +28,25 @@ export interface Observing {
   plan: PartPlan;
   copies: CopyFinder;
   firstTrack?: number;
+  parameterSets: ParameterSet[];
+  /** Where some of its laser time is not at a parameter set that measures. */
+  unmeasured?: Unmeasured;
 }
 
+const TOO_FEW: Doubt = { cause: "too-few-windows", reason: "It has too few tracks to be compared with its reference." };
 const UNPLANNED: Doubt = { cause: "unplanned", reason: "The plan neither covers nor skips it." };
 
 function factsOf(
   { layer, part, notes }: PartLayer,
   read: CorrectedPart,
   value: number | null,
-  { estimator, plan }: Observing,
+  { estimator, plan, parameterSets, unmeasured }: Observing,
 ): LayerFacts {
-  const { tally, usable, windows } = read;
-  const { model, values, errors } = estimator.calibration;
+  const { usable, set } = read;
+  const { model, values } = estimator.stateOf(set).calibration;
+  const tallies = [read.tally, ...(unmeasured ? [unmeasured.tally] : [])];
+  const total = (of: (tally: LayerTally) => number): number => sum(tallies.map(of));
+  const windows = total(({ rows }) => rows.filter(isUsable).length);
   const gradeOf = (): number =>
     value === null ? commonest(usable.map((one) => one.grade)) : argmax(values.map((one) => -Math.abs(one - value)));
   return {
@@ -45,15 +54,17 @@ function factsOf(
     ...(part !== undefined && { part }),
     ...notes,
     planned: plan.rowOf(layer)?.composition ?? null,
-    allowed: (errors && plan.targetOf(layer)?.allowed) ?? null,
-    label: usable.length > 0 ? model.grades[gradeOf()].label : null,
+    allowed: plan.allowanceOf(layer)?.allowed ?? null,
+    label: usable.length > 0 ? model.grades[gradeOf()].label : (unmeasured?.match?.label ?? null),
     value,
-    windows: usable.length,
-    unfamiliar: windows.length - usable.length,
-    tracks: tally.tracks,
-    laserSeconds: tally.laser / model.rig.rate,
-    judgedSeconds: tally.judged / model.rig.rate,
-    faults: tally.faults(),
+    windows,
+    unfamiliar: total(({ rows }) => rows.length) - windows,
+    tracks: total(({ tracks }) => tracks),
+    laserSeconds: total(({ laser }) => laser) / model.rig.rate,
+    judgedSeconds: total(({ judged }) => judged) / model.rig.rate,
+    faults: joinedFaults(tallies.flatMap((tally) => tally.faults())),
+    ...(parameterSets.length > 0 && { parameterSets }),
+    ...(unmeasured && { measuredSeconds: read.tally.laser / model.rig.rate }),
   };
 }
 
@@ -70,7 +81,6 @@ function plainDoubts(given: readonly Doubt[], { tally, windows, usable }: Correc
 
 /** What the detectors find in a finished layer. */
 function findings(
-  given: PartLayer,
   read: CorrectedPart,
   target: Target,
   estimate: Estimate,
@@ -85,7 +95,7 @@ function findings(
   // A stretch was picked as the worst of many, so it must lie far outside when it is read by itself.
   const proof = beyondChance(searches, budget.fail).find(({ detector, highest: { from, to } }) => {
     if (detector.seeks !== "stretch" || verdictOn(target, estimate, budget) === "fail") return false;
-    const alone = estimator.estimateAlone(target, read.scored.slice(from, to), {
+    const alone = estimator.estimateAlone(target, read.scored.slice(from, to), read.set, {
       rarity: budget.doubt,
       before: belief,
     });
@@ -93,9 +103,11 @@ function findings(
   });
   // A monitor would have raised these alarms, and a layer with a composition alarm never passes.
   const detector =
-    found.length === 0 && !isWhollyOff ? new AlarmDetector(estimator, target, budget, firstTrack) : undefined;
+    found.length === 0 && !isWhollyOff ? new AlarmDetector(estimator, target, read.set, budget, firstTrack) : undefined;
   const alarms = detector
-    ? given.events.flatMap((event) => detector.push(event)).filter(({ kind }) => kind === "composition")
+    ? read.scored
+        .flatMap((event) => ((event.set ?? 0) === read.set ? detector.push(event) : []))
+        .filter(({ kind }) => kind === "composition")
     : [];
   const all = [...found.map(describe), ...alarms.map(({ cause, reason }) => ({ cause, reason }))];
   const suspects = searches.filter(({ surprise }) => surprise > 0);
@@ -112,29 +124,47 @@ function findings(
 
 /** All that one part's own windows show in one layer. It changes nothing. */
 export function observePart(given: PartLayer, read: CorrectedPart, observing: Observing): PartObservation {
-  const { estimator, belief, plan, copies } = observing;
-  const { errors } = estimator.calibration;
-  const { tally, usable, windows, scored } = read;
+  const { estimator, belief, plan, copies, unmeasured } = observing;
+  const { tally, usable, windows, scored, set } = read;
+  const state = estimator.stateOf(set);
+  const { errors } = state.calibration;
   const { layer } = given;
-  const target = plan.targetOf(layer);
-  const reading = target && usable.length > 0 ? readingOf(target, usable) : undefined;
-  const estimate = reading && estimator.state.estimate(reading, usable.length, belief);
+  const target = usable.length > 0 ? plan.targetOf(layer, set) : undefined;
+  const reading = target && {
+    ...readingOf(target, usable),
+    ...(set > 0 && { set }),
+    ...(unmeasured && { windows: usable.length }),
+  };
+  const estimate = reading && state.estimate(reading, usable.length, belief);
   const value = errors && usable.length > 0 ? (estimate?.value ?? meanValue(usable)) : null;
   for (const [at, window] of windows.entries()) if (errors && window.usable) tally.rows[at].value = window.value;
-  const seen = { facts: factsOf(given, read, value, observing), windows: tally.rows, reading };
+  const rows = unmeasured ? [...tally.rows, ...unmeasured.tally.rows].sort((a, b) => a.start - b.start) : tally.rows;
+  const seen = { facts: factsOf(given, read, value, observing), windows: rows, reading };
 
   const has = (wanted: Doubt["cause"]): boolean => given.doubts.some(({ cause }) => cause === wanted);
   if (given.excuse !== undefined) return { ...seen, doubts: [], excuse: given.excuse };
   if (!plan.rowOf(layer)) return { ...seen, doubts: [UNPLANNED, ...given.doubts] };
-  if (!target)
+  if (!plan.isJudged(layer))
     return has("uncertain-number")
       ? { ...seen, doubts: given.doubts }
       : { ...seen, doubts: [], excuse: "The plan skips it." };
 
-  const doubts = plainDoubts(given.doubts, read);
+  const against = [...given.doubts, ...(unmeasured?.doubts ?? [])];
+  const keys = [...scored.flatMap(({ key }, at) => (windows[at].usable ? key : [])), ...(unmeasured?.keys ?? [])];
+  const copied = (): Doubt | undefined => {
+    seen.facts.key = keys.reduce((least, key) => Math.min(least, key));
+    return copies.doubt(layer, keys);
+  };
+  const departures = given.doubts.length === 0 && unmeasured?.departures.length ? unmeasured.departures : undefined;
+  if (unmeasured && tally.laser === 0) {
+    const late = against.length > 0 ? undefined : unmeasured.match ? copied() : TOO_FEW;
+    return { ...seen, departures, match: unmeasured.match?.reason, doubts: late ? [late] : against };
+  }
+
+  const doubts = plainDoubts(against, read);
   const misfit: PartObservation["misfit"] = read.misfit && [rounded(read.misfit[0]), rounded(read.misfit[1])];
-  const isTelling = tally.isMostlyJudged && target.isCalibrated && !has("unreadable");
-  if (!estimate || !isTelling) return { ...seen, doubts: doubts.length > 0 ? doubts : [target.bar as Doubt] };
+  const isTelling = tally.isMostlyJudged && target?.isCalibrated && !has("unreadable");
+  if (!estimate || !isTelling) return { ...seen, doubts: doubts.length > 0 ? doubts : [target?.bar ?? UNCALIBRATED] };
   if (has("uncertain-number")) {
     const fails = (row: Target): boolean => verdictOn(row, estimate, plan.budget) === "fail";
     const fitsNoRow = !isForeign(misfit, plan.budget.doubt) && plan.targetsNear(layer)?.every(fails);
@@ -142,10 +172,8 @@ export function observePart(given: PartLayer, read: CorrectedPart, observing: Ob
     return { ...seen, doubts, proof: fitsNoRow ? { cause: "off-plan", reason } : undefined };
   }
 
-  const keys = scored.flatMap(({ key }, at) => (windows[at].usable ? key : []));
-  seen.facts.key = keys.reduce((least, key) => Math.min(least, key));
-  const copy = copies.doubt(layer, keys);
-  const found = findings(given, read, target, estimate, observing);
+  const copy = copied();
+  const found = findings(read, target, estimate, observing);
   const [first] = [...found.doubts, target.bar, copy].flatMap((doubt) => doubt ?? []);
   // A copy is no new evidence.
   return {
@@ -153,6 +181,7 @@ export function observePart(given: PartLayer, read: CorrectedPart, observing: Ob
     ...found,
     ...(copy && { evidence: undefined }),
     misfit,
+    departures,
     isTelling,
     doubts: doubts.length > 0 || !first ? doubts : [first],
   };

@@ -1,8 +1,10 @@
 import { groupBy, range } from "../base/lists.js";
+import type { Model } from "../model/model.js";
+import { setModels } from "../model/set-models.js";
 import { type Allowance, allowanceOf, type Plan, type PlanRow, planRowOf } from "../plate/plan.js";
 import { plannedLayers } from "../verdict/build-summary.js";
 import { type Budget, budgetOf } from "./budget.js";
-import type { Calibration } from "./calibration.js";
+import { Calibration } from "./calibration.js";
 import { LIMITS } from "./priors.js";
 import type { Target } from "./target.js";
 import { targetFor } from "./target-for.js";
@@ -19,7 +21,7 @@ export class PartPlan {
 
   /** `parts` gives how many share the build's budget. Islands are not known beforehand. */
   constructor(
-    private readonly calibration: Calibration,
+    private readonly model: Model,
     private readonly rows: Plan,
     private readonly parts: () => number = () => 1,
   ) {
@@ -35,22 +37,32 @@ export class PartPlan {
     return planRowOf(this.rows, layer);
   }
 
-  /** None for a layer that the plan skips or does not cover. */
-  targetOf(layer: number): Target | undefined {
-    const allowance = allowanceOf(this.rows, layer);
-    return allowance && allowance.row.kind !== "skip" ? targetFor(this.calibration, allowance) : undefined;
+  allowanceOf(layer: number): Allowance | undefined {
+    return allowanceOf(this.rows, layer);
   }
 
-  /** All that a layer of uncertain number may be held to, to a twentieth of a grade. Undefined if it may be one that is skipped. */
+  isJudged(layer: number): boolean {
+    return (this.rowOf(layer)?.kind ?? "skip") !== "skip";
+  }
+
+  /** At a parameter set that measures. None for a layer that the plan skips or does not cover. */
+  targetOf(layer: number, set = 0): Target | undefined {
+    const calibration = Calibration.of(setModels(this.model)[set]);
+    return this.isJudged(layer) ? targetFor(calibration, this.allowanceOf(layer) as Allowance) : undefined;
+  }
+
+  /** All that a layer of uncertain number may be held to, to a twentieth of a grade. Undefined if it may be one that is skipped, or printed otherwise. */
   targetsNear(layer: number): Target[] | undefined {
     const nearby = range(2 * LIMITS.wait + 1).map((step) => this.rowOf(layer + step - LIMITS.wait));
-    if (nearby.some((row) => row?.kind === "skip")) return undefined;
-    const unit = (this.calibration.errors?.spacing ?? 1) / 20;
+    const sets = new Set(this.rows.map(({ parameters }) => JSON.stringify(parameters)));
+    if (nearby.some((row) => row?.kind === "skip") || sets.size > 1 || this.model.setFits) return undefined;
+    const calibration = Calibration.of(this.model);
+    const unit = (calibration.errors?.spacing ?? 1) / 20;
     const bandOf = ({ wanted, allowed }: Allowance): string =>
       allowed?.map((end) => Math.round(end / unit)).join() ?? wanted;
     const asked = (): Allowance[] =>
       plannedLayers(this.rows).map((planned) => allowanceOf(this.rows, planned) as Allowance);
-    this.everyTarget ??= [...groupBy(asked(), bandOf).values()].map(([first]) => targetFor(this.calibration, first));
+    this.everyTarget ??= [...groupBy(asked(), bandOf).values()].map(([first]) => targetFor(calibration, first));
     return this.everyTarget;
   }
 }

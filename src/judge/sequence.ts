@@ -27,7 +27,7 @@ const FOREIGN: Doubt = {
 const OTHER_POWER: Doubt = {
   cause: "unfamiliar",
   reason:
-    "All sensors have changed alike and the signals have another shape, as at another laser power. If it is the sensors that changed, adapt the model.",
+    "All sensors have changed alike and the signals have another shape, as at another laser power or with another powder. If it is the sensors that changed, adapt the model.",
 };
 
 interface Entry {
@@ -57,8 +57,8 @@ export class Sequence {
   private readonly ranges = [0, 1].map((end) => new RangeSearch(end));
 
   constructor(
-    private readonly state: SensorState,
-    private readonly plan: { budget: Budget; targetOf(layer: number): Target | undefined },
+    private readonly stateOf: (set?: number) => SensorState,
+    private readonly plan: { budget: Budget; targetOf(layer: number, set?: number): Target | undefined },
   ) {}
 
   /** The layers that wait for their verdict. */
@@ -72,20 +72,22 @@ export class Sequence {
     const [{ layer }, { budget }] = [facts, this.plan];
     const recent = this.entries.slice(1 - LIMITS.wait).filter((entry) => entry.observation.misfit);
     const earlier = recent.map((entry) => entry.observation.misfit as Misfit);
-    const [limit, foreign] = this.state.haveMovedAlike(belief)
+    const state = this.stateOf(reading?.set);
+    const [limit, foreign] = state.haveMovedAlike(belief)
       ? [LIMITS.misfitIfAlike, OTHER_POWER]
       : [LIMITS.misfit, FOREIGN];
     const isOther = observation.isTelling === true && isForeign(misfit, budget.doubt, earlier, limit);
     // It may have taken the layers before it to be sure.
     for (const entry of isOther ? recent.filter((_, at) => earlier[at][0] > limit / 2) : []) this.hold(entry, foreign);
     const estimate =
-      reading && this.state.estimate(reading, facts.windows, belief, wideningOf(misfit, earlier, budget.doubt));
+      reading &&
+      state.estimate(reading, reading.windows ?? facts.windows, belief, wideningOf(misfit, earlier, budget.doubt));
     const entry: Entry = {
       ...{
         layer,
         observation,
         estimate,
-        target: this.plan.targetOf(layer),
+        target: reading && this.plan.targetOf(layer, reading.set),
         doubt: isOther ? foreign : undefined,
       },
       ...{ isTelling: observation.isTelling === true && !isOther, isOff: Boolean(patch ?? proof) },
@@ -131,7 +133,10 @@ export class Sequence {
       const { pool, ...decision } = this.decide(entry, isLast) ?? {};
       if (!("verdict" in decision)) return [];
       const shown = (some?: Estimate): LayerResult["interval"] =>
-        some && target && observation.facts.value !== null && this.state.calibration.isPossible
+        some &&
+        target &&
+        observation.facts.value !== null &&
+        this.stateOf(observation.reading?.set).calibration.isPossible
           ? target.interval(some)
           : null;
       const value = observation.facts.value === null ? null : (pool?.estimate.value ?? null);
@@ -182,7 +187,12 @@ export class Sequence {
   private decide(entry: Entry, isLast: boolean): (Decision & { pool?: Pool }) | undefined {
     const { observation, doubt } = entry;
     if (!tells(entry))
-      return ownDecision({ ...observation, ...(observation.isTelling && { proof: undefined }) }, doubt);
+      return (
+        ownDecision(
+          { ...observation, ...(observation.isTelling && { proof: undefined }) },
+          doubt ?? observation.alarm,
+        ) ?? { verdict: "pass", cause: "matches-reference", reason: observation.match as string }
+      );
     const [{ target, estimate }, { budget }] = [entry, this.plan];
     const own = decisionOn(target, estimate, verdictOn(target, estimate, budget), "It reads");
     if (own.verdict === "fail") return own;

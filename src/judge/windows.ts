@@ -1,6 +1,7 @@
 import { groupBy, range } from "../base/lists.js";
 import { argmax, sum } from "../base/statistics.js";
 import type { Model } from "../model/model.js";
+import { valuesOf } from "../plate/grade.js";
 
 /** What the statistics take from one window. */
 export interface Window {
@@ -30,9 +31,9 @@ export interface KnownWindow extends Window {
 }
 
 export function knownWindows({ heldOutWindows: held, grades, rig }: Model): KnownWindow[] {
-  const values = held.reading ?? held.value;
+  const [values, hasNumbers] = [held.reading ?? held.value, valuesOf(grades).length > 0];
   return range(held.grade.length).map((index) => ({
-    usable: !held.unfamiliar[index] && (grades[0].value === null || Number.isFinite(values[index])),
+    usable: !held.unfamiliar[index] && (!hasNumbers || Number.isFinite(values[index])),
     grade: argmax(held.probabilities.subarray(index * grades.length, (index + 1) * grades.length)),
     value: values[index],
     fullness: Math.min(held.length[index] / rig.window, 1),

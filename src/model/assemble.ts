@@ -6,7 +6,7 @@ import { accuracyOf } from "./metrics.js";
 import { type HeldOutWindows, MODEL_VERSION, type ModelContents } from "./model.js";
 import { windowKeys } from "./window-keys.js";
 
-function heldOutWindowsOf({ heldOut }: Fit, { tracks }: Dataset): HeldOutWindows {
+export function heldOutWindowsOf({ heldOut }: Pick<Fit, "heldOut">, { tracks }: Dataset): HeldOutWindows {
   return {
     grade: Int32Array.from(heldOut, ({ grade }) => grade),
     group: Int32Array.from(heldOut, ({ group }) => group),
@@ -26,7 +26,7 @@ function heldOutWindowsOf({ heldOut }: Fit, { tracks }: Dataset): HeldOutWindows
 export function assembleModel(
   dataset: Dataset,
   fit: Fit,
-  about: Pick<ModelContents, "recipe" | "seed" | "meta">,
+  about: Pick<ModelContents, "recipe" | "seed" | "meta" | "parameterSets" | "setFits">,
 ): ModelContents {
   const { rig, grades, unit, fingerprint, sources, tracks, simulated, pinned } = dataset;
   const { fitted, history, trained, split } = fit;

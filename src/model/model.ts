@@ -1,6 +1,8 @@
 import type { Grade } from "../dataset/dataset.js";
+import type { ParameterSet } from "../plate/parameters.js";
 import type { Rig } from "../signal/rig.js";
 import type { Fitted } from "./fitted.js";
+import type { Scale } from "./fusion/fusion-model.js";
 
 export const MODEL_VERSION = 4;
 
@@ -65,6 +67,19 @@ export interface Adaptation {
   onTrust: boolean;
 }
 
+/** A parameter set that training covered, with the labels of its grades. With two or more it measures composition. */
+export interface CalibratedSet extends ParameterSet {
+  grades: string[];
+}
+
+/** What is fitted to the tracks of one parameter set alone. Its grades count from 0. */
+export interface SetFit {
+  /** The last few of the model's own, as far as its tracks reach. */
+  scales: Scale[];
+  heldOutWindows: HeldOutWindows;
+  split: HeldOutScore["split"];
+}
+
 /** What a model file says about itself. */
 export interface ModelCard {
   /** Of its file. An older one than `MODEL_VERSION` lacks the checks that a pass needs. */
@@ -78,6 +93,8 @@ export interface ModelCard {
   unit?: string;
   /** The user's `--meta`, such as machine, power and speed. */
   meta: Record<string, string>;
+  /** Empty where training stated none. */
+  parameterSets: CalibratedSet[];
   data: {
     fingerprint: string;
     /** SHA-256 of each recording of the data set. */
@@ -102,6 +119,8 @@ export interface ModelContents extends ModelCard {
   heldOutWindows: HeldOutWindows;
   history: Epoch[];
   fitted: Fitted;
+  /** One for each of `parameterSets`, where training had several. `fitted` is of all together, and gives no verdict then. */
+  setFits?: SetFit[];
   /** For each sensor, the highest `pinned` share that was usual in training. */
   pinned: number[];
   /** The `windowKey` of each window that was trained on, sorted. */

@@ -15,6 +15,8 @@ import type { ScorerTap } from "./scorer-tap.js";
 const ALARM_KINDS: Partial<Record<Cause, string>> = {
   "off-plan": "composition",
   "part-off-plan": "composition",
+  departs: "composition",
+  "unknown-parameters": "parameters",
   "sensor-fault": "signal",
   unfamiliar: "signal",
   copied: "source",

@@ -69,6 +69,7 @@ const SCHEMAS: { [Kind in keyof EntryBodies]: z.ZodType<EntryBodies[Kind]> } = {
       ...card,
       formatVersion: card.formatVersion ?? 1,
       adaptation: card.adaptation ?? null,
+      parameterSets: card.parameterSets ?? [],
     })),
     planFile: text,
     plan: z.array(shown<RecordHeader["plan"][number]>()).min(1),

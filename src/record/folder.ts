@@ -22,9 +22,13 @@ export function recordHeader(
 ): RecordHeader {
   const { recipe, seed, rig, grades, meta, trainWindows, epochs, heldOut, shortestWindow, knowsUnfamiliar } = model;
   const card = { recipe, seed, rig, grades, meta, trainWindows, epochs, heldOut, shortestWindow, knowsUnfamiliar };
-  const { formatVersion, adaptation, unit, path: file, sha256 } = model;
+  const { formatVersion, adaptation, parameterSets, unit, path: file, sha256 } = model;
   const data = { ...model.data, sourceHashes: [] };
-  return { ...build, software: VERSION, model: { ...card, formatVersion, adaptation, unit, data, file, sha256 } };
+  return {
+    ...build,
+    software: VERSION,
+    model: { ...card, formatVersion, adaptation, parameterSets, unit, data, file, sha256 },
+  };
 }
 
 /** Takes the folder's lock, and gives its release. The system lets go of it if the process dies, so it is never stale. */

@@ -1,7 +1,7 @@
 import { keepHeapLean } from "../base/lean-heap.js";
 import type { LayerResult } from "../verdict/verdict.js";
 
-const SHARED = ["allowed", "faults", "reason", "planned", "part", "cause", "verdict"] as const;
+const SHARED = ["allowed", "faults", "reason", "planned", "part", "cause", "verdict", "parameterSets"] as const;
 /** So many distinct values are remembered at a time. */
 const MOST_KNOWN = 50_000;
 export const MANY_VERDICTS = 50_000;

@@ -51,11 +51,23 @@ export type LimitFinder = (layers: readonly LayerResult[]) => Detectable | undef
 
 /** The limit of a build: that of the layers that pass or, where none does, of all that could be judged. */
 export function detectionLimitOf(layers: readonly LayerResult[], detects: LimitFinder): DetectionLimit | null {
-  const judged = layers.filter(({ key }) => key !== undefined);
-  const passing = layers.filter(({ verdict }) => verdict === "pass");
+  // A reference has no scale in the unit of the grades, so no limit is claimed for it.
+  const judged = layers.filter(
+    ({ key, measuredSeconds = Infinity, laserSeconds }) => key !== undefined && measuredSeconds >= laserSeconds / 2,
+  );
+  const passing = judged.filter(({ verdict }) => verdict === "pass");
   const sized = [...groupBy(passing.length > 0 ? passing : judged, ({ part }) => part).values()].flatMap((own) => {
     const found = detects(own);
-    return found ? own.map(({ laserSeconds }) => ({ ...found, laserSeconds })) : [];
+    return found
+      ? own.map(({ laserSeconds, measuredSeconds }) => ({ ...found, laserSeconds: measuredSeconds ?? laserSeconds }))
+      : [];
   });
-  return sized.length === 0 ? null : limitOver(sized);
+  if (sized.length === 0) return null;
+  const limit = limitOver(sized);
+  const isPartial = layers.some(
+    ({ measuredSeconds, verdict }) => measuredSeconds !== undefined && verdict !== "skipped",
+  );
+  return isPartial
+    ? { ...limit, message: `${limit.message} It holds only for laser time at parameter sets that measure composition.` }
+    : limit;
 }

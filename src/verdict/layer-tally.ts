@@ -37,12 +37,16 @@ function faultOf({ fault }: Pick<WindowRow, "fault">): Fault {
   return fault ?? { kind: "unknown", sensor: null };
 }
 
-/** The faults of the windows that are not usable, the commonest first. */
-function countFaults(rows: readonly WindowRow[]): FaultCount[] {
-  const faults = rows.filter((row) => !isUsable(row)).map(faultOf);
+/** Adds up those of one kind and sensor, the commonest first. */
+export function joinedFaults(faults: readonly FaultCount[]): FaultCount[] {
   return [...groupBy(faults, ({ kind, sensor }) => `${kind} ${sensor}`).values()]
-    .map((same) => ({ kind: same[0].kind, sensor: same[0].sensor, count: same.length }))
+    .map((same) => ({ ...same[0], count: sum(same.map((fault) => fault.count)) }))
     .sort((a, b) => b.count - a.count);
+}
+
+/** The faults of the windows that are not usable. */
+function countFaults(rows: readonly WindowRow[]): FaultCount[] {
+  return joinedFaults(rows.filter((row) => !isUsable(row)).map((row) => ({ ...faultOf(row), count: 1 })));
 }
 
 /** Names the chief fault among `rows`, of which some are not usable. `where` ends the sentence. */
@@ -53,7 +57,8 @@ export function faultDoubt(rows: readonly WindowRow[], where: string): Doubt {
     return { cause: "unfamiliar", reason };
   }
   const reason = `${sensor === null ? "A sensor" : `The ${sensor} sensor`} ${SYMPTOMS[kind]} ${where}.`;
-  return { cause: kind === "unknown" ? "unfamiliar" : "sensor-fault", reason };
+  const orPowder = kind === "gain" || kind === "noisy" ? " Another powder or laser power can look the same." : "";
+  return { cause: kind === "unknown" ? "unfamiliar" : "sensor-fault", reason: reason + orPowder };
 }
 
 /** Counts what a layer's events cover, and what they leave unjudged. */

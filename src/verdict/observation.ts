@@ -1,5 +1,6 @@
 import type { Misfit, NoiseEvidence, SensorEvidence } from "../model/measurement/evidence.js";
 import type { ScoreEvent } from "../model/scoring/window-result.js";
+import type { StatedParameters } from "../plate/parameters.js";
 import type { WindowRow } from "./layer-tally.js";
 import type { SensorChange } from "./qualification.js";
 import type { Doubt, LayerResult } from "./verdict.js";
@@ -12,16 +13,23 @@ export interface Reading {
   build: number;
   /** What one unit of each sensor change adds to it. */
   sensitivity: number[];
+  /** The parameter set whose errors it has, if not the first. */
+  set?: number;
+  /** Where the layer has others too, at a reference. */
+  windows?: number;
 }
 
 /** The fields of a verdict that need no judging. */
 export type LayerFacts = Omit<LayerResult, "verdict" | "cause" | "reason" | "interval">;
 
+/** An event with what a scan path states for it, and with why it cannot be judged at any parameters, if it cannot. */
+export type StatedEvent = ScoreEvent & { parameters?: StatedParameters; bar?: Doubt };
+
 /** What a source has of one part in one layer. The part is undefined where a build has none. */
 export interface PartLayer {
   part: string | undefined;
   layer: number;
-  events: readonly ScoreEvent[];
+  events: readonly StatedEvent[];
   doubts: Doubt[];
   /** Why it needs no verdict, if it needs none. */
   excuse?: string;
@@ -50,8 +58,21 @@ export interface PartObservation {
   evidence?: number[];
   /** By the name of the detector, where its worst stretch lay, if that stood out at all. */
   suspects?: Record<string, Doubt>;
+  /** The reason for its pass, where all of it lies at references and is like them. */
+  match?: string;
+  /** How far it lies from each reference and from earlier layers there, as a share of what is allowed. */
+  departures?: (Record<"set", number> & { offset: Misfit; step?: Misfit; isRestart?: true })[];
   /** They are here until the verdict takes them. A monitor records them if it waits, so that a restart loses none. */
   windows?: WindowRow[];
+}
+
+/** Where the tracks of one layer and length lie from a reference, in whitened features. */
+export interface ReferenceMean {
+  set: number;
+  scale: number;
+  centre: number[];
+  /** The squared length that noise gives the centre. */
+  noise: number;
 }
 
 /** What a record keeps of a layer as soon as it ends. Every verdict is worked out from these alone. It is plain JSON. */
@@ -60,6 +81,8 @@ export interface LayerObservation {
   parts: PartObservation[];
   /** From all parts together, and the changes that are estimated once it is counted. */
   sensors?: SensorEvidence & { noises: NoiseEvidence; changes: SensorChange[] };
+  /** Of the parts that are like their references. Only a monitor records them, as only it is resumed. */
+  references?: ReferenceMean[];
   /** Set where a stream began with no pause before it. */
   isUnannounced?: true;
 }

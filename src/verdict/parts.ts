@@ -5,6 +5,7 @@ import { clipPlan, type Plan } from "../plate/plan.js";
 import { NO_PART, overlay, planOfPart } from "../plate/plate-plan.js";
 import { type Estimates, summarise } from "./build-summary.js";
 import { detectionLimitOf } from "./detection-limit.js";
+import { joinedFaults } from "./layer-tally.js";
 import type { BuildSummary, Caveat, PartSummary, Qualification, RecordHeader } from "./qualification.js";
 import { withSecondVerdicts } from "./second-verdicts.js";
 import type { LayerResult } from "./verdict.js";
@@ -40,13 +41,19 @@ function reasonsOf(items: readonly { part?: string; reason: string }[]): string 
 export function wholeLayer<Result extends LayerResult>(results: readonly Result[]): Result {
   const parts = [...groupBy(results, ({ part }) => part).values()].map((ofPart) => gravest(ofPart).at(-1) as Result);
   const worst = gravest(parts);
-  const { part, pooled, key: __, second: ___, othersWait: ____, joins: _____, ...first } = worst[0];
+  const {
+    part,
+    pooled,
+    key: __,
+    parameterSets,
+    measuredSeconds,
+    second: ___,
+    othersWait: ____,
+    joins: _____,
+    ...first
+  } = worst[0];
   const total = (key: "windows" | "unfamiliar" | "tracks" | "laserSeconds" | "judgedSeconds"): number =>
     sum(parts.map((result) => result[key]));
-  const faults = groupBy(
-    parts.flatMap((result) => result.faults),
-    ({ kind, sensor }) => `${kind} ${sensor}`,
-  );
   const judged = parts.filter(({ verdict }) => verdict !== "skipped");
   const isUniform = judged.every(
     ({ planned, allowed }) => planned === first.planned && `${allowed}` === `${first.allowed}`,
@@ -54,7 +61,7 @@ export function wholeLayer<Result extends LayerResult>(results: readonly Result[
   const whole = {
     ...first,
     ...(isUniform ? {} : { planned: "by part", allowed: null }),
-    ...(judged.length > 1 ? { label: null, value: null, interval: null } : { pooled }),
+    ...(judged.length > 1 ? { label: null, value: null, interval: null } : { pooled, parameterSets, measuredSeconds }),
     reason:
       parts.length === 1 && part === NO_PART
         ? first.reason
@@ -66,9 +73,7 @@ export function wholeLayer<Result extends LayerResult>(results: readonly Result[
     tracks: total("tracks"),
     laserSeconds: total("laserSeconds"),
     judgedSeconds: total("judgedSeconds"),
-    faults: [...faults.values()]
-      .map((same) => ({ ...same[0], count: sum(same.map((fault) => fault.count)) }))
-      .sort((a, b) => b.count - a.count),
+    faults: joinedFaults(parts.flatMap((result) => result.faults)),
   };
   return whole as Result;
 }

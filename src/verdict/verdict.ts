@@ -1,10 +1,15 @@
 import type { Fault } from "../model/scoring/window-result.js";
+import type { ParameterSet } from "../plate/parameters.js";
 
 export type Verdict = "pass" | "fail" | "inconclusive";
 
 /** What decided a layer's verdict, for programs. `reason` says it in words. */
 export type Cause =
   | "on-plan"
+  | "matches-reference"
+  | "departs"
+  | "unknown-parameters"
+  | "several-lasers"
   | "skipped"
   | "off-plan"
   | "part-off-plan"
@@ -68,6 +73,10 @@ export interface LayerResult {
   /** The laser time in `windows`. */
   judgedSeconds: number;
   faults: FaultCount[];
+  /** The laser's, where they were stated. That which the reading rests on comes first. */
+  parameterSets?: ParameterSet[];
+  /** The laser time at parameter sets that measure composition, where that is not all of it. */
+  measuredSeconds?: number;
   /** Set where the verdict is on these neighbouring layers together, with what they read. */
   pooled?: { from: number; to: number; value: number | null; interval: [number, number] | null };
   /** The least key of its windows, by which a later copy of the layer is known. */

@@ -8,7 +8,13 @@ import type { Matcher } from "../../plate/match/matcher.js";
 import { lineOf, type Place } from "../../plate/place.js";
 import { NO_PART, planOfPart } from "../../plate/plate-plan.js";
 import type { RecordWriter } from "../../record/writer.js";
-import type { JudgedLayer, LayerObservation, PartLayer, PartObservation } from "../../verdict/observation.js";
+import type {
+  JudgedLayer,
+  LayerObservation,
+  PartLayer,
+  PartObservation,
+  StatedEvent,
+} from "../../verdict/observation.js";
 import { partTitle } from "../../verdict/parts.js";
 import type { Caveat } from "../../verdict/qualification.js";
 import type { Alarm, Doubt, LayerResult } from "../../verdict/verdict.js";
@@ -39,7 +45,10 @@ function unheard(events: readonly ScoreEvent[]): Doubt[] {
 
 /** A layer with a composition alarm never passes. One that names none of its parts is any part's, unless some part explains it. */
 function holdAlarms({ parts }: LayerObservation, alarms: readonly Alarm[]): void {
-  const isExplained = parts.some(({ isTelling, patch, evidence }) => isTelling && (patch || !evidence));
+  const isExplained = parts.some(
+    ({ isTelling, patch, evidence, doubts }) =>
+      (isTelling && (patch || !evidence)) || doubts.some(({ cause }) => cause === "departs"),
+  );
   const judged = parts.filter(({ excuse }) => excuse === undefined);
   for (const { part, message } of alarms.filter(({ kind }) => kind === "composition")) {
     const named = judged.filter(({ facts }) => facts.part === part || facts.joins?.includes(part as string));
@@ -141,6 +150,7 @@ export class BuildJudge {
 
   watch(layer: number): AlarmWatch {
     if (!this.divider) return this.judge.watch(layer);
+    if (this.divider.hasSeveralLasers) return () => [];
     const follow = this.divider.locator.follow(layer);
     const isCertain = this.progress.isLayerCertain;
     // Durations may fit the wrong parts of a wrong layer.
@@ -149,7 +159,7 @@ export class BuildJudge {
     const watching = new Map<string, AlarmWatch>();
     const waiting: ScoreEvent[] = [];
     let firstTrack: number | undefined;
-    const hear = (part: string, event: ScoreEvent): Alarm[] => {
+    const hear = (part: string, event: StatedEvent): Alarm[] => {
       const watch = watching.get(part) ?? this.judge.watch(layer, part, firstTrack);
       watching.set(part, watch);
       const alarms = watch([event]);
@@ -162,7 +172,9 @@ export class BuildJudge {
         if (!isPiece(event)) return hear(NO_PART, event);
         firstTrack ??= event.track;
         waiting.push(event);
-        return follower(event).flatMap((named) => hear(named?.part ?? NO_PART, waiting.shift() as ScoreEvent));
+        return follower(event).flatMap((named) =>
+          hear(named?.part ?? NO_PART, { ...(waiting.shift() as ScoreEvent), parameters: named?.parameters }),
+        );
       });
   }
 

@@ -1,10 +1,13 @@
 import { groupBy } from "../../base/lists.js";
 import { sum } from "../../base/statistics.js";
-import { duration, listOf } from "../../base/wording.js";
+import { duration, formatNumber, listOf } from "../../base/wording.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import type { Located, Locator } from "../../plate/locate/locator.js";
+import { offSpeeds } from "../../plate/locate/speeds.js";
 import { locatorOf, type Plate } from "../../plate/open-plate.js";
-import { NO_PART } from "../../plate/plate-plan.js";
+import { statedTogether } from "../../plate/parameters.js";
+import { type Plan, planRowOf } from "../../plate/plan.js";
+import { NO_PART, planOfPart } from "../../plate/plate-plan.js";
 import type { Rig } from "../../signal/rig.js";
 import type { Piece } from "../../signal/segment.js";
 import type { PartLayer } from "../../verdict/observation.js";
@@ -16,6 +19,10 @@ import { Roll } from "./roll.js";
 /** Laser time in no part needs no verdict up to these seconds or, beside a scan path, this share of its layer. */
 const TRIFLE = { seconds: 0.001, share: 0.0005 };
 const UNMATCHED: Doubt = { cause: "unmatched", reason: "It is not surely any vector of the scan path." };
+const SEVERAL_LASERS: Doubt = {
+  cause: "several-lasers",
+  reason: "The scan file uses several lasers, whose signals mix and cannot be judged.",
+};
 
 export function isPiece(event: ScoreEvent): event is ScoreEvent & Piece {
   return "length" in event;
@@ -26,6 +33,7 @@ export class Divider {
   readonly locator: Locator;
   readonly roll: Roll;
   private readonly restOnOrder = new Set<string>();
+  private readonly plans = new Map<string, Plan>();
   private hasLackedPositions = false;
 
   constructor(
@@ -48,10 +56,11 @@ export class Divider {
       this.onCaveat({ kind: "plate", message, blocksPass: false });
     }
     const partOfTrack = new Map(pieces.map(({ track }, at) => [track, located.parts[at] ?? NO_PART]));
+    const bars = this.barsOn(layer, pieces, located);
     const placed = [
       ...pieces.map((piece, at) => ({
         part: located.parts[at] ?? NO_PART,
-        event: { ...piece, path: located.paths[at] },
+        event: { ...piece, path: located.paths[at], parameters: located.parameters?.[at], bar: bars[at] },
       })),
       ...events.flatMap((event) =>
         event.kind === "stuck-trigger" ? { part: partOfTrack.get(event.track) ?? NO_PART, event } : [],
@@ -59,7 +68,8 @@ export class Divider {
     ];
     const byPart = groupBy(placed, ({ part }) => part);
     const { mismatch } = located;
-    const shared = mismatch ? [...doubts, { cause: "unmatched", reason: mismatch } as const] : doubts;
+    const unmatched = mismatch ? [{ cause: "unmatched", reason: mismatch } as const] : [];
+    const shared = this.hasSeveralLasers ? [SEVERAL_LASERS, ...doubts] : [...doubts, ...unmatched];
     const isHeard = pieces.length > 0 && !mismatch;
 
     const parts = new Set([...this.roll.expected(layer, isHeard), ...byPart.keys()]);
@@ -81,6 +91,29 @@ export class Divider {
       if (this.plate.scan) return { ...heard, excuse: "Its vectors here are too short to show as tracks." };
       return { ...heard, doubts: [{ cause: "missing", reason: "No laser time lies in it." }] };
     });
+  }
+
+  get hasSeveralLasers(): boolean {
+    return (this.plate.scan?.lasers ?? 0) > 1;
+  }
+
+  /** For each piece, why it cannot be judged at its stated parameters, if it cannot. */
+  private barsOn(layer: number, pieces: readonly Piece[], located: Located): (Doubt | undefined)[] {
+    if (this.hasSeveralLasers) return pieces.map(() => SEVERAL_LASERS);
+    const stated = located.parts.map((part, at) => {
+      if (part === null) return undefined;
+      const plan = this.plans.get(part) ?? planOfPart(this.plate.plans, part);
+      this.plans.set(part, plan);
+      return statedTogether(located.parameters?.[at], planRowOf(plan, layer)?.parameters);
+    });
+    return offSpeeds(pieces, located, stated, this.rig.rate).map((speed, at) =>
+      speed === undefined
+        ? undefined
+        : {
+            cause: "unknown-parameters",
+            reason: `Its vectors ran at about ${formatNumber(Math.round(speed))} mm/s, where ${formatNumber(stated[at]?.speed as number)} mm/s is stated.`,
+          },
+    );
   }
 
   private inNoPart(heard: PartLayer, all: readonly Piece[], isBesideParts: boolean): PartLayer {

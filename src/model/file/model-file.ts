@@ -44,7 +44,7 @@ export function saveModel(path: string, contents: ModelContents): void {
 export async function loadModel(source: string | Model): Promise<Model> {
   if (typeof source !== "string") return source;
   const { contents: read, version, sha256 } = readTensorFile<ModelContents>(source, MODEL);
-  const contents = version === 1 ? fromVersion1(read) : read;
+  const contents = { ...(version === 1 ? fromVersion1(read) : read), parameterSets: read.parameterSets ?? [] };
   checkMetadata(contents, source);
   const { fitted } = contents;
   if (fitted.head === "trees") checkForest(fitted.forest, source);

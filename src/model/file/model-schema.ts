@@ -21,6 +21,7 @@ const METADATA = z.looseObject({
   grades: z.array(z.object({ label: text, value: z.nullable(number) })).check(z.minLength(1)),
   unit: z.optional(text),
   meta: z.record(text, text),
+  parameterSets: z.array(z.looseObject({ power: number, speed: number, grades: z.array(text) })),
   data: z.object({ fingerprint: text, sourceHashes: z.array(text), builds: size, simulated: z.boolean() }),
   trainWindows: size,
   epochs: size,

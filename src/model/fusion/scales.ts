@@ -1,7 +1,8 @@
 import { groupBy, range } from "../../base/lists.js";
 import { Random } from "../../base/random.js";
 import { clamp, sum } from "../../base/statistics.js";
-import type { Dataset, Span } from "../../dataset/dataset.js";
+import type { Dataset, Span, Track } from "../../dataset/dataset.js";
+import { tracksBySet } from "../../dataset/parameter-sets.js";
 import { type LabelledWindow, labelled, wholeTracks } from "../../dataset/windows.js";
 import { FEWEST_SAMPLES } from "./band-features.js";
 import type { Lengths } from "./fusion-model.js";
@@ -11,9 +12,15 @@ const LEAST_SHARE = 0.1;
 
 /** Full windows, and then lengths that halve. Where few tracks are as long as a window, the first scale reaches lower. */
 export function scaleLengths({ rig, tracks }: Dataset): Lengths[] {
-  const byGrade = [...groupBy(tracks, ({ grade }) => grade).values()].map((own) => own.map(({ length }) => length));
+  const timeIn = (some: readonly Track[], shortest = 0): number =>
+    sum(some.map(({ length }) => (length >= shortest ? length : 0)));
+  const byGrade = [...groupBy(tracks, ({ grade }) => grade).values()];
+  // So must that of each parameter set that matters, unless its tracks are far shorter, as those of supports are.
+  const bySet = tracksBySet({ tracks })
+    .flatMap((set) => [...set.byGrade.values()])
+    .filter((own) => timeIn(own, rig.window / 4) * byGrade.length >= LEAST_SHARE * timeIn(tracks));
   const isCommon = (shortest: number): boolean =>
-    byGrade.every((lengths) => sum(lengths.filter((length) => length >= shortest)) >= LEAST_SHARE * sum(lengths));
+    [...byGrade, ...bySet].every((own) => timeIn(own, shortest) >= LEAST_SHARE * timeIn(own));
   const halves = range(32)
     .map((halvings) => Math.ceil(rig.window / 2 ** halvings))
     .filter((shortest, place) => place === 0 || shortest >= FEWEST_SAMPLES);

@@ -10,13 +10,16 @@ import type { ScaleModel } from "./scale-model.js";
 export const TRACK_WINDOWS = 8;
 
 /** The whitened mean of each track, or of each stretch of a long one. Their errors are independent. */
-export function trackMeans(
-  windows: readonly { track: number; features: Float32Array }[],
+export function trackMeans<Window extends { track: number; features: Float32Array }>(
+  windows: readonly Window[],
   model: ScaleModel,
-): Float64Array[] {
+): { mean: Float64Array; windows: Window[] }[] {
   return [...groupBy(windows, ({ track }) => track).values()]
     .flatMap((own) => batches(own, TRACK_WINDOWS))
-    .map((own) => model.whiten(addScaled(meanOf(own.map(({ features }) => features)), model.origin, -1)));
+    .map((own) => ({
+      mean: model.whiten(addScaled(meanOf(own.map(({ features }) => features)), model.origin, -1)),
+      windows: own,
+    }));
 }
 
 export interface Spread {
@@ -38,7 +41,7 @@ export function referenceErrors(
   acrossBuilds: boolean,
 ): ReferenceErrors {
   const seen = layers.flatMap(({ windows, model, build }) => {
-    const points = trackMeans(windows, model);
+    const points = trackMeans(windows, model).map(({ mean }) => mean);
     return points.length > 1 ? { ...spreadOf(points), model, build } : [];
   });
   // Each layer counts by its precision.

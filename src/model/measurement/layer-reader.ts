@@ -62,7 +62,7 @@ export class LayerReader {
   read(
     parts: readonly (readonly WindowResult[])[],
     earlier: NoiseEvidence,
-  ): { parts: PartReading[]; noises: NoiseEvidence } {
+  ): { parts: PartReading[]; noises: NoiseEvidence; hasBackground: boolean } {
     const { scales } = this.model.fitted;
     const measured = parts
       .flat()
@@ -88,7 +88,7 @@ export class LayerReader {
         projections,
       ),
     );
-    return { parts: read, noises };
+    return { parts: read, noises, hasBackground };
   }
 
   /** One window by itself, as if there were no background. It costs one product. */
@@ -136,7 +136,7 @@ export class LayerReader {
     return part;
   }
 
-  private modelOf(place: number): ScaleModel {
+  modelOf(place: number): ScaleModel {
     const scale = this.model.fitted.scales[place];
     this.models[place] ??= new ScaleModel(scale, scale.measurement as MeasurementFit, this.model.rig, this.arena);
     return this.models[place];

@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/lists.js";
 import { sum } from "../../base/statistics.js";
 import { count, percent } from "../../base/wording.js";
 import type { Piece } from "../../signal/segment.js";
@@ -79,10 +80,12 @@ export class ScanLocator implements Locator {
     this.matcher.learn(match);
     const { strokes, strokeOf } = match;
     const sections = sectionsOfStrokes(strokes);
-    // Where positions outrank the durations, the stroke is that of a twin, which may be printed otherwise.
+    const byPart = groupBy(sections.keys(), (stroke) => sections[stroke].part);
+    const places = new Map([...byPart.values()].flatMap((own) => own.map((stroke, place) => [stroke, place])));
+    // Where positions outrank the durations, the stroke is a twin's, and the part's own lies at the same place among its strokes.
     const parameters = indices.map((track, at) => {
-      const section = sections[strokeOf[track]];
-      return section?.part === parts[at] ? section.parameters : onlyParameters(strokes, parts[at]);
+      const stroke = byPart.get(parts[at] as string)?.[places.get(strokeOf[track]) ?? -1];
+      return stroke === undefined ? onlyParameters(strokes, parts[at]) : sections[stroke].parameters;
     });
     return {
       ...locatedIn(pieces, parts),

@@ -72,11 +72,6 @@ export class Scan {
     return this.survey.lasers.size;
   }
 
-  /** What the files state for each kind of vector of each part. */
-  get styles(): Pick<VectorBlock, "part" | "parameters">[] {
-    return this.survey.styles.map(({ part, parameters }) => ({ part: part.name, parameters }));
-  }
-
   /** The top of a layer above the plate, in mm. Slicers start z at 0, at one layer or in mid-air, so only steps count. */
   heightOf(layer: number): number | null {
     const { levels, layerHeight, firstLayer } = this;

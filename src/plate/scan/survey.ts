@@ -44,6 +44,14 @@ export interface Level {
   list: number;
 }
 
+/** In mm, without the jumps between hatches. */
+export function lengthOfBlock({ polyline, points }: Pick<CliVectors, "polyline" | "points">): number {
+  let length = 0;
+  for (let at = 2; at < points.length; at += polyline ? 2 : 4)
+    length += Math.sqrt((points[at] - points[at - 2]) ** 2 + (points[at + 1] - points[at - 1]) ** 2);
+  return length;
+}
+
 /** One pass over a plate's scan files: its parts and heights and, given a store, its vectors. */
 export class Survey {
   readonly parts: SurveyedPart[] = [];
@@ -133,14 +141,13 @@ export class Survey {
 
   private add(level: Level, tag: number, points: Float32Array): void {
     const { part, polyline } = this.styles[tag];
-    let length = 0;
     for (let at = 0; at < points.length; at += 2) {
       const [x, y] = [points[at], points[at + 1]];
       if (!(Math.abs(x) <= LIMITS.reach && Math.abs(y) <= LIMITS.reach))
         throw new InputError(`a point lies at ${x}, ${y} mm, which no machine reaches.`);
       addToBox(part.box, x, y);
-      if (polyline ? at > 0 : at % 4 === 2) length += Math.sqrt((x - points[at - 2]) ** 2 + (y - points[at - 1]) ** 2);
     }
+    const length = lengthOfBlock({ polyline, points });
     const vectors = polyline ? points.length / 2 - 1 : points.length / 4;
     part[polyline ? "segments" : "hatches"] += vectors;
     part.length += length;
