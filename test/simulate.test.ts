@@ -23,15 +23,15 @@ test("a build's files hold the layers that the library makes, with a plan, a tru
   const result = await cliJson(folder, "simulate", "--out", "cube", ...small, ...scenarios);
   expect(result).toMatchObject({ layers: 4, files: [1, 2, 3, 4].map((layer) => `layer_000${layer}.wav`) });
   expect(lines("cube/plan.csv")).toEqual([
-    "from,to,composition,tolerance",
-    "1,2,20,15",
-    "3,3,transition,15",
-    "4,4,50,15",
+    "from,to,composition,tolerance,power (W),speed (mm/s)",
+    "1,2,20,15,200,600",
+    "3,3,transition,15,200,600",
+    "4,4,50,15,200,600",
   ]);
   expect(lines("cube/manifest.csv")).toEqual([
-    "file,label,value (wt % Cu),build,layer",
-    "layer_0001.wav,20,20,1,1",
-    "layer_0004.wav,50,50,1,4",
+    "file,label,value (wt % Cu),build,layer,power (W),speed (mm/s)",
+    "layer_0001.wav,20,20,1,1,200,600",
+    "layer_0004.wav,50,50,1,4,200,600",
   ]);
   expect(lines("cube/truth.csv").slice(2)).toEqual([
     "layer_0002.wav,1,2,20,80 and 20,35,,0,0,false",
@@ -54,7 +54,7 @@ test("a build's files hold the layers that the library makes, with a plan, a tru
 
 test("several builds share one manifest, which prepare takes", async () => {
   await cliJson(folder, "simulate", "--out", "builds", ...small, "--build", "3", "--builds", "2");
-  expect(lines("builds/manifest.csv").at(-1)).toBe("build_4/layer_0004.wav,50,50,4,4");
+  expect(lines("builds/manifest.csv").at(-1)).toBe("build_4/layer_0004.wav,50,50,4,4,200,600");
   const prepared = await cliJson(folder, "prepare", "builds/manifest.csv", "--rig", "paper", "--out", "builds.dataset");
   expect(prepared.classes).toEqual({ 20: 16, 50: 8 });
 });
@@ -63,7 +63,11 @@ test("a plate has a plan by part, and its own scan file prints the same tracks",
   const parts = ["--part", "cube:block,size=2", "--part", "pin:cylinder,size=1,grade=80,x=9,y=4@2-3"];
   const build = ["--grades", "40", "--layers", "3", "--wrong", "60@3,part=pin"];
   await cliJson(folder, "simulate", "--out", "plate", ...parts, ...build, "--positions");
-  expect(lines("plate/plan.csv")).toEqual(["from,to,composition,tolerance,part", "1,3,40,20,", "2,3,80,20,pin"]);
+  expect(lines("plate/plan.csv")).toEqual([
+    "from,to,composition,tolerance,part,power (W),speed (mm/s)",
+    "1,3,40,20,,200,600",
+    "2,3,80,20,pin,200,600",
+  ]);
   expect(lines("plate/parts.csv")).toEqual(["part,x0,y0,x1,y1", "cube,-4.5,-1.5,-1.5,1.5", "pin,8,3,10,5"]);
   const recording = await openRecording(join(folder, "plate/layer_0002.wav"));
   await recording.close();
@@ -75,6 +79,32 @@ test("a plate has a plan by part, and its own scan file prints the same tracks",
   expect(named(again)).toEqual(named(first));
   expect(named(first).at(-1)).toEqual(["3", "pin", "contour", "60"]);
   expect(Math.max(...first.slice(1).map((row, index) => Math.abs(row[3] - again[index + 1][3])))).toBeLessThan(3);
+});
+
+test("the files state the planned parameters, and only tracks.csv the real ones", async () => {
+  const part = ["cube:block,size=1", "pin:cylinder,size=1,grade=80", "feet:support,size=1"];
+  const laser = ["285:700,grade=80", "120:900@2", "150:300,kind=contour,part=pin"];
+  const flags = { part, laser, grades: "40", layers: 3, offSpeed: ["1.1@3"], offPower: ["0.5@3"] };
+  await simulate({ out: join(folder, "sets"), ...parseScenarios(flags) });
+  expect(lines("sets/plan.csv").slice(1)).toEqual([
+    ...["1,1,40,20,,200,600", "2,2,40,20,,120,900", "3,3,40,20,,200,600"],
+    ...["1,1,80,20,pin,285,700", "2,2,80,20,pin,120,900", "3,3,80,20,pin,285,700"],
+  ]);
+  const setsIn = (name: string, layer: string) => {
+    const rows = lines(name, "tracks.csv").map((line) => line.split(","));
+    return [...new Set(rows.filter((row) => row[1] === layer).map((row) => `${row[4]} ${row.slice(-2)}`))];
+  };
+  const planned = ["cube 200,600", "pin 285,700", "pin 150,300", "feet 150,900"];
+  expect(setsIn("sets", "1")).toEqual(planned);
+  expect(setsIn("sets", "2")).toEqual(["cube 120,900", "pin 120,900", "pin 150,300", "feet 150,900"]);
+  expect(setsIn("sets", "3")).toEqual(["cube 100,660", "pin 142.5,770", "pin 75,330", "feet 75,990"]);
+
+  const reprint = { out: join(folder, "reprint"), scan: [join(folder, "sets/scan.cli")], grades: [40] };
+  await simulate(reprint);
+  expect(setsIn("reprint", "3")).toEqual(planned);
+  expect(lines("reprint/plan.csv")[1]).toBe("1,3,40,10,200,600");
+  expect(lines("reprint/manifest.csv")[1]).toBe("layer_0001.wav,40,40,1,1,,");
+  await expect(simulate({ ...reprint, lasers: [{ power: 100, speed: 250 }] })).rejects.toThrow(/scan file gives/);
 });
 
 test("a continuous recording has a pause after each layer", async () => {
@@ -117,6 +147,13 @@ test.each([
   [{ part: ["a:block,sise=3"] }, /Did you mean "size"/],
   [{ part: ["a:block,size=300"] }, /Layer 1 would last/],
   [{ plate: "mixed", wrong: ["60@part=peg"] }, /no part "peg"[\s\S]*pin/],
+  [{ laser: ["200"] }, /gives no power and speed/],
+  [{ laser: ["0:600"] }, /power in W is 0/],
+  [{ laser: ["200:600,kind=skin"] }, /"skin"[\s\S]*contour/],
+  [{ laser: ["200:600,grade=50"] }, /"50", which is not planned/],
+  [{ laser: ["200:600@26"] }, /first layer is 26/],
+  [{ offSpeed: ["0"] }, /factor on the speed is 0/],
+  [{ plate: "crossed" }, /Name each with --laser/],
   [{ late: ["50=1"] }, /No powder change leads to 50/],
   [{ late: ["60=5"] }, /no layer of 60/],
   [{ fouling: ["30"] }, /from 0 to 1/],

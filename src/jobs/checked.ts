@@ -70,6 +70,9 @@ export const simulate: typeof simulateJob = checked(simulateJob, [], {
   ...{ delay: "number", laserDelays: "list", speedError: "number", uneven: "number", echo: "number", heat: "number" },
   faults: "list",
   sensors: "list",
+  lasers: "list",
+  offSpeed: "list",
+  offPower: "list",
   sensorCreep: "list",
 });
 

@@ -34,6 +34,9 @@ export interface BuildSettings extends MachineSettings {
   fouling: readonly (InLayers & { amount: number })[];
   /** The share of tracks that are short. */
   shortTracks: readonly (InLayers & { amount: number })[];
+  /** Factors on the real speed and power, which no file states. Where two overlap, the last one holds. */
+  offSpeed: readonly (InLayers & { amount: number })[];
+  offPower: readonly (InLayers & { amount: number })[];
   recoater: readonly (InLayers & { part?: ShareOfLayer })[];
   faults: readonly (InLayers & SimulatedFault)[];
   /** Where two give the same change, the last one holds. */
@@ -53,6 +56,8 @@ export const DEFAULT_BUILD: BuildSettings = {
   creep: [],
   fouling: [],
   shortTracks: [],
+  offSpeed: [],
+  offPower: [],
   recoater: [],
   faults: [],
   sensors: [],
@@ -81,6 +86,11 @@ function toleranceOf({ grades, plate }: BuildSettings): number {
 
 export function heightOf({ grades, layers, height }: BuildSettings): number {
   return height ?? grades.length * layers;
+}
+
+/** In a transition, it is the grade that follows. */
+export function plannedGradeOf({ grades, layers }: BuildSettings, layer: number): Composition {
+  return grades[Math.floor((layer - 1) / layers)];
 }
 
 /** Only two different blends mix into another blend. */
@@ -159,6 +169,11 @@ export function buildLayers(given: Partial<BuildSettings> = {}, build = 1): Buil
         typeof melted === "number"
           ? clamp(melted + sum(settings.creep.map(reached)), Math.min(melted, 0), Math.max(melted, 100))
           : melted,
+      plannedGrade: plannedGradeOf(settings, layer),
+      off: {
+        power: settings.offPower.findLast(holds)?.amount ?? 1,
+        speed: settings.offSpeed.findLast(holds)?.amount ?? 1,
+      },
       patches: settings.wrong.filter(holds),
       lost: settings.lost.filter(holds),
       shortTracks: settings.shortTracks.findLast(holds)?.amount ?? 0,

@@ -2,6 +2,7 @@ import { InputError } from "../base/errors.js";
 import { count, listOf } from "../base/wording.js";
 import { whole } from "../signal/typed-values.js";
 import { type BuildSettings, firstLayers, heightOf, type InLayers } from "./build.js";
+import { checkLaserUse } from "./check-lasers.js";
 import { checkPartName, checkPlate } from "./check-plate.js";
 import { faultName, SENSOR_FAULTS, SENSORS, type SimulatedFault, WIRING_FAULTS } from "./faults.js";
 import { ORDERS } from "./layer-settings.js";
@@ -114,6 +115,7 @@ export function checkSettings(settings: BuildSettings, names: readonly string[],
   if (!ORDERS.includes(settings.order))
     throw new InputError(`The order is "${settings.order}".\nThe orders are ${listOf(ORDERS)}.`);
   checkPlate(plate, names, hasScan);
+  checkLaserUse(settings, names, hasScan);
   if (lost.some(({ tail }) => tail !== undefined))
     throw new InputError("Tracks are lost whole, and not their last share.");
   for (const composition of [
@@ -128,5 +130,7 @@ export function checkSettings(settings: BuildSettings, names: readonly string[],
   for (const fault of faults) checkFault(fault);
   for (const place of [wrong, creep, fouling, shortTracks, recoater, faults, sensors, lost, plate].flat())
     checkPlace(place, heightOf(settings), names);
+  for (const { layers } of [...settings.lasers, ...settings.offSpeed, ...settings.offPower])
+    checkPlace({ layers }, heightOf(settings), names);
   checkChanges(settings);
 }

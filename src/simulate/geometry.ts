@@ -1,15 +1,16 @@
 import { range } from "../base/lists.js";
 import type { Composition } from "./process.js";
 
+export const KINDS = ["hatch", "contour", "support"] as const;
+
 /** What the laser draws without going off. */
 export interface Path {
   part: string;
-  kind: "hatch" | "contour" | "support";
+  kind: (typeof KINDS)[number];
   /** x and y of each point, in mm. */
   points: readonly number[];
-  /** In mm/s. Without it, the alloy's own. */
+  /** In mm/s and as a share of 200 W, where its part or its scan file gives them. */
   speed?: number;
-  /** As a share of the power of the hatches. */
   power?: number;
 }
 
@@ -36,14 +37,13 @@ export interface PlatePart {
   contours?: number;
   /** Its core is hatched in every nth layer only, and its skin in all. */
   core?: number;
-  /** In mm/s, and as a share of the usual power. Supports have 900 and 0.75; all else 600 and 1. */
+  /** In mm/s, and as a share of 200 W. Supports have 900 and 0.75; all else 600 and 1. */
   speed?: number;
   power?: number;
 }
 
 export const DEFAULT_SIZE = 5;
-export const BLEND_SPEED = 600;
-export const SUPPORT = { speed: 900, power: 0.75 };
+export const CUBE = "cube";
 const TURN = (67 * Math.PI) / 180;
 /** In mm. */
 const PART_GAP = 4;
@@ -109,9 +109,7 @@ function strutsOf({ x, y, radius }: Section): Section[] {
 }
 
 function partPaths(part: PlatePart, section: Section, layer: number): Path[] {
-  const { name, shape, hatch = shape === "support" ? 1 : 0.1, contours = 1, core = 1 } = part;
-  const usual = shape === "support" ? SUPPORT : { speed: BLEND_SPEED, power: 1 };
-  const { speed = usual.speed, power = usual.power } = part;
+  const { name, shape, hatch = shape === "support" ? 1 : 0.1, contours = 1, core = 1, speed, power } = part;
   const drawn = (kind: Path["kind"], lines: number[][]): Path[] =>
     lines.map((points) => ({ part: name, kind, points, speed, power }));
   const angle = (layer - 1) * TURN;
@@ -158,7 +156,7 @@ export function platePaths(plate: readonly PlatePart[], layer: number): Path[] {
 export function cubePaths(tracks: number): Path[] {
   return range(tracks).map((track) => {
     const [x, y] = [((track % 2 === 0 ? 1 : -1) * CUBE_TRACK) / 2, (track - (tracks - 1) / 2) * CUBE_HATCH];
-    return { part: "cube", kind: "hatch", points: [-x, y, x, y] };
+    return { part: CUBE, kind: "hatch", points: [-x, y, x, y] };
   });
 }
 

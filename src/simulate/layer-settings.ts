@@ -1,6 +1,7 @@
 import { Random } from "../base/random.js";
 import type { SimulatedFault } from "./faults.js";
 import type { Path, PlatePart } from "./geometry.js";
+import type { Factors, Laser } from "./laser.js";
 import type { Composition, ProcessName } from "./process.js";
 import type { Selection, ShareOfLayer } from "./selection.js";
 import type { SensorChanges } from "./sensors.js";
@@ -18,6 +19,8 @@ export interface MachineSettings {
   /** The parts. Without any, a layer is `tracks` tracks of a cube. */
   plate: readonly PlatePart[];
   tracks: number;
+  /** The planned power and speed. The last that matches holds. */
+  lasers: readonly Laser[];
   /** Seconds that sound takes from the plate's middle to the microphone. */
   delay: number;
   /** Scales how the signals vary over the plate: 0 is not at all. */
@@ -37,13 +40,17 @@ export interface MachineSettings {
 }
 
 export const DEFAULT_MACHINE: MachineSettings = {
-  ...{ seed: 1, process: "paper", drift: 1, plate: [], tracks: 50, echo: 0, heat: 0 },
+  ...{ seed: 1, process: "paper", drift: 1, plate: [], tracks: 50, lasers: [], echo: 0, heat: 0 },
   ...{ delay: 0.0003, uneven: 0, speedError: 0, laserDelays: [0, 0], order: "listed", positions: false },
 };
 
 export interface LayerSettings extends Partial<MachineSettings> {
   /** What is melted, except in parts that have a grade of their own. */
   composition: Composition;
+  /** The grade that the laser is set for, where that is not what is melted. */
+  plannedGrade?: Composition;
+  /** How far the laser really runs from what is planned. */
+  off?: Factors;
   build?: number;
   layer?: number;
   /** Printed in place of the plate's shapes. */

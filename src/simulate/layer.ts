@@ -3,6 +3,7 @@ import type { Random } from "../base/random.js";
 import { clamp } from "../base/statistics.js";
 import { duration } from "../base/wording.js";
 import { Card, type Channels, LONGEST_MELT, RATE } from "./card.js";
+import { levelUnder, processUnder } from "./energy.js";
 import { applyFault } from "./faults.js";
 import { addGas, GAS_DEVIATION } from "./gas.js";
 import { pointAlong } from "./geometry.js";
@@ -11,7 +12,7 @@ import { type FullSettings, type LayerSettings, stream, withDefaults } from "./l
 import { addRecoater, clip, drawMachine, FULL_SCALE, type Machine, record, TRIGGER_HIGH } from "./machine.js";
 import { melt, RING_DOWN } from "./melt.js";
 import { mirrorPositions } from "./positions.js";
-import { type Composition, drawVariation, meltProcess, PRINTERS, type Printer, type Process, vary } from "./process.js";
+import { type Composition, drawVariation, PRINTERS, type Printer, type Process, vary } from "./process.js";
 import { stretchOf } from "./selection.js";
 import { UNCHANGED } from "./sensors.js";
 import { LEAD, layerTracks, type Track } from "./tracks.js";
@@ -34,13 +35,13 @@ function machineOf(settings: FullSettings): Machine {
   return drawMachine(PRINTERS[settings.process], stream(settings, "machine"), settings.drift);
 }
 
-function scatteredProcess(printer: Printer, composition: Composition, random: Random): Process {
+function scatteredProcess(printer: Printer, composition: Composition, track: Track, random: Random): Process {
   const unevenness = random.normal(0, SEGREGATION);
   const isMixture = typeof composition === "number" && composition > 0 && composition < 100;
   const melted = isMixture
     ? clamp(composition + (unevenness * Math.sqrt(composition * (100 - composition))) / 50, 0, 100)
     : composition;
-  return vary(meltProcess(printer, melted), drawVariation(printer, random, 1));
+  return vary(processUnder(printer, melted, track), drawVariation(printer, random, 1));
 }
 
 function flightOf({ delay, uneven }: FullSettings, x: number): number {
@@ -59,11 +60,12 @@ function printTrack(card: Card, track: Track, settings: FullSettings, conditions
     for (let left = whole; left > 0; ) {
       const length = Math.ceil(left / Math.ceil(left / LONGEST_MELT));
       const [x, y] = pointAlong(track.points, (done + length / 2) / track.length);
-      const process = vary(scatteredProcess(printer, composition, random), warmed);
-      const light = (track.power ?? 1) * Math.exp(-uneven * LIGHT_FALL * y);
+      const process = vary(scatteredProcess(printer, composition, track, random), warmed);
+      const level = levelUnder(composition, track);
+      const light = level * Math.exp(-uneven * LIGHT_FALL * y);
       process.reflection *= light;
       process.spikeHeight *= light;
-      process.loudness *= (track.power ?? 1) * Math.exp(-uneven * SOUND_FALL * x);
+      process.loudness *= level * Math.exp(-uneven * SOUND_FALL * x);
       const [start, flight] = [track.start + done, flightOf(settings, x)];
       melt(card, { process, modes: printer.modes, start, length, flight, isCold: done === 0 }, random);
       done += length;

@@ -5,6 +5,7 @@ import { PART_NUMBERS } from "./check-plate.js";
 import type { GivenBuild } from "./complete-build.js";
 import { SENSORS, type SimulatedFault } from "./faults.js";
 import type { PlatePart } from "./geometry.js";
+import type { Laser } from "./laser.js";
 import { ALLOYS, type Alloy, type Composition } from "./process.js";
 import type { Selection } from "./selection.js";
 
@@ -24,6 +25,9 @@ export interface TypedScenarios {
   lose?: string[];
   plate?: string;
   part?: string[];
+  laser?: string[];
+  offSpeed?: string[];
+  offPower?: string[];
   delay?: string;
   laserDelays?: string;
 }
@@ -98,6 +102,24 @@ function parsePart(text: string): PlatePart {
   };
 }
 
+/** Reads POWER:SPEED,KEY=VALUE,…@LAYERS. */
+function parseLaser(text: string): Laser {
+  const [what, place] = inWholeLayers(text);
+  const [set, ...pairs] = what.split(",");
+  const numbers = set.split(":");
+  if (numbers.length !== 2)
+    throw new InputError(`"${text}" gives no power and speed.\nWrite 200:800 for 200 W and 800 mm/s.`);
+  const { grade, kind, part } = parsePairs(pairs, `"${text}"`, ["grade", "kind", "part"]);
+  return {
+    power: quantity(numbers[0], `The power in "${text}"`, { w: 1 }),
+    speed: quantity(numbers[1], `The speed in "${text}"`, { "mm/s": 1 }),
+    ...(grade !== undefined && { grade: parseComposition(grade) }),
+    ...(kind !== undefined && { kind: kind.toLowerCase() as Laser["kind"] }),
+    ...(part !== undefined && { part }),
+    ...place,
+  };
+}
+
 /** Milliseconds, unless another unit is typed, as seconds. */
 function parseDelay(text: string): number {
   return quantity(text, "A delay", { s: 1000, ms: 1, us: 0.001, µs: 0.001 }) / 1000;
@@ -152,7 +174,7 @@ export function parseScenarios<Flags extends TypedScenarios>(
   flags: Flags,
 ): Omit<Flags, keyof TypedScenarios> & GivenBuild {
   const { grades, wrong, late = [], early = [], creep, fouling, shortTracks, recoater, fault, ...rest } = flags;
-  const { sensor, sensorCreep, lose, plate, part, delay, laserDelays, ...others } = rest;
+  const { sensor, sensorCreep, lose, plate, part, delay, laserDelays, laser, offSpeed, offPower, ...others } = rest;
   if (plate && part) throw new InputError("--plate gives all of the parts.\nLeave out --plate or --part.");
   const changes = [...late.map((text) => parseChange(text, 1)), ...early.map((text) => parseChange(text, -1))];
   return {
@@ -169,6 +191,9 @@ export function parseScenarios<Flags extends TypedScenarios>(
     sensorCreep: sensorCreep?.map(parseSensor),
     lost: lose?.map(parsePlace),
     plate: part?.map(parsePart) ?? (plate as GivenBuild["plate"]),
+    lasers: laser?.map(parseLaser),
+    offSpeed: offSpeed?.map(parseAmount),
+    offPower: offPower?.map(parseAmount),
     delay: delay === undefined ? undefined : parseDelay(delay),
     laserDelays: laserDelays?.split(",").map(parseDelay) as [number, number] | undefined,
   };

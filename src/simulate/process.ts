@@ -140,10 +140,11 @@ function blendProcess({ trends, bend }: Printer, copper: number): Process {
   });
 }
 
-/** Alloys that lie off the line of blends, each at its own scan speed in mm/s, and in all else `like` a blend. */
+/** Alloys that lie off the line of blends, each at its own power in W and speed in mm/s, and in all else `like` a blend. */
 export const ALLOYS = {
   // At 125 W the pool is shallow and calm: little vapour, few collapses, and a small pool that rings fast.
   "316L": {
+    power: 125,
     speed: 750,
     like: 0,
     process: {
@@ -153,6 +154,7 @@ export const ALLOYS = {
   },
   // A deep, steady keyhole that traps the light. Its levels are those of the lean blends, so only its shape betrays it.
   IN718: {
+    power: 200,
     speed: 600,
     like: 30,
     process: {
@@ -161,13 +163,14 @@ export const ALLOYS = {
   },
   // As reflective as the rich blends, but with a loud, spattering plume.
   AlSi10Mg: {
+    power: 200,
     speed: 700,
     like: 80,
     process: {
       ...{ loudness: 0.17, brightness: 0.75, pitch: 1.14, poolFrequency: 7500, collapseRate: 3000, spikeDecay: 90e-6 },
     },
   },
-} satisfies Record<string, { speed: number; like: number; process: Partial<Process> }>;
+} satisfies Record<string, { power: number; speed: number; like: number; process: Partial<Process> }>;
 
 export type Alloy = keyof typeof ALLOYS;
 

@@ -1,5 +1,6 @@
 import type { VectorBlock } from "../plate/scan/scan.js";
-import { BLEND_SPEED, type Path, type PlatePart, SUPPORT } from "./geometry.js";
+import type { Path, PlatePart } from "./geometry.js";
+import { NOMINAL, usualSet } from "./laser.js";
 
 /** In an `.ilt`, "st" opens the names of supports, and those of contours end in "k" or "kv". */
 function kindOf({ kind }: VectorBlock): Path["kind"] {
@@ -22,9 +23,8 @@ function joinHatches(points: Float32Array): number[][] {
 export function scanPaths(blocks: readonly VectorBlock[], plate: readonly PlatePart[] = []): Path[] {
   return blocks.flatMap((block) => {
     const kind = kindOf(block);
-    const usual = kind === "support" ? SUPPORT : { speed: BLEND_SPEED, power: 1 };
-    const { speed = block.parameters.speed ?? usual.speed, power = usual.power } =
-      plate.find(({ name }) => name === block.part) ?? {};
+    const { speed: statedSpeed = usualSet(kind).speed, power: watts = usualSet(kind).power } = block.parameters;
+    const { speed = statedSpeed, power = watts / NOMINAL.power } = plate.find(({ name }) => name === block.part) ?? {};
     const lines = block.polyline ? [[...block.points]] : joinHatches(block.points);
     return lines
       .filter(({ length }) => length >= 4)

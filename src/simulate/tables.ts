@@ -5,6 +5,8 @@ import { PAPER_RIG } from "../signal/rig.js";
 import { type BuildLayer, type BuildSettings, partPlanOf, planOf } from "./build.js";
 import { faultName } from "./faults.js";
 import { DEFAULT_SIZE, type PlatePart, placeParts, pointAlong } from "./geometry.js";
+import { NOMINAL, sharedSet } from "./laser.js";
+import { withSets } from "./plan-sets.js";
 import { MILLIMETRES_A_VOLT } from "./positions.js";
 import type { Track } from "./tracks.js";
 
@@ -14,9 +16,14 @@ export type WrittenLayer = BuildLayer & { file: string };
 /** The room in mm that a part's rectangle leaves around it. */
 const CLEARANCE = 0.5;
 
-export function planTable(settings: BuildSettings): string {
+const SET_COLUMNS = ["power (W)", "speed (mm/s)"];
+
+/** With somebody's scan file, the rows state the set for the vectors of which that file states none. */
+export function planTable(settings: BuildSettings, hasScan: boolean): string {
   const ofParts = partPlanOf(settings);
-  const rows = [...(settings.isAllOwnGrades ? [] : planOf(settings)), ...ofParts];
+  const rows = [...(settings.isAllOwnGrades ? [] : planOf(settings)), ...ofParts].flatMap((row) =>
+    hasScan ? [{ ...row, ...NOMINAL }] : withSets(row, settings),
+  );
   const columns = [
     "from",
     "to",
@@ -25,8 +32,8 @@ export function planTable(settings: BuildSettings): string {
     ...(ofParts.length > 0 ? (["part"] as const) : []),
   ] as const;
   return csvTable(
-    columns,
-    rows.map((row) => columns.map((column) => row[column])),
+    [...columns, ...SET_COLUMNS],
+    rows.map((row) => [...columns.map((column) => row[column]), row.power, row.speed]),
   );
 }
 
@@ -66,12 +73,14 @@ function meltedCells(melts: Track["melts"]): Cell[] {
   ];
 }
 
-export const MANIFEST_COLUMNS = ["file", "label", "value (wt % Cu)", "build", "layer"];
+export const MANIFEST_COLUMNS = ["file", "label", "value (wt % Cu)", "build", "layer", ...SET_COLUMNS];
 
 /** A row only where all of the layer melted the planned grade, so that no label is false. */
 export function manifestRows({ file, planned, build, layer }: WrittenLayer, tracks: readonly Track[]): Cell[][] {
   const isAsPlanned = tracks.every(({ melts }) => melts.every(({ composition }) => composition === planned));
-  return isAsPlanned ? [[file, planned, typeof planned === "number" ? planned : "", build, layer]] : [];
+  const set = sharedSet(tracks.map((track) => track.planned));
+  const value = typeof planned === "number" ? planned : "";
+  return isAsPlanned ? [[file, planned, value, build, layer, set?.power, set?.speed]] : [];
 }
 
 export const TRUTH_COLUMNS = "file build layer planned composition value faults fouling shortTracks recoater".split(
@@ -92,11 +101,15 @@ export function truthRow(settings: WrittenLayer, tracks: readonly Track[]): Cell
   ];
 }
 
-export const TRACK_COLUMNS = "build layer start samples part kind x y composition value".split(" ");
+export const TRACK_COLUMNS = [
+  ..."build layer start samples part kind x y composition value".split(" "),
+  ...SET_COLUMNS,
+];
 
 export function trackRows({ build, layer }: WrittenLayer, tracks: readonly Track[]): Cell[][] {
-  return tracks.map(({ start, length, part, kind, points, melts }) => [
+  return tracks.map(({ start, length, part, kind, points, melts, planned, off }) => [
     ...[build, layer, start, length, part, kind],
     ...[...pointAlong(points, 0.5).map(rounded), ...meltedCells(melts)],
+    ...[planned.power * off.power, planned.speed * off.speed].map(rounded),
   ]);
 }

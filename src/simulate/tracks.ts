@@ -1,13 +1,22 @@
 import { groupBy } from "../base/lists.js";
 import type { Random } from "../base/random.js";
+import type { ParameterSet } from "../plate/parameters.js";
 import { RATE } from "./card.js";
-import { BLEND_SPEED, cubePaths, lengthOf, type Path, platePaths } from "./geometry.js";
+import { cubePaths, KINDS, lengthOf, type Path, platePaths } from "./geometry.js";
+import { type Factors, plannedSet } from "./laser.js";
 import { type FullSettings, type LayerSettings, stream, withDefaults } from "./layer-settings.js";
-import { ALLOYS, type Composition } from "./process.js";
+import type { Composition } from "./process.js";
 import { headOf, select } from "./selection.js";
 
+/** A path with the parameters that the files state for it. */
+export interface PlannedPath extends Omit<Path, "power" | "speed"> {
+  planned: ParameterSet;
+}
+
 /** One laser-on run, as it is printed. */
-export interface Track extends Path {
+export interface Track extends PlannedPath {
+  /** The real power and speed, as factors on the planned ones. */
+  off: Factors;
   /** Its place among the layer's paths, some of which may be lost or too short to show. */
   index: number;
   /** In samples. */
@@ -23,13 +32,21 @@ export const LEAD = 240;
 const SETTLING = 220;
 const JUMP_SPEED = 4000;
 const SHORTEST_CUT = 0.001 * RATE;
-const KINDS: Path["kind"][] = ["hatch", "contour", "support"];
 
-export function pathsOf({ paths, plate, tracks, layer = 1 }: FullSettings): readonly Path[] {
-  return paths ?? (plate.length > 0 ? platePaths(plate, layer) : cubePaths(tracks));
+function gradesOfParts({ plate }: FullSettings): Map<string, Composition> {
+  return new Map(plate.flatMap(({ name, grade }) => (grade === undefined ? [] : [[name, grade] as const])));
 }
 
-function inOrder(settings: FullSettings): readonly Path[] {
+export function pathsOf(settings: FullSettings): readonly PlannedPath[] {
+  const { paths, plate, tracks, layer = 1, composition, plannedGrade = composition } = settings;
+  const grades = gradesOfParts(settings);
+  return (paths ?? (plate.length > 0 ? platePaths(plate, layer) : cubePaths(tracks))).map((path) => {
+    const { part, kind, points } = path;
+    return { part, kind, points, planned: plannedSet(path, grades.get(part) ?? plannedGrade, settings) };
+  });
+}
+
+function inOrder(settings: FullSettings): readonly PlannedPath[] {
   if (settings.order === "listed") return pathsOf(settings);
   const parts = [...groupBy(pathsOf(settings), ({ part }) => part).values()];
   return (settings.order === "reversed" ? parts.reverse() : stream(settings, "order").shuffle(parts)).flat();
@@ -54,8 +71,8 @@ function jumpBetween({ points: from }: Path, { points: to }: Path): number {
 /** The truth of a layer: when each track is printed, where, and of what. It makes no signal, and so costs little. */
 export function layerTracks(given: LayerSettings): Track[] {
   const settings = withDefaults(given);
-  const { plate, patches = [], lost = [], shortTracks = 0, speedError, laserDelays } = settings;
-  const grades = new Map(plate.flatMap(({ name, grade }) => (grade === undefined ? [] : [[name, grade] as const])));
+  const { off = { power: 1, speed: 1 }, patches = [], lost = [], shortTracks = 0, speedError, laserDelays } = settings;
+  const grades = gradesOfParts(settings);
   const paths = inOrder(settings);
   const patched = patches.map((patch) => new Set(select(paths, patch)));
   const missing = new Set(lost.flatMap((selection) => select(paths, selection)));
@@ -64,24 +81,23 @@ export function layerTracks(given: LayerSettings): Track[] {
 
   const tracks: Track[] = [];
   for (const [index, path] of paths.entries()) {
-    const planned = grades.get(path.part) ?? settings.composition;
+    const powder = grades.get(path.part) ?? settings.composition;
     const own = patches.filter((_, patch) => patched[patch].has(path));
-    const main = own.findLast(({ tail = 1 }) => tail === 1)?.composition ?? planned;
-    const speed = path.speed ?? (typeof main === "number" ? BLEND_SPEED : ALLOYS[main].speed);
     const error = errorOfKind[KINDS.indexOf(path.kind)] + random.normal(0, speedError);
-    const seconds = lengthOf(path.points) / (speed * Math.exp(error)) - laserDelays[0] + laserDelays[1];
+    const speed = off.speed * Math.exp(error);
+    const seconds = lengthOf(path.points) / (path.planned.speed * speed) - laserDelays[0] + laserDelays[1];
     const length = Math.round(cutShort(Math.max(0, seconds * RATE), shortTracks, random));
     if (length === 0 || missing.has(path)) continue;
 
-    let melts = [{ composition: planned, length }];
+    let melts = [{ composition: powder, length }];
     for (const patch of own) {
       const head = headOf(length, patch);
       if (head < length) melts = [...firstOf(melts, head), { composition: patch.composition, length: length - head }];
     }
     const before = tracks.at(-1);
     const start = before ? before.start + before.length + jumpBetween(before, path) : LEAD;
-    const { part, kind, points, power } = path;
-    tracks.push({ part, kind, points, speed, power, index, start, length, melts });
+    const { part, kind, points, planned } = path;
+    tracks.push({ part, kind, points, planned, off: { power: off.power, speed }, index, start, length, melts });
   }
   return tracks;
 }

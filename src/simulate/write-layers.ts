@@ -43,7 +43,7 @@ function checkContinuousSize(layers: readonly BuildLayer[], scan?: Scan): void {
 
 /** What an engineer has before printing: the plan, and for a plate its scan file and the places of its parts. */
 async function writeIntent(folder: string, settings: BuildSettings, { scan, layerHeight }: Printing): Promise<void> {
-  await writeFile(join(folder, "plan.csv"), tables.planTable(settings));
+  await writeFile(join(folder, "plan.csv"), tables.planTable(settings, scan !== undefined));
   if (settings.positions) await writeFile(join(folder, "rig.yaml"), tables.POSITION_RIG);
   if (scan || settings.plate.length === 0) return;
   await writeFile(join(folder, "parts.csv"), tables.partsTable(settings.plate));

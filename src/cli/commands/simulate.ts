@@ -13,6 +13,8 @@ Each scenario may be given several times. WHERE is all, 7 or 7-9; without it, a 
 part=NAME, every=5 (each fifth track), first=2 (from that track on) and last=25 (per cent of each track).
 A part is NAME:SHAPE with settings and layers, as in cone:cylinder,size=3.5,top=0.8@1-20. The shapes are block,
 cylinder, tube, lattice and support; the settings size, top, x, y, hatch (mm), contours, core, speed, power and grade.
+--laser takes, after commas, grade=G (the planned one), kind=hatch, contour or support, and part=NAME, as in
+150:300,kind=contour@1-20. The last that matches holds, and one without a kind leaves supports alone.
 A composition is wt % of copper, or 316L, IN718 or AlSi10Mg. A fault is swapped, stuck-trigger, or optical- or
 acoustic- before dead, dropout, clipped, noisy or gain; the last three take an amount: optical-gain=1.4.
 A sensor change is a factor (optical-gain, acoustic-gain, light, noise, machine-tone), tilt in dB per 50 kHz, hum,
@@ -67,9 +69,13 @@ export const simulateCommand: Command = command(
   .option("--delay <ms>", "how late the sound arrives (default: 0.3)")
   .option("--echo <share>", "the chamber's echoes, as a share of the melt's direct sound (default: 0)", asNumber)
   .option("--heat <factor>", "let heat build up in each layer and with height (default: 0)", asNumber)
+  .option("--laser <power:speed@where>", "the planned W and mm/s (default: 200:600)", collect)
   .optionsGroup("Plates:")
   .option("--part <name:shape@where>", "print this part, in place of the cube", collect)
-  .option("--plate <name>", "print ready-made parts: mixed, or calibration (each grade in two places)")
+  .option(
+    "--plate <name>",
+    "print ready-made parts: mixed, calibration (each grade twice) or crossed (at each --laser)",
+  )
   .option("--scan <files...>", "print these .cli or .ilt files; --part NAME:grade=60 gives a part its powder")
   .option("--positions", "record the mirrors' x and y too, and write rig.yaml")
   .option("--layer-height <mm>", "in the scan file that is written (default: 0.03)", asNumber)
@@ -85,6 +91,8 @@ export const simulateCommand: Command = command(
   .option("--creep <wt%@where>", "let the blend gain this much copper, layer by layer", collect)
   .option("--fouling <share@where>", "let the optical window lose this share of light, layer by layer", collect)
   .option("--short-tracks <share@where>", "cut this share of tracks short, down to 1 ms", collect)
+  .option("--off-speed <factor@where>", "scan faster or slower than the files state", collect)
+  .option("--off-power <factor@where>", "melt with more or less power than the files state", collect)
   .option("--recoater <where>", "add the noise of the recoater", collect)
   .option("--fault <fault@where>", "spoil a sensor or the wiring", collect)
   .option("--sensor <change=amount@where>", "change a sensor that still works", collect)
