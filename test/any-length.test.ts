@@ -65,7 +65,7 @@ describe("lines of any length, whose class is a transient", () => {
     expect(sum(windows.map(({ length }) => length))).toBe(1000);
     expect(windows.map(({ time }) => time)).toEqual(windows.map(({ start }) => start / 100_000));
     const { stdout } = await runCli(folder, "predict", "lines.model", "150.csv", "--by", "track");
-    expect(stdout).toMatch(/^file,start,label,.*,length,track,time,unit,p_solid,p_void\r?\n150.csv,0,solid,/);
+    expect(stdout).toMatch(/^file,start,label,.*,length,track,time,unit,novelty,p_solid,p_void\r?\n150.csv,0,solid,/);
   });
 });
 

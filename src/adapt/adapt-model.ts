@@ -203,7 +203,8 @@ export async function adaptModel(model: Model, known: Dataset, run: ScalesRun): 
       usual: { ...scale.usual, misfit: 2 * scale.usual.misfit + scale.centre.length / windows.length },
     }),
   }));
-  const adapted: Fitted = { ...fitted, scales };
+  // The neighbours are windows from the old sensors, so the shifted bands give the novelty.
+  const adapted: Fitted = { ...fitted, scales, neighbours: undefined };
   if (adapted.head === "fusion" && adapted.experts) {
     const gains = adapted.experts.gains.map(
       (gain, sensor) => gain * Math.exp(-shift[sensor * layout.stride + layout.bands] / 2),

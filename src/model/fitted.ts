@@ -1,6 +1,7 @@
 import type { Network } from "../network/architecture.js";
 import type { Grade } from "../plate/grade.js";
 import type { Experts, Scale } from "./fusion/fusion-model.js";
+import type { Neighbours } from "./novelty/neighbours.js";
 import type { Forest } from "./trees/forest.js";
 import type { EncoderScale } from "./version-1/encoder-model.js";
 
@@ -9,6 +10,8 @@ export type Fitted = {
   embeddingWidth: number;
   /** None in a model of version 1. */
   scales: Scale[];
+  /** Only in a `fusion` model of one grade. Without them, the scales give the novelty. */
+  neighbours?: Neighbours;
 } & (
   | { head: "fusion"; experts: Experts | null }
   | { head: "softmax"; network: Network }
@@ -16,8 +19,11 @@ export type Fitted = {
   | { head: "encoder"; network: Network; encoderScales: EncoderScale[] }
 );
 
-/** What verdicts need. Where they rest on the bands' value, the experts would only refine labels, at 20 times the cost. */
-export function forVerdicts(fitted: Fitted, grades: readonly Grade[]): Fitted {
+/**
+ * What verdicts need, which is never the neighbours. Where they rest on the bands' value, the experts would only refine
+ * labels, at 20 times the cost.
+ */
+export function forVerdicts({ neighbours: _, ...fitted }: Fitted, grades: readonly Grade[]): Fitted {
   const restsOnBands = fitted.head === "fusion" && grades[0].value !== null && !fitted.experts?.centres;
   return restsOnBands ? { ...fitted, experts: null } : fitted;
 }

@@ -19,6 +19,7 @@ const COLUMNS = [
   "track",
   "time",
   "unit",
+  "novelty",
 ];
 
 function csvRow(row: WindowPrediction, { grades, unit }: Model): string {
@@ -33,6 +34,7 @@ function csvRow(row: WindowPrediction, { grades, unit }: Model): string {
     track,
     time,
     unit,
+    rounded(row.novelty),
     ...grades.map((_, grade) => rounded(probabilities[grade] ?? null)),
   ]);
 }

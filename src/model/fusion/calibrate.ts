@@ -117,6 +117,8 @@ export interface Decision {
   sensorValues: number[];
   /** The value if the sensors are as they were in calibration. */
   reading: number;
+  /** The distance or a sensor's gain, whichever is the larger share of its limit. */
+  novelty: number;
   /** Whether the features are far from every grade, whatever the gains. */
   isStrange: boolean;
   /** The sensors whose level is further off than is harmless. */
@@ -130,14 +132,15 @@ export function decide(
   const { weight, doubt, lines, distanceLimits, distancePower, gainLimits } = calibration;
   const values = lines.map(([offset, slope], reader) => offset + slope * readings[reader]);
   const alone = gains.length > 1 ? gains.length : 0;
+  const limit = distanceLimits[nearest] * Math.max(length, FEWEST_SAMPLES) ** distancePower;
+  const gainShares = gains.map((gain, sensor) => Math.abs(gain) / gainLimits[nearest * gains.length + sensor]);
   return {
     probabilities: blended([tempered(logits)], [weight], doubt),
     value: values[0] ?? Number.NaN,
     sensorValues: values.slice(1, 1 + alone),
     reading: values[1 + alone] ?? Number.NaN,
-    isStrange: !(distance <= distanceLimits[nearest] * Math.max(length, FEWEST_SAMPLES) ** distancePower),
-    offGain: gains.flatMap((gain, sensor) =>
-      Math.abs(gain) > gainLimits[nearest * gains.length + sensor] ? sensor : [],
-    ),
+    novelty: Math.max(Math.sqrt(Math.max(distance, 0) / limit), ...gainShares),
+    isStrange: !(distance <= limit),
+    offGain: gainShares.flatMap((share, sensor) => (share > 1 ? sensor : [])),
   };
 }

@@ -3,6 +3,7 @@ import type { Dataset } from "../../dataset/dataset.js";
 import { foldsOf, NO_SPLIT, type Split, type SplitMode } from "../../dataset/split.js";
 import { wholeTracks, windowsOf } from "../../dataset/windows.js";
 import type { Fit } from "../fit.js";
+import { fitNeighbours } from "../novelty/fit-neighbours.js";
 import { fitExperts, tryExperts } from "./experts/fit-experts.js";
 import { EXPERTS } from "./experts/learners.js";
 import { expertSensitivity } from "./experts/sensitivity.js";
@@ -69,9 +70,10 @@ export async function fitFusion(dataset: Dataset, run: ScalesRun & { split: Spli
   const bands = await fitScales(dataset, folds, wholeTracks(dataset), run);
   const { scales } = bands;
   const { experts, heldOut } = await withExperts(dataset, bands.heldOut, { folds, shortest: scales[0].shortest }, run);
+  const neighbours = dataset.grades.length === 1 ? await fitNeighbours(dataset, folds, run) : undefined;
   const inTurn = `The score is from ${folds.length} such folds; the model was then trained on all the data.`;
   return {
-    fitted: { head: "fusion", scales, experts, embeddingWidth: dataset.grades.length },
+    fitted: { head: "fusion", scales, experts, neighbours, embeddingWidth: dataset.grades.length },
     history: [],
     trained: windowsOf(dataset, undefined, 1),
     split: run.split === "none" ? NO_SPLIT : { kind: folds[0].kind, method: `${folds[0].method} ${inTurn}` },

@@ -2,8 +2,9 @@ import { Arena } from "../../base/wasm.js";
 import type { Grade } from "../../plate/grade.js";
 import type { Rig } from "../../signal/rig.js";
 import { addScaled, rowsOf } from "../algebra.js";
+import { type Neighbours, noveltyReader } from "../novelty/neighbours.js";
 import type { Prediction } from "../scoring/prediction.js";
-import { BandFeatures } from "./band-features.js";
+import { BandFeatures, BandLayout } from "./band-features.js";
 import { BandReader } from "./band-reader.js";
 import { decide } from "./calibrate.js";
 import { diagnose, gainFault } from "./diagnose.js";
@@ -11,11 +12,34 @@ import { expertReader } from "./experts/expert-reader.js";
 import type { Experts, Scale } from "./fusion-model.js";
 import { scaleOf } from "./scales.js";
 
-/** Reads a window of any length by the bands of its scale, and by the experts if it is long enough for them. */
+type BandPredictor = (measured: Float32Array, length: number) => Prediction & { logits: Float32Array };
+
+/** Reads the band features of a window of `length` samples, as `BandFeatures` measured them, by one scale. */
+export function bandPredictor(scale: Scale, sensors: readonly string[], arena: Arena): BandPredictor {
+  const layout = new BandLayout(scale.shortest, sensors.length);
+  const reader = new BandReader(scale, layout, arena);
+  return (measured, length) => {
+    // Reading changes the reader's own features where it finds tones.
+    const features = reader.centre(measured, length).slice();
+    const embedding = reader.embedding();
+    const seen = reader.read(length);
+    const { probabilities, value, sensorValues, novelty, isStrange, offGain } = decide(seen, scale);
+    let fault: Prediction["fault"] = null;
+    if (isStrange) {
+      const { stride, bands, width } = layout;
+      const means = rowsOf(scale.means, width).map((own) => addScaled(own.slice(), scale.centre, 1));
+      fault = diagnose(measured, { sensors, stride, bands, means, deviations: scale.deviations });
+    } else if (offGain.length > 0) fault = gainFault(sensors, offGain);
+    return { probabilities, value, sensorValues, novelty, features, fault, embedding, logits: seen.logits };
+  };
+}
+
+/** Reads a window of any length by the bands of its scale, and by the experts and neighbours if it is long enough. */
 export function fusionPredictor(
   { rig, grades }: { rig: Rig; grades: readonly Grade[] },
   scales: readonly Scale[],
   experts: Experts | null,
+  neighbours?: Neighbours,
 ): (samples: Float32Array) => Prediction {
   const arena = new Arena();
   const sensors = rig.sensors.map(({ name }) => name);
@@ -26,30 +50,20 @@ export function fusionPredictor(
       grades.flatMap(({ value }) => value ?? []),
       arena,
     );
-  const readers: { features: BandFeatures; reader: BandReader }[] = [];
-  const readerOf = (scale: Scale): (typeof readers)[number] => {
-    const features = new BandFeatures(scale, sensors.length, arena);
-    return { features, reader: new BandReader(scale, features.layout, arena) };
-  };
+  const readNovelty = neighbours && noveltyReader(neighbours, arena);
+  const readers: { features: BandFeatures; predict: BandPredictor }[] = [];
   return (samples) => {
     const length = samples.length / sensors.length;
     const place = scaleOf(scales, length);
-    const scale = scales[place];
-    readers[place] ??= readerOf(scale);
-    const { features, reader } = readers[place];
-    const measured = features.measure(samples);
-    const centred = reader.centre(measured, length);
-    const [embedding, unmended] = [reader.embedding(), scale.measurement && centred.slice()];
-    const seen = reader.read(length);
-    const { probabilities, value, sensorValues, isStrange, offGain } = decide(seen, scale);
-    const prediction: Prediction = { probabilities, value, sensorValues, features: unmended, fault: null, embedding };
-    if (isStrange) {
-      const { stride, bands, width } = features.layout;
-      const means = rowsOf(scale.means, width).map((own) => addScaled(own.slice(), scale.centre, 1));
-      prediction.fault = diagnose(measured, { sensors, stride, bands, means, deviations: scale.deviations });
-    } else if (offGain.length > 0) prediction.fault = gainFault(sensors, offGain);
+    readers[place] ??= {
+      features: new BandFeatures(scales[place], sensors.length, arena),
+      predict: bandPredictor(scales[place], sensors, arena),
+    };
+    const { features, predict } = readers[place];
+    const prediction = predict(features.measure(samples), length);
+    if (readNovelty && length >= neighbours.shortest) prediction.novelty = readNovelty(samples);
     return readExperts && length >= experts.design.shortest
-      ? { ...prediction, ...readExperts(samples, seen.logits) }
+      ? { ...prediction, ...readExperts(samples, prediction.logits) }
       : prediction;
   };
 }

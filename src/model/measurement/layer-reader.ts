@@ -66,7 +66,7 @@ export class LayerReader {
     const { scales } = this.model.fitted;
     const measured = parts
       .flat()
-      .filter((one): one is Measured => !!one.features && (!one.fault || mayBeBackground(one)));
+      .filter((one): one is Measured => !!this.usual && !!one.features && (!one.fault || mayBeBackground(one)));
     const byScale = groupBy(measured, ({ length }) => scaleOf(scales, length));
     // A background is in every window. What the scale with the most samples does not show is the melt's own.
     const [chief, ...others] = [...byScale].sort(([, one], [, other]) => samplesIn(other) - samplesIn(one));
@@ -94,7 +94,7 @@ export class LayerReader {
   /** One window by itself, as if there were no background. It costs one product. */
   alone(window: WindowResult): WindowReading | undefined {
     if (window.label === null || window.fault) return undefined;
-    if (!window.features) return { value: window.value ?? NaN, sensitivity: this.none, inflation: 1 };
+    if (!this.usual || !window.features) return { value: window.value ?? NaN, sensitivity: this.none, inflation: 1 };
     const scale = scaleOf(this.model.fitted.scales, window.length);
     this.plainReaders[scale] ??= this.readerOf(scale, this.modelOf(scale).plain);
     return this.plainReaders[scale](window as Measured);
@@ -122,7 +122,7 @@ export class LayerReader {
       information: none.flatMap(() => none),
       misfits: [],
     };
-    const places = [...windows.keys()].filter((place) => part.windows[place] && windows[place].features);
+    const places = [...windows.keys()].filter((place) => this.usual && part.windows[place] && windows[place].features);
     for (const [scale, own] of groupBy(places, (place) => scaleOf(fitted.scales, windows[place].length))) {
       const [model, projection] = [this.modelOf(scale), projections.get(scale) as Projection];
       const [members, read] = [own.map((place) => windows[place] as Measured), this.readerOf(scale, projection)];

@@ -11,6 +11,8 @@ import type { Fault, ScoreEvent, WindowResult } from "./window-result.js";
 
 /** Samples that may equal a window's extremes by chance, beyond twice what was usual in training. */
 const PINNED_BY_CHANCE = 2;
+/** Stands for a distance that overflowed, which JSON could not hold. */
+const MOST_NOVELTY = 1e9;
 
 /** The gravest fault that shows in the raw samples. */
 function rawFault({ rig, pinned }: Model, { health, length, offset }: Segment): Fault | null {
@@ -30,7 +32,7 @@ function rawFault({ rig, pinned }: Model, { health, length, offset }: Segment): 
 function complete(
   result: WindowResult,
   { grades }: Model,
-  { probabilities, value, sensorValues, features, fault }: Prediction,
+  { probabilities, value, sensorValues, novelty, features, fault }: Prediction,
 ): void {
   // Finite samples can still overflow on their way through the model.
   if (probabilities.every(Number.isFinite)) {
@@ -40,6 +42,7 @@ function complete(
     result.probabilities = Array.from(probabilities);
     result.value = Number.isFinite(value) ? value : null;
     if (result.value !== null && sensorValues.every(Number.isFinite)) result.sensorValues = sensorValues;
+    result.novelty = novelty < MOST_NOVELTY ? novelty : MOST_NOVELTY;
     result.features = features;
     result.fault ??= fault;
   } else result.fault = { kind: "non-finite", sensor: null };

@@ -5,7 +5,7 @@ import type { ModelCard } from "../model.js";
 import type { Fault, Unscored, WindowResult } from "./window-result.js";
 
 /** What a model makes of a window, a track or a file. */
-export interface PredictionRow extends Omit<WindowResult, "kind" | "key" | "track" | "features"> {
+export interface PredictionRow extends Omit<WindowResult, "kind" | "key" | "track" | "features" | "novelty"> {
   file: string;
   /** Counts a file's tracks from 0. Null for a whole file. */
   track: number | null;
@@ -13,6 +13,11 @@ export interface PredictionRow extends Omit<WindowResult, "kind" | "key" | "trac
   time: number;
   /** The `probabilities` by label. */
   labels: Record<string, number>;
+  /**
+   * Higher is less like training, and about 1 is the limit of held-out windows. For a track or a file it is the mean
+   * over its windows, by length. Null where all were set aside.
+   */
+  novelty: number | null;
   /** How many windows were scored for it. */
   windows: number;
 }
@@ -42,6 +47,13 @@ function joined(
     value: first.value === null ? null : meanOf(({ value }) => value ?? 0),
     sensorValues: first.sensorValues.map((_, sensor) => meanOf(({ sensorValues }) => sensorValues[sensor])),
   };
+}
+
+/** Unfamiliar windows count too. A mean does not grow with the length of a good file, as the largest would. */
+function meanNovelty(windows: readonly WindowResult[]): number | null {
+  const scored = windows.filter(({ novelty }) => novelty !== undefined);
+  const samples = sum(scored.map(({ length }) => length));
+  return scored.length > 0 ? sum(scored.map(({ novelty = 0, length }) => novelty * (length / samples))) : null;
 }
 
 function commonestFault(windows: readonly WindowResult[]): Fault | null {
@@ -78,6 +90,7 @@ export function rowOf(
     labels: Object.fromEntries(
       reading.probabilities.map((probability, grade) => [model.grades[grade].label, probability]),
     ),
+    novelty: meanNovelty(windows),
     unfamiliar,
     fault: !unfamiliar ? null : strange.length > 0 ? commonestFault(strange) : { kind: "unknown", sensor: null },
   };

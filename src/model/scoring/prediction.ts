@@ -6,6 +6,9 @@ export interface Prediction {
   value: number;
   /** One for each sensor, or none. */
   sensorValues: number[];
+  /** Higher is less like training, and about 1 is the limit of held-out windows. */
+  novelty: number;
+  /** The band features, less their centre. Only a model of version 1 has none. */
   features?: Float32Array;
   fault: Fault | null;
   /** Empty for a model that has none. */

@@ -32,7 +32,10 @@ function networkPredictor(
       const probabilities =
         ofTrees?.subarray(slot * grades.length, (slot + 1) * grades.length) ?? softmax(row.slice(0, grades.length));
       const value = sum(grades.map((grade, index) => (grade.value ?? Number.NaN) * probabilities[index]));
-      return { probabilities, value, sensorValues: [], fault: null, embedding: row.subarray(0, fitted.embeddingWidth) };
+      // A network has no limit of its own. This is 1 where the likeliest grade is as likely as all others together.
+      const novelty = 2 * (1 - Math.max(...probabilities));
+      const embedding = row.subarray(0, fitted.embeddingWidth);
+      return { probabilities, value, sensorValues: [], novelty, fault: null, embedding };
     });
   };
 }
@@ -43,7 +46,7 @@ export function predictorOf(model: Scorable, capacity: number): Predictor {
   if (fitted.head === "fusion" || fitted.head === "encoder") {
     const predict =
       fitted.head === "fusion"
-        ? fusionPredictor(model, fitted.scales, fitted.experts)
+        ? fusionPredictor(model, fitted.scales, fitted.experts, fitted.neighbours)
         : encoderPredictor(model, fitted.network, fitted.encoderScales);
     return (windows) => windows.map((samples) => predict(samples));
   }

@@ -21,8 +21,8 @@ export interface Slots {
   rows: Float32Array;
 }
 
-/** The value, the kind of fault and its sensor (or −1), and how many features there are. */
-const HEAD = 4;
+/** The value, the kind of fault and its sensor (or −1), how many features there are, and the novelty. */
+const HEAD = 5;
 
 export function rowWidth({ grades, fitted, rig }: Scorable): number {
   const measured = fitted.scales.map(({ centre }) => centre.length);
@@ -40,11 +40,11 @@ function rowIn({ rows, sizes }: Slots, slot: number): Float32Array {
 }
 
 function writePrediction(slots: Slots, slot: number, prediction: Prediction): void {
-  const { value, features = [], fault, probabilities, embedding, sensorValues } = prediction;
+  const { value, novelty, features = [], fault, probabilities, embedding, sensorValues } = prediction;
   const { sensors } = slots.model.rig;
   const row = rowIn(slots, slot);
   const kind = fault ? FAULT_KINDS.indexOf(fault.kind) : -1;
-  const head = [value, kind, sensors.findIndex(({ name }) => name === fault?.sensor), features.length];
+  const head = [value, kind, sensors.findIndex(({ name }) => name === fault?.sensor), features.length, novelty];
   const alone = sensorValues.length > 0 ? sensorValues : sensors.map(() => Number.NaN);
   let at = 0;
   for (const piece of [head, probabilities, embedding, alone, features]) {
@@ -68,6 +68,7 @@ export function readPrediction(slots: Slots, slot: number): Prediction {
   });
   return {
     value: row[0],
+    novelty: row[4],
     sensorValues: Number.isNaN(alone[0]) ? [] : [...alone],
     features: features.length > 0 ? features : undefined,
     fault: row[1] < 0 ? null : { kind: FAULT_KINDS[row[1]], sensor: rig.sensors[row[2]]?.name ?? null },

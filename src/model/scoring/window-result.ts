@@ -32,7 +32,9 @@ export interface WindowResult {
   value: number | null;
   /** The same from each sensor alone. Empty where the model has no such readings, or there is no value. */
   sensorValues: number[];
-  /** Its band features, less their centre, where the model has a measurement model for the judge to read them by. */
+  /** Higher is less like training, and about 1 is the limit of held-out windows. Absent without a label. */
+  novelty?: number;
+  /** Its band features, less their centre, for the judge to read. A model of version 1 has none. */
   features?: Float32Array;
   /** True if the signals are unlike those of training. Label and value are then no evidence. */
   unfamiliar: boolean;

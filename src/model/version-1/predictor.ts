@@ -89,6 +89,7 @@ export function encoderPredictor(
       probabilities: probabilitiesOf(scores, scale.blend, Math.min(1, 1 / strangeness)),
       value: values.length === 0 ? Number.NaN : valueFrom(scores, scale, values),
       sensorValues: [],
+      novelty: Math.sqrt(Math.max(strangeness, 0)),
       fault,
       embedding,
     };

@@ -6,6 +6,7 @@ const GOLDEN = (Math.sqrt(5) - 1) / 2;
 const SHARES = [0, 0.02, 0.1, 0.5, 0.9, 0.98, 1];
 /** Where the features of a sensor begin: the quantiles of its values as they are, which a gain moves. */
 export const LEVEL_FEATURES = SHARES.length;
+const FALL_FEATURES = 4;
 
 /**
  * The distribution of a window's values: quantiles of halving intervals, as in QUANT (Dempster et al., 2024), and
@@ -14,6 +15,8 @@ export const LEVEL_FEATURES = SHARES.length;
 export class Quantiles {
   readonly width: number;
   readonly stride: number;
+  /** Where the deepest falls and rises lie among the features. */
+  readonly falls: number[];
   private readonly widths: number[];
   private readonly depth: number;
   private readonly sorted: Float32Array;
@@ -32,6 +35,12 @@ export class Quantiles {
     this.depth = sensors <= 2 ? 4 : sensors <= 8 ? 3 : 1;
     this.width = this.measure(new Float32Array(usual * sensors)).length;
     this.stride = this.width / sensors;
+    // A sensor's features end with those of each width, and these end with the falls.
+    const ofWidth = 3 * SHARES.length + FALL_FEATURES;
+    this.falls = range(this.width).filter((feature) => {
+      const fromEnd = this.stride - 1 - (feature % this.stride);
+      return fromEnd < this.widths.length * ofWidth && fromEnd % ofWidth < FALL_FEATURES;
+    });
   }
 
   measure(samples: Float32Array): number[] {
