@@ -13,12 +13,14 @@ import { targetFor } from "../judge/target-for.js";
 import { addScaled, dot } from "../model/algebra.js";
 import type { Fitted } from "../model/fitted.js";
 import type { ScalesRun } from "../model/fusion/fit-scales.js";
+import type { Scale } from "../model/fusion/fusion-model.js";
 import type { Model, ModelContents } from "../model/model.js";
 import { predictWindows } from "../model/scoring/predict-windows.js";
 import type { Prediction } from "../model/scoring/prediction.js";
 import type { WindowResult } from "../model/scoring/window-result.js";
 import { windowKeys } from "../model/window-keys.js";
-import { carriedOver, positionsOf, type ScaleShift, shiftsOf } from "./known-layers.js";
+import { valuesOf } from "../plate/grade.js";
+import { atOneSet, carriedOver, positionsOf, type ScaleShift, shiftsOf } from "./known-layers.js";
 import { bandPlaces, explainShift, type Response } from "./response.js";
 
 const FEWEST_WINDOWS = 30;
@@ -60,7 +62,7 @@ function requireWorkingSensors(trial: Trial, { responses, misfit }: Response, wi
       refuse(
         trial,
         `sensor ${name} seems dead, or is another kind of sensor`,
-        "Check its cable and its channel in the rig.",
+        "Check its cable and its channel in the rig, and that the powder and the laser's power are as labelled.",
       );
   }
   if (!(misfit <= MOST_MISFIT.always + MOST_MISFIT.ofOneWindow / windows))
@@ -71,24 +73,29 @@ function requireWorkingSensors(trial: Trial, { responses, misfit }: Response, wi
     );
 }
 
-/** One grade's label must agree with what the measurement model reads, when it leaves the sensors free to have changed. */
-function requireCredibleLabel(trial: Trial, seen: readonly Seen[]): void {
+/**
+ * A grade's label must agree with what the measurement model reads, when it leaves the sensors free to have changed.
+ * Gives how far the powder may still be from its label, which is Infinity if the signals cannot tell.
+ */
+function checkLabel(trial: Trial, seen: readonly Seen[]): number {
   const { model, known, truths, nearest, spacing } = trial;
-  const cure = "Check the label. If it is right, add layers of a second grade.";
-  const label = known.grades[0].label;
-  if (Number.isNaN(truths[0])) {
-    const votes = [...groupBy(seen, ({ probabilities }) => argmax(probabilities))].sort(
+  const [{ grade }] = seen;
+  const [{ label }, truth] = [known.grades[grade], truths[grade]];
+  const cure = "Check the powder and the label. If both are right, print a calibration build.";
+  if (Number.isNaN(truth)) {
+    // Labels without numbers have no order in which two powders could be wrong alike.
+    if (nearest.length > 1) return 0;
+    const [[read, own]] = [...groupBy(seen, ({ probabilities }) => argmax(probabilities))].sort(
       (a, b) => b[1].length - a[1].length,
     );
-    const [[grade, own]] = votes;
-    if (grade !== nearest[0] && own.filter(({ fault }) => fault?.kind !== "unknown").length > seen.length / 2)
-      refuse(trial, `the layers are labelled ${label}, but read as ${model.grades[grade].label}`, cure);
-    return;
+    if (read !== nearest[grade] && own.filter(({ fault }) => fault?.kind !== "unknown").length > seen.length / 2)
+      refuse(trial, `the layers are labelled ${label}, but read as ${model.grades[read].label}`, cure);
+    return Infinity;
   }
-  const estimator = new Estimator(Calibration.of(model), 1);
-  const { state, calibration } = estimator;
-  const allowed: [number, number] = [truths[0] - LIMITS.contrast * spacing, truths[0] + LIMITS.contrast * spacing];
-  const target = targetFor(calibration, { ends: [{ label, value: truths[0] }], allowed, wanted: label });
+  const estimator = new Estimator(model, 1);
+  const { state } = estimator;
+  const allowed: [number, number] = [truth - LIMITS.contrast * spacing, truth + LIMITS.contrast * spacing];
+  const target = targetFor(state.calibration, { ends: [{ label, value: truth }], allowed, wanted: label });
   const { belief } = state.filter(
     1,
     state.directions.map((one) => ({ ...one, steady: WIDER * one.changed })),
@@ -104,13 +111,16 @@ function requireCredibleLabel(trial: Trial, seen: readonly Seen[]): void {
         fault: null,
       }) as unknown as WindowResult,
   );
-  const estimate = estimator.estimateAlone(target, events, { rarity: budgetOf(1).doubt, before: belief });
-  if (estimate && excess(estimate.value, allowed) > 0 && excess(truths[0], target.interval(estimate)) > 0)
+  const estimate = estimator.estimateAlone(target, events, 0, { rarity: budgetOf(1).doubt, before: belief });
+  if (!estimate) return Infinity;
+  const interval = target.interval(estimate);
+  if (excess(estimate.value, allowed) > 0 && excess(truth, interval) > 0)
     refuse(
       trial,
       `the layers are labelled ${label}, but read ${target.tell(estimate)} however the sensors may have changed`,
       cure,
     );
+  return Math.max(truth - interval[0], interval[1] - truth);
 }
 
 /** The adapted model must read each known grade right, which two grades put to a real test. */
@@ -159,10 +169,11 @@ function uncheckedError({ model, truths }: Trial, before: readonly Seen[], after
 }
 
 /** Shifts each scale's features by what the `known` layers show, unless other sensors cannot be the cause of it. */
-export async function adaptModel(model: Model, known: Dataset, run: ScalesRun): Promise<ModelContents> {
-  const { path: _, sha256: parent, ...contents } = model;
+export async function adaptModel(whole: Model, given: Dataset, run: ScalesRun): Promise<ModelContents> {
+  const { path: _, sha256: parent, ...contents } = whole;
+  const { model, known } = atOneSet(whole, given);
   const { fitted, grades } = model;
-  const values = grades.flatMap(({ value }) => value ?? []);
+  const values = valuesOf(grades);
   const positions = positionsOf(model, known);
   const truths = positions.map((position, grade) =>
     values.length === 0 ? Number.NaN : (known.grades[grade].value ?? values[position]),
@@ -193,32 +204,41 @@ export async function adaptModel(model: Model, known: Dataset, run: ScalesRun): 
   for (const change of changes) requireWorkingSensors(trial, change, windows.length / changes.length);
   const before = await look(fitted);
   const onTrust = new Set(positions).size === 1;
-  if (onTrust) requireCredibleLabel(trial, before);
+  // Powders that are wrong alike pass for a change of the sensors too, so each label is checked, and the surest bounds all.
+  const mayBeOff = Math.min(
+    ...[...groupBy(before, ({ grade }) => grade).values()].map((own) => checkLabel(trial, own)),
+  );
 
-  const scales = fitted.scales.map((scale, place) => ({
-    ...scale,
-    centre: addScaled(scale.centre.slice(), shifts[place - longest]?.shift ?? carriedOver(first, scale), 1),
+  // The sensors are the same at every parameter set.
+  const shiftedScale = (scale: Scale): Scale => {
+    const own = shifts[fitted.scales.findIndex(({ shortest }) => shortest === scale.shortest) - longest];
     // Later builds now differ from one build, and from the noise of its mean, where they differed from several.
-    ...(scale.usual && {
-      usual: { ...scale.usual, misfit: 2 * scale.usual.misfit + scale.centre.length / windows.length },
-    }),
-  }));
-  // The neighbours are windows from the old sensors, so the shifted bands give the novelty.
-  const adapted: Fitted = { ...fitted, scales, neighbours: undefined };
-  if (adapted.head === "fusion" && adapted.experts) {
-    const gains = adapted.experts.gains.map(
-      (gain, sensor) => gain * Math.exp(-shift[sensor * layout.stride + layout.bands] / 2),
-    );
-    adapted.experts = { ...adapted.experts, gains };
-  }
+    const widened = (size: number): number => 2 * size + scale.centre.length / windows.length;
+    const { usual, reference } = scale;
+    return {
+      ...scale,
+      centre: addScaled(scale.centre.slice(), own?.shift ?? carriedOver(first, scale), 1),
+      ...(usual && { usual: { ...usual, misfit: widened(usual.misfit) } }),
+      ...(reference && { reference: { ...reference, offset: widened(reference.offset) } }),
+    };
+  };
+  const shifted = (some: Fitted): Fitted => {
+    const scales = some.scales.map(shiftedScale);
+    if (some.head !== "fusion") return { ...some, scales };
+    const gains = some.experts?.gains.map((gain, sensor) => gain * Math.exp(-shift[layout.levelOf(sensor)] / 2)) ?? [];
+    // The neighbours are windows of the old sensors, so novelty falls back on the bands.
+    return { ...some, scales, experts: some.experts && { ...some.experts, gains }, neighbours: undefined };
+  };
+  const adapted = shifted(fitted);
   const after = await look(adapted);
   requireFit(trial, after);
   return {
     ...contents,
     rig: known.rig,
-    fitted: adapted,
+    fitted: whole.setFits ? shifted(whole.fitted) : adapted,
+    setFits: whole.setFits?.map((fit) => ({ ...fit, scales: fit.scales.map(shiftedScale) })),
     // The known layers read right by construction, so they can no more qualify than the calibration build can.
-    trainedKeys: Float64Array.from([...model.trainedKeys, ...windowKeys(known, windows)]).sort(),
+    trainedKeys: Float64Array.from([...model.trainedKeys, ...windowKeys(given, windowsOf(given, undefined, 1))]).sort(),
     data: {
       ...model.data,
       sourceHashes: [...model.data.sourceHashes, ...known.sources.map(({ sha256 }) => sha256)],
@@ -232,6 +252,7 @@ export async function adaptModel(model: Model, known: Dataset, run: ScalesRun): 
       changes: changesInWords(trial, first),
       unchecked: uncheckedError(trial, before, after),
       onTrust,
+      mayBeOff: Number.isFinite(mayBeOff) ? mayBeOff : null,
     },
   };
 }

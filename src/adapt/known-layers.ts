@@ -1,9 +1,11 @@
 import { InputError } from "../base/errors.js";
 import { groupBy, range } from "../base/lists.js";
-import { interpolate } from "../base/statistics.js";
+import { interpolate, sum } from "../base/statistics.js";
 import { Arena } from "../base/wasm.js";
-import { formatNumber } from "../base/wording.js";
+import { formatNumber, listOf } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
+import { setsToTrain } from "../dataset/parameter-sets.js";
+import { roleOf } from "../judge/coverage.js";
 import { addScaled, difference, meanOf, rowsOf } from "../model/algebra.js";
 import { BandLayout } from "../model/fusion/band-features.js";
 import { BandReader } from "../model/fusion/band-reader.js";
@@ -13,13 +15,39 @@ import { measureCrops } from "../model/fusion/measure.js";
 import { cropsOf } from "../model/fusion/scales.js";
 import type { Model } from "../model/model.js";
 import { gradesInModel } from "../model/same-signals.js";
+import { indexOfSet, setModels } from "../model/set-models.js";
+import { valuesOf } from "../plate/grade.js";
+import { setInWords } from "../plate/parameters.js";
 import { bandPlaces } from "./response.js";
 
 const CROPS = 2000;
 
+/** The known layers' tracks at the one parameter set that can check them best, and the model of that set. */
+export function atOneSet(whole: Model, given: Dataset): { model: Model; known: Dataset } {
+  if (whole.parameterSets.length === 0) return { model: whole, known: given };
+  const sets = setsToTrain(given).flatMap(({ set, byGrade }) => {
+    const model = setModels(whole)[indexOfSet(whole, set)];
+    const covered = [...byGrade].filter(([grade]) => roleOf(whole, set, [given.grades[grade]]).kind !== "unknown");
+    const longest = model?.fitted.scales[0].longest < whole.rig.window ? model.fitted.scales[0].longest : Infinity;
+    const tracks = covered.flatMap(([, own], grade) =>
+      own.filter(({ length }) => length <= longest).map((track) => ({ ...track, grade })),
+    );
+    const known = { ...given, tracks, grades: covered.map(([grade]) => given.grades[grade]) };
+    return tracks.length > 0 ? { model, known, samples: sum(tracks.map(({ length }) => length)) } : [];
+  });
+  const measures = ({ model }: { model: Model }): number => Number(model.grades.length > 1);
+  const [best] = sets.sort((one, other) => measures(other) - measures(one) || other.samples - one.samples);
+  if (best) return best;
+  const calibrated = whole.parameterSets.map((set) => `${listOf(set.grades)} at ${setInWords(set)}`);
+  throw new InputError(
+    `${whole.path} cannot be adapted on ${given.path}: its layers are not stated to be of a grade and laser parameters that the model knows.\n` +
+      `It knows ${calibrated.join("; ")}. State them in the manifest, the plan or the scan file, or with --meta power=W --meta speed=MM/S.`,
+  );
+}
+
 /** Where each grade of the known layers lies among the model's: 1.5 is halfway from its second to its third. */
 export function positionsOf(model: Model, known: Dataset): number[] {
-  const values = model.grades.flatMap(({ value }) => value ?? []);
+  const values = valuesOf(model.grades);
   if (values.length === 0 || known.grades[0].value === null) return gradesInModel(model, known);
   return known.grades.map(({ label, value }) => {
     const above = values.findIndex((own) => own >= (value as number));

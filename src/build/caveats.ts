@@ -7,7 +7,7 @@ import { Calibration } from "../judge/calibration.js";
 import { excess } from "../judge/decide.js";
 import { SensorState } from "../judge/sensor-state.js";
 import { targetFor } from "../judge/target-for.js";
-import { canPass, type Model } from "../model/model.js";
+import { canPass, labelCheckInWords, type Model } from "../model/model.js";
 import { indexOfSet, setModels } from "../model/set-models.js";
 import { parameterSetOf, parametersInMeta } from "../plate/parameters.js";
 import { type Allowance, allowanceOf, type Plan, type PlanRow } from "../plate/plan.js";
@@ -158,9 +158,8 @@ export function modelCaveats(model: Model, { plan, uses }: Pick<PartUse, "plan" 
     used.every(({ calibration }) => calibration[key]),
   );
   const { formatVersion, adaptation, heldOut, knowsUnfamiliar, data } = model;
-  const onTrust = adaptation?.onTrust
-    ? " They were all of one grade, whose label was taken on trust: if it was wrong, so is every reading."
-    : "";
+  const tolerance = plan.reduce((least, row) => Math.min(least, row.tolerance ?? Infinity), Infinity);
+  const mayBeOff = adaptation?.mayBeOff ?? NaN;
   return [
     ...caveat(
       !canPass(model),
@@ -197,8 +196,8 @@ export function modelCaveats(model: Model, { plan, uses }: Pick<PartUse, "plan" 
       adaptation,
       "adapted",
       `The model was adapted to changed sensors on ${count(adaptation?.layers ?? 0, "known layer")}, and its ` +
-        `intervals are wider by what those could not check.${onTrust}`,
-    ),
+        `intervals are wider by what those could not check.${adaptation && mayBeOff !== 0 ? ` ${labelCheckInWords(adaptation)}` : ""}`,
+    ).map((adapted) => ({ ...adapted, blocksPass: !(mayBeOff <= tolerance) })),
     ...caveat(data.simulated, "simulated", "The model was trained on simulated recordings."),
   ];
 }

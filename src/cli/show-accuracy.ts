@@ -1,6 +1,6 @@
 import { count, listOf, percent } from "../base/wording.js";
 import type { Accuracy, ClassScores } from "../model/metrics.js";
-import type { Adaptation } from "../model/model.js";
+import { type Adaptation, labelCheckInWords } from "../model/model.js";
 import { table } from "./terminal.js";
 
 export function accuracyInWords({ accuracy, interval, windows }: Accuracy, simulated: boolean): string {
@@ -18,9 +18,16 @@ export function confusionTable(
   return table([["true \\ predicted", ...labels, "recall", "F1"], ...rows]);
 }
 
+/** Stands in place of an accuracy. */
+export function whyNoAccuracy({ length }: readonly unknown[]): string {
+  return length === 1
+    ? "With one grade it has no accuracy: it tells whether a layer is like these recordings, and reads no composition."
+    : "Nothing was held out, so its accuracy is unknown.";
+}
+
 export function adaptationInWords(adaptation: Adaptation | null, unit = ""): string[] {
   if (!adaptation) return [];
-  const { parent, layers, labels, changes, unchecked, onTrust } = adaptation;
+  const { parent, layers, labels, changes, unchecked, mayBeOff } = adaptation;
   return [
     `Adapted on ${count(layers, "layer")} of ${listOf(labels)}, from the model with SHA-256 ${parent}.`,
     ...changes,
@@ -29,6 +36,6 @@ export function adaptationInWords(adaptation: Adaptation | null, unit = ""): str
           `Intervals allow for a further deviation of ${`${unchecked.toFixed(1)} ${unit}`.trim()}, which those layers could not check.`,
         ]
       : []),
-    ...(onTrust ? ["With one grade, its label is taken on trust. Every record from this model says so."] : []),
+    ...(mayBeOff === 0 ? [] : [labelCheckInWords(adaptation)]),
   ];
 }

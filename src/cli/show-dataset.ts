@@ -1,6 +1,7 @@
 import { count, duration, hertz, listOf } from "../base/wording.js";
 import type { DatasetInspection } from "../inspect/dataset.js";
 import { rigYaml } from "./show-rig.js";
+import { setsInWords } from "./show-sets.js";
 import { print, suggestNext, table } from "./terminal.js";
 
 function gradeTable({ grades, layout }: DatasetInspection): string {
@@ -30,7 +31,10 @@ export function showDataset(inspection: DatasetInspection): void {
     ...(builds.length > 0 ? [`Builds: ${listOf(builds)}.`] : []),
     ...(shortTracks > 0 ? [`Shorter than a window: ${count(shortTracks, "track")}.`] : []),
   ];
-  print([lines.join("\n"), gradeTable(inspection), rigYaml(rig)].join("\n\n"));
-  if (grades.length === 1) suggestNext("evaluate", "MODEL", path);
-  else suggestNext("train", path, "--out", "MODEL.safetensors");
+  print(
+    [lines.join("\n"), gradeTable(inspection), ...setsInWords(inspection.parameterSets, grades), rigYaml(rig)].join(
+      "\n\n",
+    ),
+  );
+  suggestNext("train", path, "--out", "MODEL.safetensors");
 }

@@ -2,8 +2,9 @@ import { count, duration, formatNumber, listOf, percent, withUnit } from "../bas
 import type { ModelInspection } from "../inspect/model.js";
 import { STATED_LAYERS } from "../judge/model-limits.js";
 import { canPass } from "../model/model.js";
-import { accuracyInWords, adaptationInWords, confusionTable } from "./show-accuracy.js";
+import { accuracyInWords, adaptationInWords, confusionTable, whyNoAccuracy } from "./show-accuracy.js";
 import { rigYaml } from "./show-rig.js";
+import { setsInWords } from "./show-sets.js";
 import { print, suggestNext, table } from "./terminal.js";
 
 function facts(model: ModelInspection): string {
@@ -24,6 +25,9 @@ function facts(model: ModelInspection): string {
       : []),
     ...adaptationInWords(model.adaptation, model.unit),
     ...(conditions.length > 0 ? [`It holds for ${listOf(conditions, Infinity)}.`] : []),
+    ...(model.rig.trigger && model.parameterSets.length === 0
+      ? ["Training did not state the laser's power and speed, so no build passes without a review."]
+      : []),
     `SHA-256: ${model.sha256}`,
   ].join("\n");
 }
@@ -54,7 +58,15 @@ export function showModel(model: ModelInspection): void {
         `Held-out accuracy: ${accuracyInWords(heldOut, data.simulated)}\n${heldOut.method}`,
         confusionTable(labels, confusion, model),
       ]
-    : ["Nothing was held out, so its accuracy is unknown."];
-  print([facts(model), ...score, ...limitTable(model), rigYaml(rig)].join("\n\n"));
+    : [whyNoAccuracy(model.grades)];
+  print(
+    [
+      facts(model),
+      ...score,
+      ...setsInWords(model.parameterSets, model.grades),
+      ...limitTable(model),
+      rigYaml(rig),
+    ].join("\n\n"),
+  );
   suggestNext("predict", path, "RECORDING");
 }

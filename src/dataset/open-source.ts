@@ -43,6 +43,8 @@ export interface PrepareOptions extends OutputOptions, PlateOptions {
   /** For the paper's files: D1 is optical and D2 acoustic. */
   swapSensors?: boolean;
   threads?: number;
+  /** `power` and `speed`, for the tracks of which no file states them. */
+  meta?: Record<string, string>;
   /** Accept a single grade. A model of it tells whether a build is like these recordings. */
   oneGrade?: boolean;
 }

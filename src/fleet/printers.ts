@@ -13,7 +13,9 @@ type Told = "build" | "time" | "message" | "standing" | "reason" | "verdict" | "
 type HeardAlarm = Pick<RecordedAlarm, "entry" | "time" | "kind" | "layer" | "message">;
 
 interface HeardStatus
-  extends Partial<Pick<Status, Told | "counts" | "unacknowledged" | "troubles" | "entry" | "url" | "meta">> {
+  extends Partial<
+    Pick<Status, Told | "isCaveatOnly" | "counts" | "unacknowledged" | "troubles" | "entry" | "url" | "meta">
+  > {
   state: State | "offline";
   alarms?: HeardAlarm[];
   sensors?: { name: string; state: string }[];
@@ -29,6 +31,7 @@ const STATUS: z.ZodType<HeardStatus> = z
     message: text,
     standing: z.enum(STANDINGS),
     reason: text,
+    isCaveatOnly: z.boolean(),
     verdict: z.enum(["pass", "fail", "inconclusive"]).nullable(),
     layer: z.number(),
     lastLayer: z.number(),

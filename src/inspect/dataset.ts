@@ -1,8 +1,10 @@
 import { groupBy } from "../base/lists.js";
 import { sum } from "../base/statistics.js";
 import type { Dataset, Grade, Track } from "../dataset/dataset.js";
+import { tracksBySet } from "../dataset/parameter-sets.js";
 import { openDataset } from "../dataset/store.js";
 import { countedWindows, layerKey } from "../dataset/windows.js";
+import type { CalibratedSet } from "../model/model.js";
 
 export interface DatasetInspection extends Pick<Dataset, "path" | "rig" | "layout" | "simulated" | "fingerprint"> {
   kind: "dataset";
@@ -10,6 +12,7 @@ export interface DatasetInspection extends Pick<Dataset, "path" | "rig" | "layou
   /** Windows by label. */
   classes: Record<string, number>;
   grades: (Grade & Record<"windows" | "tracks" | "recordings" | "layers", number>)[];
+  parameterSets: CalibratedSet[];
   tracks: number;
   /** Tracks that are shorter than a window. */
   shortTracks: number;
@@ -45,6 +48,10 @@ export async function inspectDataset(folder: string): Promise<DatasetInspection>
     windows: sum(grades.map((grade) => grade.windows)),
     classes: Object.fromEntries(grades.map((grade) => [grade.label, grade.windows])),
     grades,
+    parameterSets: tracksBySet(dataset).map(({ set, byGrade }) => ({
+      ...set,
+      grades: [...byGrade.keys()].map((grade) => grades[grade].label),
+    })),
     tracks: tracks.length,
     shortTracks: tracks.filter(({ length }) => length < rig.window).length,
     recordings: sources.length,

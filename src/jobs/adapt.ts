@@ -7,10 +7,12 @@ import { holdFile } from "../base/output.js";
 import { threadCount } from "../base/thread-pool.js";
 import { count } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
+import { withParameters } from "../dataset/parameter-sets.js";
 import { isDataset, openDataset } from "../dataset/store.js";
 import { isModelFile, loadModel, saveModel } from "../model/file/model-file.js";
 import { canPass, type Model } from "../model/model.js";
 import { inWindowsOf } from "../model/same-signals.js";
+import { parametersInMeta } from "../plate/parameters.js";
 import { loadRigSettings } from "../signal/load-rig.js";
 import { rewire } from "../signal/rewire.js";
 import type { Rig } from "../signal/rig.js";
@@ -21,7 +23,7 @@ export interface AdaptOptions extends Omit<PrepareOptions, "rate" | "window" | "
   out: string;
   /** Other wiring for the same sensors. */
   rig?: string | Partial<Rig>;
-  /** Replaces entries of the model's own, such as the machine after a move to a sister printer. */
+  /** Replaces entries of the model's own, such as the machine after a move to a sister printer. `power` and `speed` are the known layers'. */
   meta?: Record<string, string>;
 }
 
@@ -75,7 +77,8 @@ export async function adapt(
         ? await openDataset(sources[0])
         : await prepareKnown(model, sources, folder, options);
       const run = { ...options, seed: model.seed, threads: threadCount(options.threads) };
-      const adapted = await adaptModel(model, inWindowsOf(model, { ...known, path: sources[0] }), run);
+      const tracks = withParameters(known.tracks, parametersInMeta(meta));
+      const adapted = await adaptModel(model, inWindowsOf(model, { ...known, tracks, path: sources[0] }), run);
       saveModel(out, { ...adapted, meta: { ...model.meta, ...meta } });
       return await loadModel(out);
     } finally {

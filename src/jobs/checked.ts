@@ -84,6 +84,7 @@ export const prepare: typeof prepareJob = checked(prepareJob, ["source"], {
   ...{ out: "string!", rig: "any", rate: "any", window: "any", unit: "string", plan: "string" },
   swapSensors: "boolean",
   oneGrade: "boolean",
+  meta: "object",
   threads: "number",
 });
 

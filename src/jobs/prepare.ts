@@ -8,10 +8,12 @@ import type { Dataset, SourceRecording } from "../dataset/dataset.js";
 import type { LabelledSource } from "../dataset/labelled-source.js";
 import type { SetAside } from "../dataset/listing.js";
 import { openSource, type PrepareOptions } from "../dataset/open-source.js";
+import { withParameters } from "../dataset/parameter-sets.js";
 import { SampleWriter } from "../dataset/sample-writer.js";
 import { SAMPLES_FILE, saveDataset } from "../dataset/store.js";
 import { TrackCollector } from "../dataset/track-collector.js";
 import { countedWindows } from "../dataset/windows.js";
+import { parametersInMeta } from "../plate/parameters.js";
 
 export type { PrepareOptions };
 
@@ -87,7 +89,14 @@ async function fill(staging: string, source: LabelledSource, options: PrepareOpt
   for (const { remark } of barren.filter(({ isEmpty }) => isEmpty).slice(0, MOST_REMARKS)) options.onWarning?.(remark);
   warnOfCopies(sources, options);
 
-  const contents = { ...collected, grades, unit, layout, pinned: collector.pinned };
+  const contents = {
+    ...collected,
+    tracks: withParameters(tracks, parametersInMeta(options.meta)),
+    grades,
+    unit,
+    layout,
+    pinned: collector.pinned,
+  };
   const dataset = saveDataset(staging, options.out, contents, collector.writer);
   const counted = groupBy(countedWindows(dataset), ({ grade }) => grade);
   return {

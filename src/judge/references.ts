@@ -38,10 +38,10 @@ const LEAST_SHARE = 0.1;
 const FEWEST_TRACKS = 8;
 
 /** The squared distances from the reference, and from the layers before, past which tracks depart. */
-function limitsOf({ offset, step, acrossBuilds }: ReferenceErrors): Record<"offset" | "step", number> {
+function limitsOf({ offset, step }: ReferenceErrors): Record<"offset" | "step", number> {
   const ofBuilds = Math.max(offset, PRIORS.referenceBuild);
   return {
-    offset: LIMITS.departure * ofBuilds * (acrossBuilds ? 1 : 1),
+    offset: LIMITS.departure * ofBuilds,
     step: LIMITS.departure * Math.max(step, PRIORS.referenceBuild / 4),
   };
 }

@@ -1,3 +1,4 @@
+import { formatNumber } from "../base/wording.js";
 import type { Grade } from "../dataset/dataset.js";
 import type { ParameterSet } from "../plate/parameters.js";
 import type { Rig } from "../signal/rig.js";
@@ -63,8 +64,19 @@ export interface Adaptation {
   changes: string[];
   /** The deviation of the error that the known layers could not check, in the unit of the grades. */
   unchecked: number;
-  /** True where one grade was all there was, so that a wrong label would have passed for a change of the sensors. */
+  /** True where one grade was all there was. */
   onTrust: boolean;
+  /**
+   * How far the known layers' powder may have been from its label, and have passed for a change of the sensors. Null
+   * where nothing bounds that, and absent before version 4.
+   */
+  mayBeOff?: number | null;
+}
+
+export function labelCheckInWords({ mayBeOff }: Adaptation): string {
+  return typeof mayBeOff === "number"
+    ? `A powder up to ${formatNumber(Math.ceil(mayBeOff))} off their label would have passed for a change of the sensors, so a tighter tolerance needs a review.`
+    : "Those layers cannot tell a changed sensor from a wrong powder, so no build passes until a review confirms their powder.";
 }
 
 /** A parameter set that training covered, with the labels of its grades. With two or more it measures composition. */

@@ -21,6 +21,10 @@ export function hasLaserTime({ parts }: LayerObservation): boolean {
   return parts.some(({ facts }) => facts.laserSeconds > 0);
 }
 
+function hasOnlyPasses({ counts, plannedLayers }: BuildSummary): boolean {
+  return counts.inconclusive === 0 && counts.pass >= Math.max(plannedLayers, 1);
+}
+
 /** What the entries of a record add up to. A resumed monitor gets it back by taking them again. */
 export class BuildState extends BuildProgress {
   /** Why the monitor has stopped before the end of the build, if it has. */
@@ -97,10 +101,11 @@ export class BuildState extends BuildProgress {
   }
 
   /** The build so far. */
-  standing(): Pick<Status, "standing" | "reason"> {
+  standing(): Pick<Status, "standing" | "reason" | "isCaveatOnly"> {
     const { summary, counts, blocker } = this;
-    if (summary) return { standing: FINAL_STANDINGS[summary.verdict], reason: summary.reason };
-    return standingOf({ counts, blocker, missing: this.missing.length });
+    if (!summary) return standingOf({ counts, blocker, missing: this.missing.length });
+    const isCaveatOnly = summary.verdict === "inconclusive" && [summary, ...(summary.parts ?? [])].every(hasOnlyPasses);
+    return { standing: FINAL_STANDINGS[summary.verdict], reason: summary.reason, isCaveatOnly };
   }
 
   /** The one thing about this moment that an operator most needs to know. */

@@ -55,6 +55,8 @@ export interface Status {
   /** The build so far, and why, in whole sentences. */
   standing: Standing;
   reason: string;
+  /** Whether it needs a review for a caveat alone, and no layer was held back. */
+  isCaveatOnly: boolean;
   /** The moment, and the same in whole sentences. */
   state: State;
   message: string;

@@ -20,17 +20,22 @@ interface BuildSoFar {
   blocker: string | undefined;
 }
 
-export function standingOf({ counts, missing, blocker }: BuildSoFar): { standing: Standing; reason: string } {
+export function standingOf({ counts, missing, blocker }: BuildSoFar): {
+  standing: Standing;
+  reason: string;
+  isCaveatOnly: boolean;
+} {
   const tell = (amount: number, one: string, many: string): string | false =>
     amount > 0 && `${count(amount, `layer ${one}`, `layers ${many}`)}.`;
   const against = [
     tell(counts.fail, "has failed", "have failed"),
     tell(counts.inconclusive, "is inconclusive", "are inconclusive"),
     tell(missing, "is missing", "are missing"),
-    blocker,
   ].filter(Boolean);
-  if (against.length === 0) return { standing: "can-pass", reason: "Nothing so far keeps this build from passing." };
-  return { standing: counts.fail > 0 ? "failed" : "needs-review", reason: against.join(" ") };
+  const reason = [...against, blocker].filter(Boolean).join(" ");
+  if (!reason)
+    return { standing: "can-pass", reason: "Nothing so far keeps this build from passing.", isCaveatOnly: false };
+  return { standing: counts.fail > 0 ? "failed" : "needs-review", reason, isCaveatOnly: against.length === 0 };
 }
 
 /** The standing of a build that has ended. */

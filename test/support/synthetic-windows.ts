@@ -112,7 +112,7 @@ export class SyntheticMachine {
     return {
       ...{ path: "synthetic.model", sha256: "ab".repeat(32), recipe: "fusion", seed: 1, rig: PAPER_RIG, history: [] },
       ...{ trainWindows: 1000, epochs: 1, shortestWindow: 64, knowsUnfamiliar: true },
-      ...{ formatVersion: 4, adaptation: null, trainedKeys: new Float64Array() },
+      ...{ formatVersion: 4, adaptation: null, parameterSets: [], trainedKeys: new Float64Array() },
       meta: { power: "200 W" },
       fitted: { head: "softmax", scales: [] },
       grades: values.map((value) => ({ label: String(value), value: reads === "labels" ? null : value })),

@@ -29,12 +29,12 @@ function position(status: Status, { plan }: BuildFacts): Markup {
 
 /** Shows the build's standing, and under it the moment. `staleFor` is the seconds since that was heard, if too many. */
 export function showStatus(status: Status, facts: BuildFacts, staleFor: number | null): void {
-  const { state, standing, verdict, counts, time, unacknowledged } = status;
+  const { state, counts, time, unacknowledged } = status;
   // The verdict of an ended build holds for good. Anything else may have changed meanwhile.
   const isStale = staleFor !== null && state !== "ended";
   const isUnheard = isStale && state !== "stopped";
   const now = isUnheard ? "offline" : state;
-  const [build, moment] = [buildLook(now, standing, verdict), MOMENTS[now]];
+  const [build, moment] = [buildLook(now, status), MOMENTS[now]];
   const message = isUnheard
     ? `Nothing has come from the monitor since ${timeOf(time)}, when it said “${MOMENTS[state].words}”. This page is out of date.`
     : state !== "ended"

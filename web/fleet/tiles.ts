@@ -9,15 +9,23 @@ import { buildLook, MOMENTS, momentTone } from "../shared/looks.js";
 const ALARMS_SHOWN = 3;
 
 /** Those who need a person come first. */
-function urgency({ state, standing, unacknowledged }: Printer): number {
+function urgency({ state, standing, isCaveatOnly, unacknowledged }: Printer): number {
   if (state === "ended") return unacknowledged > 0 ? 3 : 0;
   const isUnwatched = ["offline", "stopped", "silent", "uncertain"].includes(state);
-  return unacknowledged > 0 ? 6 : standing === "failed" ? 5 : isUnwatched ? 4 : standing === "can-pass" ? 2 : 3;
+  return unacknowledged > 0
+    ? 6
+    : standing === "failed"
+      ? 5
+      : isUnwatched
+        ? 4
+        : standing === "can-pass" || isCaveatOnly
+          ? 2
+          : 3;
 }
 
 function tile(printer: Printer): Markup {
-  const { machine, state, standing, verdict, layer, lastLayer, unacknowledged, alarms, url, heardAt, meta } = printer;
-  const [build, moment] = [buildLook(state, standing, verdict), MOMENTS[state]];
+  const { machine, state, verdict, layer, lastLayer, unacknowledged, alarms, url, heardAt, meta } = printer;
+  const [build, moment] = [buildLook(state, printer), MOMENTS[state]];
   const facts = Object.entries(meta ?? {}).filter(([, value]) => value !== machine);
   const rows = alarms.slice(-ALARMS_SHOWN).reverse();
   const hidden = unacknowledged - rows.length;
@@ -74,7 +82,8 @@ export class PrinterTiles {
     const parts = [
       tell("with open alarms", ({ unacknowledged }) => unacknowledged > 0),
       tell("failed", ({ standing }) => standing === "failed"),
-      tell("to review", ({ standing }) => standing === "needs-review"),
+      tell("to review", ({ standing, isCaveatOnly }) => standing === "needs-review" && !isCaveatOnly),
+      tell("with only a caveat", ({ isCaveatOnly }) => isCaveatOnly === true),
       tell("not monitored", ({ state }) => state === "offline" || state === "stopped"),
     ].flat();
     const none = "No monitor has spoken yet. If one is running, the broker's access list may hide it.";

@@ -1,4 +1,4 @@
-import type { State } from "../../src/monitor/events.js";
+import type { State, Status } from "../../src/monitor/events.js";
 import type { Standing } from "../../src/verdict/standing.js";
 import type { Verdict } from "../../src/verdict/verdict.js";
 import type { IconName } from "./icons.js";
@@ -41,7 +41,17 @@ export function momentTone(build: Look, moment: Look): string {
 }
 
 /** The build as a whole. It is green only while all is well, so that green can be trusted from across the hall. */
-export function buildLook(state: State | "offline", standing?: Standing, verdict?: Verdict | null): Look {
+export function buildLook(
+  state: State | "offline",
+  { standing, verdict, isCaveatOnly }: Partial<Pick<Status, "standing" | "verdict" | "isCaveatOnly">>,
+): Look {
+  // A caveat may stand in every build of a model. In amber, it would hide the first layer that is held back.
+  if (isCaveatOnly)
+    return look(
+      verdict ? "Layers passed, caveat to review" : "No layer held back",
+      "waiting",
+      MOMENTS[state].tone === "stale" ? "stale" : "calm",
+    );
   if (verdict) return ENDINGS[verdict];
   if (!standing) return look("Not known", "skipped", "stale");
   if (standing !== "can-pass") return STANDINGS[standing];

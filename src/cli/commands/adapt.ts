@@ -17,7 +17,7 @@ export const adaptCommand: Command = command(
   .option("--plan <plan>", "label the layers from this plan")
   .option("--layer-pattern <pattern>", "where the layer is in a file's name, such as scan{layer}_*")
   .option("--first-layer <layer>", "with --plan, the first layer that was recorded", asNumber)
-  .addOption(metaOption("the machine, power or speed that the new model holds for, where it differs"))
+  .addOption(metaOption("the machine that the new model holds for, or the power or speed of the known layers"))
   .addOption(threadsOption())
   .option("--force", "replace an earlier model")
   .action(async (parent: string, sources: string[], { json, ...options }: AdaptOptions & { json?: boolean }) => {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { count, duration, formatNumber, hertz, listOf, withUnit } from "../../base/wording.js";
 import type { PreparedDataset, PrepareOptions } from "../../jobs/prepare.js";
-import { threadsOption, withPlateOptions } from "../options.js";
+import { metaOption, threadsOption, withPlateOptions } from "../options.js";
 import { asNumber, command, print, printJson, suggestNext, table, terminalJob } from "../terminal.js";
 
 function choiceInWords(window: number, tracks: PreparedDataset["tracks"]): string {
@@ -65,6 +65,7 @@ export const prepareCommand: Command = command(
   .option("--first-layer <layer>", "with --plan, the first layer that was recorded", asNumber)
   .option("--swap-sensors", "for the paper's files: D1 is optical and D2 acoustic")
   .option("--one-grade", "accept a single grade, to train a reference from one good build, or to evaluate on")
+  .addOption(metaOption("the power (W) or speed (mm/s) of tracks for which no file states it; repeat it for each"))
   .addOption(threadsOption())
   .option("--force", "replace an earlier data set")
   .action(async (sources: string[], { json, ...options }: PrepareOptions & { json?: boolean }) => {

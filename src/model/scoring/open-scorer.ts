@@ -29,7 +29,7 @@ function rawFault({ rig, pinned }: Model, { health, length, offset }: Segment): 
   return kind ? { kind: kind as Fault["kind"], sensor: rig.sensors[sensor].name } : null;
 }
 
-function complete(
+export function complete(
   result: WindowResult,
   { grades }: Model,
   { probabilities, value, sensorValues, novelty, features, fault }: Prediction,
