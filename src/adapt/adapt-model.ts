@@ -213,13 +213,12 @@ export async function adaptModel(whole: Model, given: Dataset, run: ScalesRun): 
   const shiftedScale = (scale: Scale): Scale => {
     const own = shifts[fitted.scales.findIndex(({ shortest }) => shortest === scale.shortest) - longest];
     // Later builds now differ from one build, and from the noise of its mean, where they differed from several.
-    const widened = (size: number): number => 2 * size + scale.centre.length / windows.length;
     const { usual, reference } = scale;
     return {
       ...scale,
       centre: addScaled(scale.centre.slice(), own?.shift ?? carriedOver(first, scale), 1),
-      ...(usual && { usual: { ...usual, misfit: widened(usual.misfit) } }),
-      ...(reference && { reference: { ...reference, offset: widened(reference.offset) } }),
+      ...(usual && { usual: { ...usual, misfit: 2 * usual.misfit + scale.centre.length / windows.length } }),
+      ...(reference && { reference: { ...reference, build: reference.build.map((value) => 2 * value) } }),
     };
   };
   const shifted = (some: Fitted): Fitted => {

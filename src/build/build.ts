@@ -99,11 +99,10 @@ export class Build<State extends BuildProgress = BuildProgress> {
 
   alarm(_alarm: Alarm): void {}
 
-  /** All that are due together are written together. `qualify` is never resumed, so it keeps nothing for that. */
+  /** All that are due together are written together. `qualify` is never resumed, so it keeps no windows that wait. */
   protected recordLayers({ observation, ...judged }: Judged): void {
     const parts = observation?.parts.map((part) => (this.isResumable ? part : { ...part, windows: undefined })) ?? [];
-    const references = this.isResumable ? observation?.references : undefined;
-    this.writer.addLayers({ ...judged, observation: observation && { ...observation, parts, references } });
+    this.writer.addLayers({ ...judged, observation: observation && { ...observation, parts } });
     if (observation) this.state.takeObservation(observation.layer);
     for (const { result } of judged.due) this.state.takeLayer(result);
   }

@@ -1,4 +1,4 @@
-import { TRACK_WINDOWS } from "../model/measurement/departure.js";
+import { TRACK_WINDOWS } from "../model/measurement/reference.js";
 import type { WindowResult } from "../model/scoring/window-result.js";
 import type { Doubt } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";
@@ -101,7 +101,7 @@ export class DepartureDetector {
     return events.flatMap((event) => {
       if (event.kind !== "window" || others.push(event) < this.nextCheck) return [];
       // Looking again and again is many tests, and the layer's own verdict has the sharpest.
-      const budget = { ...comparing.budget, likely: comparing.budget.doubt };
+      const budget = { ...comparing.budget, reference: comparing.budget.doubt };
       const [doubt] = observeUnmeasured({ others, doubts: [] }, { ...comparing, budget }).doubts;
       const kind = doubt?.cause === "departs" ? "composition" : doubt?.cause === "sensor-fault" && "signal";
       this.nextCheck = kind ? Infinity : 1.5 * others.length;

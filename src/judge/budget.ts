@@ -14,6 +14,8 @@ export interface Budget {
   /** For a layer that differs from its neighbours, and for a stretch that is there in layer after layer. */
   likely: Rarity;
   fail: Rarity;
+  /** For a layer that rests on a reference, where few other tests run. */
+  reference: Rarity;
   /** Of the plan. */
   layers: number;
 }
@@ -22,7 +24,7 @@ export interface Budget {
  * Ten detectors look in a layer, and ten over layers. Five of those sum all their scores too, and six run while it is
  * printed. The layer as a whole is tested either way, alone and in ranges, and for its misfit.
  */
-const TESTS = { doubt: 10 + 8 + 5 + 6 + 5, likely: 4, fail: 4 };
+const TESTS = { doubt: 10 + 8 + 5 + 6 + 5, likely: 4, fail: 4, reference: 2 };
 /** The likeliest faults are one wrong layer, and a small part that is wrong in each. Their tests, either way, get this share. */
 const SHARE_OF_LIKELY = 1 / 3;
 
@@ -38,6 +40,7 @@ export function budgetOf(layers: number, parts = 1): Budget {
     doubt: rarity(((1 - SHARE_OF_LIKELY) * doubts) / TESTS.doubt),
     likely: rarity((SHARE_OF_LIKELY * doubts) / TESTS.likely),
     fail: rarity(BUDGET.goodBuildFailed / TESTS.fail),
+    reference: rarity(doubts / TESTS.reference),
     layers,
   };
 }

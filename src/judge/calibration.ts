@@ -1,8 +1,8 @@
 import { groupBy } from "../base/lists.js";
 import { clamp, mean, median, sum } from "../base/statistics.js";
-import { TRACK_WINDOWS } from "../model/measurement/departure.js";
 import { estimatedDirections } from "../model/measurement/directions.js";
 import { LayerReader } from "../model/measurement/layer-reader.js";
+import { TRACK_WINDOWS } from "../model/measurement/reference.js";
 import { canPass, type Model } from "../model/model.js";
 import { valuesOf } from "../plate/grade.js";
 import { ErrorModel } from "./error-model.js";
@@ -53,7 +53,9 @@ export class Calibration {
     this.byGrade = groupBy(windows, ({ truth }) => truth);
     this.canPass = canPass(model);
     this.isPossible = this.layers.length > 2;
-    this.acrossBuilds = model.fitted.scales[0]?.reference?.acrossBuilds ?? model.heldOut?.split === "builds";
+    this.acrossBuilds =
+      (model.fitted.scales[0]?.reference?.builds ?? 0) > 1 ||
+      (model.grades.length > 1 && model.heldOut?.split === "builds");
     this.unfamiliar = model.grades.map((_, grade) =>
       Math.max(
         ...[windows, this.windowsOf(grade)].map((some) =>

@@ -24,6 +24,7 @@ export interface Covered {
   set: number;
   /** The windows at references, and all other laser time as unscored. */
   others: SetEvent[];
+  isMostlyMeasured: boolean;
   doubts: Doubt[];
   parameterSets: ParameterSet[];
 }
@@ -62,7 +63,14 @@ export class Coverage {
 
   sort(events: readonly StatedEvent[], allowance: Allowance | undefined): Covered {
     const { model, scorer } = this;
-    const covered: Covered = { measured: [], set: 0, others: [], doubts: [], parameterSets: [] };
+    const covered: Covered = {
+      measured: [],
+      set: 0,
+      others: [],
+      isMostlyMeasured: true,
+      doubts: [],
+      parameterSets: [],
+    };
     const roles = new Map<StatedEvent["parameters"], Role & { parameters?: ParameterSet }>();
     for (const event of events) {
       if (!("length" in event)) continue;
@@ -94,6 +102,7 @@ export class Coverage {
       ),
     ];
     covered.set = bySet[argmax(bySet.map(([, own]) => samplesIn(own)))]?.[0] ?? 0;
+    covered.isMostlyMeasured = samplesIn(covered.measured) >= samplesIn(covered.others);
     covered.doubts = [...doubts.values()];
     const isChief = (role: Role): number => Number(role.kind === "measures" && role.set === covered.set);
     const stated = [...roles.values()].filter(({ parameters }) => parameters);

@@ -3,7 +3,7 @@
 import { groupBy, range } from "../base/lists.js";
 import { Random } from "../base/random.js";
 import { argmax, clamp, mean, sum, variance } from "../base/statistics.js";
-import { TRACK_WINDOWS } from "../model/measurement/departure.js";
+import { TRACK_WINDOWS } from "../model/measurement/reference.js";
 import type { LayerFacts, PartObservation } from "../verdict/observation.js";
 import type { Detectable, LayerResult } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";

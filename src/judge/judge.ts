@@ -1,6 +1,6 @@
 import { groupBy } from "../base/lists.js";
 import { canPass, type Model } from "../model/model.js";
-import { indexOfSet } from "../model/set-models.js";
+import { indexOfSet, setModels } from "../model/set-models.js";
 import type { Plan } from "../plate/plan.js";
 import { CopyFinder } from "../verdict/copies.js";
 import { STUCK_TRIGGER } from "../verdict/layer-tally.js";
@@ -14,11 +14,11 @@ import { DetectionLimits } from "./detection-limit.js";
 import { Estimator } from "./estimator.js";
 import { observePart } from "./observer.js";
 import { layersIn, PartPlan } from "./part-plan.js";
-import { joinedMeans, type KnownChanges, References } from "./references.js";
+import { References } from "./references.js";
 import { type Belief, chanceOfChange } from "./sensor-filter.js";
 import { Sequence } from "./sequence.js";
 import type { Target } from "./target.js";
-import { departsWithOthers, observeUnmeasured } from "./unmeasured.js";
+import { type Comparing, departsWithOthers, observeUnmeasured } from "./unmeasured.js";
 
 /** Takes a layer's events as they come, and gives the alarms that they raise. */
 export type AlarmWatch = (events: readonly StatedEvent[]) => Alarm[];
@@ -41,7 +41,7 @@ export class Judge {
   private readonly estimator: Estimator;
   private readonly copies: CopyFinder;
   private readonly coverage: Coverage;
-  private readonly references: References;
+  private readonly references = new Map<string | undefined, References>();
   /** By parameter set. */
   private readonly limits: DetectionLimits[] = [];
   private readonly plans = new Map<string | undefined, PartPlan>();
@@ -59,7 +59,6 @@ export class Judge {
     this.estimator = new Estimator(model, layersIn(plan));
     this.copies = new CopyFinder(model.trainedKeys);
     this.coverage = new Coverage(model);
-    this.references = new References((set) => this.estimator.stateOf(set).calibration);
     this.mostParts = parts?.count || 1;
   }
 
@@ -70,11 +69,15 @@ export class Judge {
 
   /** Follows one part while the next layer is printed. `firstTrack` is the layer's. */
   watch(layer: number, part?: string, firstTrack?: number): AlarmWatch {
-    const [plan, { estimator, references }] = [this.planOf(part), this];
+    const [plan, { estimator }] = [this.planOf(part), this];
     if (!plan.isJudged(layer)) return () => [];
     const [allowance, { budget }] = [plan.allowanceOf(layer), plan];
-    const known = this.knownChanges(estimator.filter.belief, false);
-    const ofReferences = new DepartureDetector({ estimator, references, known, allowance, budget, firstTrack });
+    // Where other tracks of the layer are measured, only its end can tell whether a departure is the sensors'.
+    let ofReferences: DepartureDetector | undefined = new DepartureDetector({
+      ...this.comparing(layer, part, firstTrack),
+      isMinor: false,
+      hasChanged: false,
+    });
     const detectors = new Map<number, AlarmDetector>();
     const detectorOf = (set: number): AlarmDetector => {
       const detector =
@@ -85,10 +88,11 @@ export class Judge {
     };
     return (events) => {
       const { measured, others } = this.coverage.sort(events, allowance);
+      if (measured.some(({ kind }) => kind === "window")) ofReferences = undefined;
       const isStuck = events.some((event) => event.kind === "stuck-trigger" && !event.isSuspected);
       return [
         ...measured.flatMap((event) => (event.kind === "window" ? detectorOf(event.set ?? 0).push(event) : [])),
-        ...ofReferences.push(others),
+        ...(ofReferences?.push(others) ?? []),
         ...(isStuck ? [{ ...STUCK_TRIGGER, kind: "signal", windows: undefined }] : []),
       ].map(({ kind, windows, reason }) => ({ kind, layer, windows, message: reason }));
     };
@@ -96,42 +100,38 @@ export class Judge {
 
   /** What the next layer shows. `parts` are those that have, or should have, laser time in it. */
   observe(layer: number, parts: readonly PartLayer[], firstTrack?: number): LayerObservation {
-    const { estimator, references, copies } = this;
+    const { estimator, copies } = this;
     const plans = parts.map(({ part }) => this.planOf(part));
     const covered = parts.map(({ events }, at) => this.coverage.sort(events, plans[at].allowanceOf(layer)));
     const isPlanned = parts.map(({ excuse }, at) => !excuse && plans[at].isJudged(layer));
     const given = covered.map(({ measured, set }, at) => ({ events: measured, set, isPlanned: isPlanned[at] }));
     const read = estimator.read(given, { rarity: plans[0].budget.doubt, firstTrack });
     const { evidence, belief, noises } = read;
-    const comparing = { estimator, references, known: this.knownChanges(belief, read.hasBackground), firstTrack };
-    const unmeasured = covered.map((own, at) =>
-      own.others.length > 0
-        ? observeUnmeasured(own, { ...comparing, allowance: plans[at].allowanceOf(layer), budget: plans[at].budget })
-        : undefined,
-    );
-    const observed = parts.map((part, at) =>
-      observePart(part, read.parts[at], {
+    const hasChanged = read.hasBackground || this.hasChanged(belief);
+    const observed = parts.map((part, at) => {
+      const [plan, own] = [plans[at], covered[at]];
+      const comparing = { ...this.comparing(layer, part.part, firstTrack), isMinor: own.isMostlyMeasured, hasChanged };
+      const unmeasured = own.others.length > 0 ? observeUnmeasured(own, comparing) : undefined;
+      return observePart(part, read.parts[at], {
         estimator,
         belief,
-        plan: plans[at],
+        plan,
         copies,
         firstTrack,
-        parameterSets: covered[at].parameterSets,
-        unmeasured: unmeasured[at],
-      }),
-    );
-    const means = observed.flatMap(({ departures }, at) => (departures && unmeasured[at]?.means) ?? []);
+        parameterSets: own.parameterSets,
+        unmeasured,
+      });
+    });
     return {
       layer,
       parts: observed,
       sensors: evidence && { ...evidence, noises, changes: estimator.state.changes(belief) },
-      ...(means.length > 0 && { references: joinedMeans(means) }),
     };
   }
 
   /** Counts an observation as evidence. They come in the order of printing. */
-  add(observed: LayerObservation): void {
-    const [{ layer, parts, sensors }, { estimator }] = [observed, this];
+  add({ layer, parts, sensors }: LayerObservation): void {
+    const { estimator } = this;
     if (sensors) estimator.update(sensors);
     this.sensorChanges = sensors?.changes ?? this.sensorChanges;
     this.mostParts = Math.max(this.mostParts, parts.length);
@@ -142,11 +142,11 @@ export class Judge {
       const sequence = this.sequences.get(part) ?? new Sequence((set) => estimator.stateOf(set), plan);
       this.sequences.set(part, sequence);
       sequence.add(observation, estimator.filter.belief);
+      for (const held of this.referencesOf(part).add(observation))
+        sequence.doubt(held.layer, departsWithOthers(estimator.stateOf(held.set).calibration));
       this.copies.remember(layer, key);
       if (layer < plan.lastLayer) this.growing.add(part);
     }
-    for (const held of this.references.add(observed, (part) => this.planOf(part).budget))
-      this.doubt(held.part, held.layer, departsWithOthers(estimator.stateOf(held.set).calibration));
   }
 
   /** Holds what has since come to light against a recent layer. */
@@ -202,9 +202,29 @@ export class Judge {
     this.sequences.clear();
   }
 
-  private knownChanges(belief: Belief, hasBackground: boolean): KnownChanges {
-    const directions = [...this.estimator.state.directions.keys()].filter((at) => chanceOfChange(belief, at) > 1 / 2);
-    return { directions, hasBackground };
+  private hasChanged(belief: Belief): boolean {
+    return this.estimator.state.directions.some((_, at) => chanceOfChange(belief, at) > 1 / 2);
+  }
+
+  private comparing(
+    layer: number,
+    part: string | undefined,
+    firstTrack?: number,
+  ): Omit<Comparing, "isMinor" | "hasChanged"> {
+    const plan = this.planOf(part);
+    return {
+      estimator: this.estimator,
+      references: this.referencesOf(part),
+      allowance: plan.allowanceOf(layer),
+      budget: plan.budget,
+      firstTrack,
+    };
+  }
+
+  private referencesOf(part: string | undefined): References {
+    const references = this.references.get(part) ?? new References((set) => setModels(this.model)[set].fitted.scales);
+    this.references.set(part, references);
+    return references;
   }
 
   private planOf(part: string | undefined): PartPlan {

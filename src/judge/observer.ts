@@ -155,10 +155,10 @@ export function observePart(given: PartLayer, read: CorrectedPart, observing: Ob
     seen.facts.key = keys.reduce((least, key) => Math.min(least, key));
     return copies.doubt(layer, keys);
   };
-  const departures = given.doubts.length === 0 && unmeasured?.departures.length ? unmeasured.departures : undefined;
+  const compared = given.doubts.length === 0 && unmeasured?.state;
   if (unmeasured && tally.laser === 0) {
     const late = against.length > 0 ? undefined : unmeasured.match ? copied() : TOO_FEW;
-    return { ...seen, departures, match: unmeasured.match?.reason, doubts: late ? [late] : against };
+    return { ...seen, ...compared, match: unmeasured.match?.reason, doubts: late ? [late] : against };
   }
 
   const doubts = plainDoubts(against, read);
@@ -181,7 +181,7 @@ export function observePart(given: PartLayer, read: CorrectedPart, observing: Ob
     ...found,
     ...(copy && { evidence: undefined }),
     misfit,
-    departures,
+    ...compared,
     isTelling,
     doubts: doubts.length > 0 || !first ? doubts : [first],
   };

@@ -37,8 +37,6 @@ export const PRIORS = {
   wider: 1.1,
   /** It also has twice as many unfamiliar windows as were held out, and this share more. */
   stranger: 0.02,
-  /** The least squared distance of a good build from a reference, in variances of a window. A layer has a quarter. */
-  referenceBuild: 0.8,
   /** A fault that lies scattered takes this share of a layer's tracks. */
   scattered: 0.15,
 };
@@ -48,8 +46,6 @@ export const LIMITS = {
   misfit: 10,
   /** The same where all sensors have changed alike, since another laser power does that too, and moves the reading. */
   misfitIfAlike: 2,
-  /** Tracks depart from a reference, or from the layers before them, at this multiple of the usual squared distance. */
-  departure: 3,
   /** Where more than this share of a layer is unusable, the rest cannot speak for it. */
   unusable: 1 / 3,
   /** Fewer windows can all be wrong for a reason that no calibration has seen. */

@@ -1,204 +1,182 @@
-// Laser time at a reference is tested twice. Its distance from the reference must allow for how builds differ. Its
-// distance from the layers before it need not, so a step within a build is found far sooner.
+// Laser time at a reference is tested by Hotelling's statistic, twice. Its distance from the reference must allow for how
+// builds differ. Its distance from the layers before it need not, so a step within a build is found far sooner.
 import { groupBy, range } from "../base/lists.js";
 import { sum } from "../base/statistics.js";
-import { addScaled, difference, dot, type Vector } from "../model/algebra.js";
-import type { ReferenceErrors } from "../model/fusion/fusion-model.js";
+import { addScaled, difference, dot, meanOf, rowsOf, Symmetric, type Vector } from "../model/algebra.js";
+import type { ReferenceFit, Scale } from "../model/fusion/fusion-model.js";
 import { scaleOf } from "../model/fusion/scales.js";
-import { type Spread, spreadOf, trackMeans } from "../model/measurement/departure.js";
-import type { Misfit } from "../model/measurement/evidence.js";
-import { Subspace } from "../model/measurement/subspace.js";
+import { independentRuns } from "../model/measurement/reference.js";
 import type { WindowResult } from "../model/scoring/window-result.js";
-import type { LayerObservation, PartObservation, ReferenceMean } from "../verdict/observation.js";
+import type { PartObservation, ReferenceMean } from "../verdict/observation.js";
 import type { Budget } from "./budget.js";
-import type { Calibration } from "./calibration.js";
-import { isForeign } from "./misfit.js";
-import { LIMITS, PRIORS } from "./priors.js";
+import { rounded } from "./estimator.js";
+import { normalQuantile } from "./normal.js";
+import { BUDGET, LIMITS, PRIORS } from "./priors.js";
 
-export type Departure = NonNullable<PartObservation["departures"]>[number];
 type Measured = WindowResult & { features: Float32Array };
-
-/** What parameter sets that measure have shown of the sensors. A reference alone cannot tell that from another powder. */
-export interface KnownChanges {
-  directions: number[];
-  hasBackground: boolean;
-}
 
 /** What one part shows at one reference. */
 export interface Comparison {
-  departure?: Departure;
   /** The windows that depart, and from what. */
   found?: { windows: WindowResult[]; from: "reference" | "build" };
-  means: (Spread & Pick<ReferenceMean, "set" | "scale">)[];
+  /** Whether the layers before it are now seen to depart. */
+  holdsEarlier: boolean;
+  means: ReferenceMean[];
+}
+
+/** A mean of tracks. Its covariance is `noise` on each axis, and `share` of a layer's. */
+interface Level {
+  centre: Vector;
+  noise: number;
+  share: number;
 }
 
 /** Windows of one length are tested if they hold this share of the laser time. */
-const LEAST_SHARE = 0.1;
+const LEAST_SHARE = 1 / 4;
 /** A stretch is tested by itself if it has so many tracks. */
 const FEWEST_TRACKS = 8;
+/** A build is offset once, however many layers it has. */
+const BUILD_DEVIATIONS = -normalQuantile(BUDGET.goodBuildHeld / 5);
 
-/** The squared distances from the reference, and from the layers before, past which tracks depart. */
-function limitsOf({ offset, step }: ReferenceErrors): Record<"offset" | "step", number> {
-  const ofBuilds = Math.max(offset, PRIORS.referenceBuild);
+/** The quantile of chi-square at so many deviations of a normal, after Wilson and Hilferty. */
+function chiSquare(freedom: number, deviations: number): number {
+  const variance = 2 / (9 * freedom);
+  return freedom * (1 - variance + deviations * Math.sqrt(variance)) ** 3;
+}
+
+/** The squared distance of a level from the reference, or from the level `before`, as a share of its limit. */
+function excessOf({ layer, build }: ReferenceFit, level: Level, deviations: number, before?: Level): number {
+  const { length } = level.centre;
+  const [limit, share] = [chiSquare(length, deviations), level.share + (before?.share ?? 0)];
+  const ofBuild = before ? 0 : chiSquare(length, BUILD_DEVIATIONS) / limit;
+  const covariance = new Symmetric(
+    length,
+    Float64Array.from(layer, (value, at) => share * value + ofBuild * build[at]),
+  );
+  const gap = before ? difference(level.centre, before.centre) : level.centre;
+  return (
+    dot(
+      gap,
+      covariance
+        .addDiagonal(() => level.noise + (before?.noise ?? 0))
+        .cholesky()
+        .solve(gap),
+    ) /
+    limit /
+    PRIORS.wider
+  );
+}
+
+function levelOf(points: readonly Vector[]): Level {
+  const [centre, { length }] = [meanOf(points), points];
+  const squares = (sum(points.map((point) => dot(point, point))) - length * dot(centre, centre)) / centre.length;
+  // One track more, of the variance in training, keeps a few from seeming alike. Few also have heavier tails than a normal.
+  return { centre, noise: ((squares + 1) / length ** 2) * (1 + 2 / length), share: 1 };
+}
+
+/** Kalman's update of a level that may wander, as it does with the heat of a tall build. */
+function updated(before: Level, { centre, noise }: Omit<Level, "share">, { layer }: ReferenceFit): Level {
+  const even = Math.min(...range(centre.length).map((at) => layer[at * (centre.length + 1)]));
+  const prior = before.noise + before.share * even;
+  const gain = Math.max(prior / (prior + noise + even), 1 / LIMITS.wait);
   return {
-    offset: LIMITS.departure * ofBuilds,
-    step: LIMITS.departure * Math.max(step, PRIORS.referenceBuild / 4),
+    centre: addScaled(Float64Array.from(before.centre), difference(centre, before.centre), gain),
+    noise: gain ** 2 * noise + (1 - gain) ** 2 * before.noise,
+    share: gain ** 2 + (1 - gain) ** 2 * before.share,
   };
 }
 
-/** The squared length of a mean, less its noise, as a share of `limit`. Its variance is that of a mean at the limit. */
-function shareOf(mean: Vector, noise: number, tracks: number, limit: number): Misfit {
-  // Held-out windows are not quite white, and count as half as many features.
-  const variance = ((2 * noise ** 2 * tracks) / (tracks - 1) + 4 * limit * noise) / (mean.length / 2);
-  return [(dot(mean, mean) - noise) / limit, variance / limit ** 2];
-}
-
-/** All tracks, and then stretches of a half, a quarter and so on, which overlap by half. */
+/** Halves, quarters and so on of some tracks, which overlap by half. */
 function stretchesOf(tracks: number): [from: number, to: number][] {
-  const sizes = range(6).map((halvings) => Math.ceil(tracks / 2 ** halvings));
+  const sizes = range(6).map((halvings) => Math.ceil(tracks / 2 ** (halvings + 1)));
   return sizes
-    .filter((size, at) => at === 0 || size >= FEWEST_TRACKS)
+    .filter((size) => size >= FEWEST_TRACKS)
     .flatMap((size) => {
       const steps = Math.ceil((2 * (tracks - size)) / size);
       return range(steps + 1).map((step): [number, number] => {
-        const from = Math.round((step * (tracks - size)) / (steps || 1));
+        const from = Math.round((step * (tracks - size)) / steps);
         return [from, from + size];
       });
     });
 }
 
-/** Compares laser time with its references. Comparing changes nothing: only `add` makes a layer count. */
+/** Compares one part's laser time with its references. Comparing changes nothing: only `add` makes a layer count. */
 export class References {
-  /** By set and scale, where the latest layers that matched lay. */
-  private readonly baselines = new Map<string, Spread>();
-  /** By part and set, the latest layers. */
-  private readonly recent = new Map<string, (Departure & Record<"layer", number> & { part?: string })[]>();
+  /** By set and scale, where the layers that matched lay. */
+  private readonly levels = new Map<string, Level>();
+  /** By set, the latest of those layers. */
+  private readonly matched = new Map<number, number[]>();
 
-  constructor(private readonly calibrationOf: (set: number) => Calibration) {}
+  constructor(private readonly scalesOf: (set: number) => readonly Scale[]) {}
 
-  compare(set: number, windows: readonly Measured[], known: KnownChanges, budget: Budget): Comparison {
-    const { model, reader } = this.calibrationOf(set);
-    const { scales } = model.fitted;
+  /** `deviations` is how rare a whole layer's distance must be. */
+  compare(set: number, windows: readonly Measured[], deviations: number, { doubt }: Budget): Comparison {
+    const scales = this.scalesOf(set);
     const samplesIn = (some: readonly WindowResult[]): number => sum(some.map(({ length }) => length));
-    const byScale = [...groupBy(windows, ({ length }) => scaleOf(scales, length))]
-      .filter(([, own]) => samplesIn(own) >= LEAST_SHARE * samplesIn(windows))
-      .sort(([, one], [, other]) => samplesIn(other) - samplesIn(one));
-    const comparison: Comparison = { means: [] };
-    for (const [scale, own] of byScale) {
-      const [{ reference, measurement }, scaleModel] = [scales[scale], reader.modelOf(scale)];
-      const tracks = trackMeans(own, scaleModel);
-      if (!reference || tracks.length < 2) continue;
-      const whole = spreadOf(tracks.map(({ mean }) => mean));
-      const blind = new Subspace([
-        // The machine's own tones move from build to build.
-        ...(measurement?.toneBands ?? []).flatMap((band) =>
-          [band - 1, band, band + 1].filter((near) => near >= 0).map(scaleModel.alone),
-        ),
-        ...known.directions.map((direction) => scaleModel.directions[direction]),
-        ...(known.hasBackground
-          ? scaleModel.backgroundIn(whole.centre, whole.noise / whole.centre.length, []).directions
-          : []),
-      ]);
-      const points = tracks.map(({ mean }) => blind.outside(mean));
-      const [limits, baseline] = [limitsOf(reference), this.baselines.get(`${set} ${scale}`)];
-      const before = baseline && { centre: blind.outside(baseline.centre), noise: baseline.noise };
-      const stretches = stretchesOf(points.length);
+    const byScale = [...groupBy(windows, ({ length }) => scaleOf(scales, length))];
+    const most = Math.max(...byScale.map(([, own]) => samplesIn(own)));
+    const comparison: Comparison = { holdsEarlier: false, means: [] };
+    for (const [scale, own] of byScale.filter(
+      ([, some]) => samplesIn(some) >= Math.min(LEAST_SHARE * samplesIn(windows), most),
+    )) {
+      const { reference, centre } = scales[scale];
+      if (!reference) continue;
+      const [runs, reader] = [independentRuns(own), rowsOf(reference.reader, centre.length)];
+      const points = runs
+        .map((run) => meanOf(run.map(({ features }) => features)))
+        .map((mean) => Float64Array.from(reader, (row) => dot(row, mean)));
+      const [level, before] = [levelOf(points), this.levels.get(`${set} ${scale}`)];
+      const isStep = before !== undefined && excessOf(reference, level, deviations, before) > 1;
+      const isOff = excessOf(reference, level, deviations) > 1;
+      // Of the two sides of a step, that which lies further from the reference departs.
+      const isRestart =
+        isStep &&
+        !isOff &&
+        excessOf(reference, level, deviations) < excessOf(reference, { ...level, centre: before.centre }, deviations);
+      // An offset that is too small to see in one layer is there in each.
+      const isLasting =
+        before !== undefined && !isStep && excessOf(reference, updated(before, level, reference), deviations) > 1;
+      comparison.holdsEarlier ||= isRestart || isLasting;
+      comparison.means.push({
+        set,
+        scale,
+        centre: Array.from(level.centre, (value) => Number(value.toFixed(3))),
+        noise: rounded(level.noise),
+        ...(isRestart && { isRestart }),
+      });
+      if (isOff || isLasting || (isStep && !isRestart))
+        comparison.found = { windows: [...windows], from: isStep ? "build" : "reference" };
+      if (comparison.found) continue;
+
       // Each stretch is one more chance of a false finding.
-      const ofStretch = {
-        ...budget.doubt,
-        deviations: Math.sqrt(budget.doubt.deviations ** 2 + 2 * Math.log(stretches.length)),
-      };
-      for (const [at, [from, to]] of stretches.entries()) {
-        const { centre, noise } = spreadOf(points.slice(from, to));
-        const offset = shareOf(centre, noise, to - from, limits.offset);
-        const step = before && shareOf(difference(centre, before.centre), noise + before.noise, to - from, limits.step);
-        const [isOff, isStep] = [offset, step].map((share) =>
-          isForeign(share, at === 0 ? budget.likely : ofStretch, [], 1),
-        );
-        // Of two sides of a step, that which lies further from the reference departs.
-        const isRestart =
-          isStep && at === 0 && before && dot(before.centre, before.centre) - before.noise > offset[0] * limits.offset;
-        if (at === 0) comparison.departure ??= { set, offset, step: isRestart ? undefined : step };
-        if (isRestart && comparison.departure) comparison.departure.isRestart = true;
-        if (isOff || (isStep && !comparison.departure?.isRestart))
-          comparison.found ??= {
-            windows: tracks.slice(from, to).flatMap((track) => track.windows),
-            from: isOff ? "reference" : "build",
-          };
-      }
-      comparison.means.push({ ...whole, set, scale });
+      const stretches = stretchesOf(points.length);
+      const rare = Math.sqrt(doubt.deviations ** 2 + 2 * Math.log(stretches.length));
+      const excesses = stretches.map(([from, to]) =>
+        excessOf(reference, levelOf(points.slice(from, to)), rare, isRestart ? undefined : before),
+      );
+      const worst = stretches[excesses.findIndex((excess) => excess > 1 && excess === Math.max(...excesses))];
+      if (worst)
+        comparison.found = { windows: runs.slice(...worst).flat(), from: before && !isRestart ? "build" : "reference" };
     }
-    if (comparison.found?.windows.length === byScale[0]?.[1].length && comparison.found)
-      comparison.found.windows = [...windows];
     return comparison;
   }
 
-  /** Gives the layers that are now seen to depart: before a step back to the reference, or by a little in each. */
-  add(
-    { layer, parts, references = [] }: LayerObservation,
-    budgetOf: (part?: string) => Budget,
-  ): { part?: string; layer: number; set: number }[] {
-    const departures = parts.flatMap(({ facts: { part }, departures = [] }) =>
-      departures.map((one) => ({ ...one, part, layer })),
+  /** Gives the earlier layers that are now seen to depart, each with its set. */
+  add({ facts, references = [], holdsEarlier = [] }: PartObservation): { layer: number; set: number }[] {
+    const held = holdsEarlier.flatMap((set) =>
+      (this.matched.get(set)?.splice(0) ?? []).map((layer) => ({ layer, set })),
     );
-    const restarted = new Set(departures.flatMap(({ set, isRestart }) => (isRestart ? set : [])));
-    const held = [...this.recent.values()].flatMap((earlier) =>
-      restarted.has(earlier[0]?.set) ? earlier.splice(0) : [],
-    );
-    for (const { set, scale, centre, noise } of references) {
-      const key = `${set} ${scale}`;
-      const before = restarted.has(set) ? undefined : this.baselines.get(key);
-      // Kalman's update of a level that may wander, as it does with the heat of a tall build.
-      const gain = before ? Math.max(before.noise / (before.noise + noise), 1 / LIMITS.wait) : 1;
-      this.baselines.set(key, {
-        centre: addScaled(
-          Float64Array.from(centre, (value) => gain * value),
-          before?.centre ?? centre,
-          1 - gain,
-        ),
-        noise: gain ** 2 * noise + (1 - gain) ** 2 * (before?.noise ?? 0),
-      });
-    }
-    for (const own of departures) {
-      const key = `${own.set} ${own.part}`;
-      const earlier = this.recent.get(key) ?? [];
-      for (const kind of ["offset", "step"] as const) {
-        // A layer that departs by itself must not take its good neighbours with it.
-        const faint = earlier.filter(
-          (other) => other[kind] && !isForeign(other[kind], budgetOf(own.part).likely, [], 1),
-        );
-        if (
-          own[kind] &&
-          faint.length > 0 &&
-          !isForeign(own[kind], budgetOf(own.part).likely, [], 1) &&
-          isForeign(
-            own[kind],
-            budgetOf(own.part).doubt,
-            faint.map((other) => other[kind] as Misfit),
-            1,
-          )
-        )
-          held.push(...faint.filter((other) => (other[kind] as Misfit)[0] > 1 / 2), own);
-      }
-      this.recent.set(key, [...earlier.slice(1 - LIMITS.wait), own]);
+    for (const { set, scale, noise, isRestart, ...mean } of references) {
+      const [key, centre] = [`${set} ${scale}`, Float64Array.from(mean.centre)];
+      const before = isRestart ? undefined : this.levels.get(key);
+      this.levels.set(
+        key,
+        before
+          ? updated(before, { centre, noise }, this.scalesOf(set)[scale].reference as ReferenceFit)
+          : { centre, noise, share: 1 },
+      );
+      this.matched.set(set, [...(this.matched.get(set) ?? []).slice(-2 * LIMITS.wait), facts.layer]);
     }
     return held;
   }
-}
-
-/** One mean for each set and scale, from those of several parts, each by its precision. */
-export function joinedMeans(means: Comparison["means"]): ReferenceMean[] {
-  return [...groupBy(means, ({ set, scale }) => `${set} ${scale}`).values()].map((same) => {
-    const precision = sum(same.map(({ noise }) => 1 / noise));
-    const centre = same.reduce(
-      (total, one) => addScaled(total, one.centre, 1 / one.noise / precision),
-      new Float64Array(same[0].centre.length),
-    );
-    return {
-      set: same[0].set,
-      scale: same[0].scale,
-      centre: Array.from(centre, (value) => Number(value.toFixed(2))),
-      noise: 1 / precision,
-    };
-  });
 }

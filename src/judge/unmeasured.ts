@@ -5,14 +5,15 @@ import { setInWords } from "../plate/parameters.js";
 import { whereabouts } from "../plate/place.js";
 import type { Allowance } from "../plate/plan.js";
 import { faultDoubt, LayerTally, MOST_WINDOWS } from "../verdict/layer-tally.js";
+import type { PartObservation } from "../verdict/observation.js";
 import type { Doubt } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";
 import type { Calibration } from "./calibration.js";
 import type { Covered, SetWindow } from "./coverage.js";
 import { unfamiliarDetectors } from "./detectors.js";
-import { type Estimator, rounded } from "./estimator.js";
+import type { Estimator } from "./estimator.js";
 import { LIMITS } from "./priors.js";
-import type { Comparison, Departure, KnownChanges, References } from "./references.js";
+import type { Comparison, References } from "./references.js";
 import { beyondChance, Search } from "./search.js";
 
 /** What a part shows in the laser time whose composition cannot be measured. */
@@ -21,9 +22,8 @@ export interface Unmeasured {
   doubts: Doubt[];
   /** Of the windows at references. */
   keys: number[];
-  departures: Departure[];
-  /** Of the references that it is like. */
-  means: Comparison["means"];
+  /** What later layers are compared with. */
+  state: Pick<PartObservation, "references" | "holdsEarlier">;
   /** What it can pass as, if it is all of the layer. */
   match?: { label: string; reason: string };
 }
@@ -31,7 +31,9 @@ export interface Unmeasured {
 export interface Comparing {
   estimator: Estimator;
   references: References;
-  known: KnownChanges;
+  /** Whether most of its laser time is measured, and whether that has shown a changed sensor or a new background. */
+  isMinor: boolean;
+  hasChanged: boolean;
   allowance?: Allowance;
   budget: Budget;
   firstTrack?: number;
@@ -58,11 +60,11 @@ export function departsWithOthers(calibration: Calibration): Doubt {
 function strangeAmong(
   windows: readonly SetWindow[],
   calibration: Calibration,
-  { estimator, known, budget }: Comparing,
+  { estimator, isMinor, hasChanged, budget }: Comparing,
 ): SetWindow[] | undefined {
   const taken = windows.map((window, at) => ({
     ...estimator.windowOf(window, undefined, windows[at - 1]),
-    usable: !window.fault || (known.hasBackground && isStrange(window)),
+    usable: !window.fault || (isMinor && hasChanged && isStrange(window)),
   }));
   for (const track of runsOf(taken, (before, window) => before.track === window.track)) calibration.weigh(track);
   const searches = unfamiliarDetectors(calibration.usualUnfamiliar([0])).map((detector) =>
@@ -77,7 +79,7 @@ export function observeUnmeasured(
   { others, doubts: given }: Pick<Covered, "others" | "doubts">,
   comparing: Comparing,
 ): Unmeasured {
-  const { estimator, references, known, allowance, budget, firstTrack } = comparing;
+  const { estimator, references, isMinor, hasChanged, allowance, budget, firstTrack } = comparing;
   const windows = others.filter((event) => event.kind === "window").slice(0, MOST_WINDOWS);
   const isBlend = allowance?.row.kind === "transition";
   const compared = [...groupBy(windows as SetWindow[], ({ set = 0 }) => set)].map(([set, own]) => {
@@ -85,10 +87,15 @@ export function observeUnmeasured(
     const measured = own.filter(
       (one): one is SetWindow & { features: Float32Array } => !!one.features && (!one.fault || isStrange(one)),
     );
-    const comparison = references.compare(set, measured, known, budget);
+    // A reference cannot tell a changed sensor from another powder. Where the rest of the part can, that decides.
+    const comparison: Comparison =
+      isMinor && hasChanged
+        ? { holdsEarlier: false, means: [] }
+        : references.compare(set, measured, (isMinor ? budget.doubt : budget.reference).deviations, budget);
     const strange = strangeAmong(own, calibration, comparing);
     return {
       ...comparison,
+      set,
       calibration,
       own,
       strange,
@@ -127,20 +134,15 @@ export function observeUnmeasured(
     return { cause: "departs", reason };
   });
   const doubts = [...given, ...[tally.breakdown() ?? []].flat(), ...found];
-  const counts = !isBlend && doubts.length === 0;
+  const means = !isBlend && doubts.length === 0 ? compared.flatMap((one) => one.means) : [];
+  const holdsEarlier = compared.flatMap((one) => (one.holdsEarlier && !isBlend ? one.set : []));
   const [first] = compared;
-  const round = (share?: [number, number]): typeof share => share && [rounded(share[0]), rounded(share[1])];
-  const isEnough = tally.rows.length >= LIMITS.fewestWindows && compared.some(({ departure }) => departure);
+  const isEnough = tally.rows.length >= LIMITS.fewestWindows && compared.some((one) => one.means.length > 0);
   return {
     tally,
     doubts,
     keys: windows.filter(({ label }) => label !== null).map(({ key }) => key),
-    departures: compared.flatMap(({ departure }) =>
-      departure && counts
-        ? { ...departure, offset: round(departure.offset) as [number, number], step: round(departure.step) }
-        : [],
-    ),
-    means: counts ? compared.flatMap(({ means }) => means) : [],
+    state: { ...(means.length > 0 && { references: means }), ...(holdsEarlier.length > 0 && { holdsEarlier }) },
     match:
       isEnough && doubts.length === 0
         ? {

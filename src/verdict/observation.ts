@@ -60,19 +60,23 @@ export interface PartObservation {
   suspects?: Record<string, Doubt>;
   /** The reason for its pass, where all of it lies at references and is like them. */
   match?: string;
-  /** How far it lies from each reference and from earlier layers there, as a share of what is allowed. */
-  departures?: (Record<"set", number> & { offset: Misfit; step?: Misfit; isRestart?: true })[];
+  /** Where it lies at the references that it is like. */
+  references?: ReferenceMean[];
+  /** The references at which the layers before it are now seen to depart. */
+  holdsEarlier?: number[];
   /** They are here until the verdict takes them. A monitor records them if it waits, so that a restart loses none. */
   windows?: WindowRow[];
 }
 
-/** Where the tracks of one layer and length lie from a reference, in whitened features. */
+/** Where the tracks of one layer and length lie from a reference, along its axes. */
 export interface ReferenceMean {
   set: number;
   scale: number;
   centre: number[];
-  /** The squared length that noise gives the centre. */
+  /** The variance that their scatter gives each. */
   noise: number;
+  /** Set where it is nearer the reference than the layers before it, and a step away from them. */
+  isRestart?: true;
 }
 
 /** What a record keeps of a layer as soon as it ends. Every verdict is worked out from these alone. It is plain JSON. */
@@ -81,8 +85,6 @@ export interface LayerObservation {
   parts: PartObservation[];
   /** From all parts together, and the changes that are estimated once it is counted. */
   sensors?: SensorEvidence & { noises: NoiseEvidence; changes: SensorChange[] };
-  /** Of the parts that are like their references. Only a monitor records them, as only it is resumed. */
-  references?: ReferenceMean[];
   /** Set where a stream began with no pause before it. */
   isUnannounced?: true;
 }

@@ -73,7 +73,6 @@ function fitLabels(means: readonly Float64Array[], within: Symmetric, changes: S
 export function fitBands(examples: readonly Example[], independent: number, setting: BandSetting): BandFit {
   const { layout, changes, grades, values } = setting;
   const { width, sensors, shortest } = layout;
-  const isMeasured = values.length > 0 || grades === 1;
   const byGrade = groupBy(examples, ({ grade }) => grade);
   const lengthSlopes = lengthSlopesOf([...byGrade.values()], layout);
   const rows = examples.map(({ features, length }) =>
@@ -94,7 +93,7 @@ export function fitBands(examples: readonly Example[], independent: number, sett
   for (const direction of changes.directions) anySensor.addOuter(direction, ANY_SIZE ** 2);
   // Only values are corrected for a tilt or an offset. Beside labels, the level tells the gain far more sharply.
   const anyGain = usual.plus(changes.gain, 1000).addDiagonal(() => WANDER ** 2);
-  const gainFactor = (isMeasured ? anySensor : anyGain).cholesky();
+  const gainFactor = (values.length > 0 || grades === 1 ? anySensor : anyGain).cholesky();
   anySensor.addDiagonal((feature) => BREADTH * (within.at(feature) + WANDER ** 2));
   const anyGrade = usual.plus(changes.gain, 10).addDiagonal(() => WANDER ** 2);
   for (const own of means) anyGrade.addOuter(own, 10 / grades);
@@ -126,6 +125,6 @@ export function fitBands(examples: readonly Example[], independent: number, sett
     discriminants: stacked(fitLabels(means, within, changes)),
     embedder: stacked(embedder),
     gainReaders: stacked(gainReaders),
-    ...(isMeasured ? fitReaders(readerRows, within, setting) : { valueReaders: new Float32Array() }),
+    ...(values.length > 0 ? fitReaders(readerRows, within, setting) : { valueReaders: new Float32Array() }),
   };
 }

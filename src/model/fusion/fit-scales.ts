@@ -9,7 +9,7 @@ import { type LabelledWindow, tailsOf, windowsOf } from "../../dataset/windows.j
 import { valuesOf } from "../../plate/grade.js";
 import { meanOf } from "../algebra.js";
 import type { HeldOutPrediction } from "../fit.js";
-import { referenceErrors } from "../measurement/departure.js";
+import { fitReference, type ReferenceRow } from "../measurement/reference.js";
 import { ScaleModel } from "../measurement/scale-model.js";
 import { usualErrors } from "../measurement/shared-errors.js";
 import { BandLayout, FEWEST_SAMPLES } from "./band-features.js";
@@ -33,7 +33,7 @@ export interface BandPrediction extends HeldOutPrediction {
   logits: Float32Array;
 }
 
-type Fold = Pick<Split, "train" | "heldOut" | "kind">;
+type Fold = Pick<Split, "train" | "heldOut">;
 
 /** Past these, more crops cost time and change nothing. */
 const MOST_CROPS = { first: 8000, short: 6000 };
@@ -156,14 +156,19 @@ function fitScale(
     }));
     return [...groupBy(own, ({ grade, group }) => `${grade} ${group}`).values()].map((some) => ({
       windows: some,
-      build: some[0].build,
       model,
     }));
+  });
+  const centring = new BandReader(whole, layout, arena);
+  const centred = (crop: Measured): ReferenceRow => ({
+    ...crop,
+    features: centring.centre(crop.features, crop.length).slice(),
+    place: placeIn(tracks[crop.track], crop),
   });
   const usual =
     grades.length > 1
       ? whole.measurement && { usual: usualErrors(layers) }
-      : layers.length > 0 && { reference: referenceErrors(layers, folds[0].kind === "builds") };
+      : { reference: fitReference(crops.map(centred), layout, changes.toneBands) };
   return { scale: { ...lengths, ...whole, ...calibration, ...usual }, heldOut };
 }
 

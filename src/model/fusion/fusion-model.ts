@@ -18,12 +18,15 @@ export interface UsualErrors {
   score: number;
 }
 
-/** The squared distance, in variances of a window, of a held-out layer from a reference, and from the rest of its build. */
-export interface ReferenceErrors {
-  offset: number;
-  step: number;
-  /** Whether whole builds were held out, so that `offset` shows how builds differ. */
-  acrossBuilds: boolean;
+/** How good layers of one grade lie, along a few axes on which a window has a variance of 1. */
+export interface ReferenceFit {
+  /** [axes, features] */
+  reader: Float32Array;
+  /** The covariance of a layer about its build, and of a build about the reference: [axes, axes]. */
+  layer: Float32Array;
+  build: Float32Array;
+  /** How many it was fitted to. */
+  builds: number;
 }
 
 /** What is fitted to the band features of training crops of one scale. All else applies after `centre` is taken off. */
@@ -48,7 +51,7 @@ export interface BandFit {
   valueReaders: Float32Array;
   /** Each sensor's gain, in log power: [sensors, features]. */
   gainReaders: Float32Array;
-  /** None for several grades without numbers, or before version 4. */
+  /** None without numbers, or before version 4. */
   measurement?: MeasurementFit;
 }
 
@@ -78,8 +81,8 @@ export interface Lengths {
 export interface Scale extends Lengths, BandFit, Calibration {
   /** Wherever there is a `measurement`. */
   usual?: UsualErrors;
-  /** In its place, where there is one grade and some of it was held out. */
-  reference?: ReferenceErrors;
+  /** In its place, where there is one grade. */
+  reference?: ReferenceFit;
 }
 
 /** Extremely randomised trees, one entry a node. A node's children are at `left` and `left + 1`. */

@@ -71,10 +71,8 @@ export function fitReaders(
   { layout, changes, window, values }: ReaderSetting,
 ): Pick<BandFit, "valueReaders" | "measurement"> {
   const { sensors, width } = layout;
-  // One grade is a point, with no slope to read along.
-  const places = values.length > 0 ? values : [0];
-  const line = lineOf(rows, places);
-  const [slope, points] = [addScaled(line(1), line(0), -1), places.map(line)];
+  const line = lineOf(rows, values);
+  const [slope, points] = [addScaled(line(1), line(0), -1), values.map(line)];
   // The shorter the pieces, the more of them a layer averages, and the more a bias counts beside their noise.
   const averaged = (AVERAGED * window) / layout.shortest;
   const scatterBy = (keyOf: (row: Row) => string, most: number): Symmetric =>
@@ -99,10 +97,7 @@ export function fitReaders(
   const whitening = heeded.cholesky().whitening();
   const whiten = (vector: Vector): number[] => rowsOf(whitening, width).map((row) => dot(row, vector));
   return {
-    valueReaders:
-      values.length > 0
-        ? stacked([...sets.map((used) => readerOf(blind, slope, used)), readerOf(heeded, slope, sets[0])])
-        : new Float32Array(),
+    valueReaders: stacked([...sets.map((used) => readerOf(blind, slope, used)), readerOf(heeded, slope, sets[0])]),
     measurement: {
       whitening,
       slope: Float32Array.from(whiten(slope)),

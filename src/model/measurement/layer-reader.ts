@@ -136,7 +136,7 @@ export class LayerReader {
     return part;
   }
 
-  modelOf(place: number): ScaleModel {
+  private modelOf(place: number): ScaleModel {
     const scale = this.model.fitted.scales[place];
     this.models[place] ??= new ScaleModel(scale, scale.measurement as MeasurementFit, this.model.rig, this.arena);
     return this.models[place];

@@ -37,7 +37,7 @@ export class ScaleModel {
   readonly plain: Projection;
   private readonly whitening: Float32Array[];
   private readonly transform: Transform;
-  readonly directions: Float32Array[];
+  private readonly directions: Float32Array[];
   private background?: BackgroundFinder;
 
   constructor(
@@ -61,7 +61,8 @@ export class ScaleModel {
 
   /** How to read windows whose features have this `mean`, with errors of this `variance`. */
   project(mean: Vector, variance: number, earlier: NoiseEvidence): Projection {
-    const { directions, isFound, noises } = this.backgroundIn(
+    this.background ??= this.backgroundFinder();
+    const { directions, isFound, noises } = this.background.find(
       this.whiten(difference(mean, this.origin)),
       variance,
       earlier,
@@ -69,17 +70,9 @@ export class ScaleModel {
     return { ...(directions.length > 0 ? this.projection(directions) : this.plain), hasBackground: isFound, noises };
   }
 
-  /** In a `mean` of whitened features. */
-  backgroundIn(mean: Vector, variance: number, earlier: NoiseEvidence): ReturnType<BackgroundFinder["find"]> {
-    this.background ??= this.backgroundFinder();
-    return this.background.find(mean, variance, earlier);
-  }
-
-  /** What one feature by itself does to the whitened ones. */
-  readonly alone = (feature: number): Float64Array => Float64Array.from(this.whitening, (row) => row[feature]);
-
   private backgroundFinder(): BackgroundFinder {
-    const { layout, fit, rig, scale, alone } = this;
+    const { layout, fit, rig, scale } = this;
+    const alone = (feature: number): Float64Array => Float64Array.from(this.whitening, (row) => row[feature]);
     const sensors = range(layout.sensors).map((sensor) => {
       const features = layout.featuresOf(sensor);
       return {
