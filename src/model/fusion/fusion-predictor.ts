@@ -61,7 +61,8 @@ export function fusionPredictor(
     };
     const { features, predict } = readers[place];
     const prediction = predict(features.measure(samples), length);
-    if (readNovelty && length >= neighbours.shortest) prediction.novelty = readNovelty(samples);
+    if (readNovelty && length >= neighbours.shortest)
+      prediction.novelty = readNovelty(samples, prediction.fault !== null);
     return readExperts && length >= experts.design.shortest
       ? { ...prediction, ...readExperts(samples, prediction.logits) }
       : prediction;

@@ -1,4 +1,4 @@
-import { mean } from "../../base/statistics.js";
+import { mean, sum } from "../../base/statistics.js";
 import type { Arena } from "../../base/wasm.js";
 import { addScaled, difference, dot, meanOf, rowsOf, stacked, Transform } from "../algebra.js";
 import { type ViewDesign, viewsOf } from "./views.js";
@@ -6,6 +6,8 @@ import { type ViewDesign, viewsOf } from "./views.js";
 const NEIGHBOURS = 5;
 /** In log power, or in a sensor's usual deviation. A feature that never varied in training must not decide alone. */
 const LEAST_DEVIATION = 0.003;
+/** Windows that are lifted past 1 keep their order, and stay below those that are far past it by themselves. */
+const LIFTED_SLOPE = 0.1;
 
 /** Training windows in one view. */
 export interface StoredView {
@@ -55,8 +57,15 @@ export function distanceTo(view: StoredView, arena: Arena): (row: Float32Array) 
   };
 }
 
-export function noveltyReader({ design, views }: Neighbours, arena: Arena): (window: Float32Array) => number {
+/** The bands are the keener on a steady change such as another alloy, so what they find unfamiliar is lifted past 1. */
+export function noveltyReader(
+  { design, views }: Neighbours,
+  arena: Arena,
+): (window: Float32Array, isUnfamiliar: boolean) => number {
   const measure = viewsOf(design, arena);
   const distances = views.map((view) => distanceTo(view, arena));
-  return (window) => measure(window).reduce((total, row, view) => total + views[view].weight * distances[view](row), 0);
+  return (window, isUnfamiliar) => {
+    const novelty = sum(measure(window).map((row, view) => views[view].weight * distances[view](row)));
+    return isUnfamiliar ? Math.max(novelty, 1 + LIFTED_SLOPE * novelty) : novelty;
+  };
 }
