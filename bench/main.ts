@@ -6,6 +6,7 @@ import { table } from "../src/cli/terminal.js";
 import { ablation } from "./accuracy/ablation.js";
 import { adaptation } from "./accuracy/adaptation.js";
 import { femto } from "./accuracy/femto.js";
+import { novelty } from "./accuracy/novelty.js";
 import { real } from "./accuracy/real.js";
 import { simulated } from "./accuracy/simulated.js";
 import { sensorChanges } from "./accuracy/verdict-sensors.js";
@@ -51,6 +52,7 @@ const SECTIONS: Record<string, Section> = {
   },
   monitor: { run: monitoring, about: "delay, pace and memory of the monitor; needs Chromium" },
   accuracy: { run: real, about: "the default model beside its peers on the real data in $REAL_DATA" },
+  novelty: { run: novelty, about: "voids by a model of solid lines alone, on $REAL_DATA/pyrometer" },
   ablation: { run: ablation, onRequest: true, about: "its parts, alone and left out, on training data" },
   adapt: { run: adaptation, onRequest: true, about: "verdicts after both simulated sensors change" },
   simulated: { run: simulated, onRequest: true, about: "the default model and the paper's, on simulated builds" },
