@@ -14,7 +14,7 @@ import { DetectionLimits } from "./detection-limit.js";
 import { Estimator } from "./estimator.js";
 import { observePart } from "./observer.js";
 import { layersIn, PartPlan } from "./part-plan.js";
-import { References } from "./references.js";
+import { References, rarityOf } from "./references.js";
 import { type Belief, chanceOfChange } from "./sensor-filter.js";
 import { Sequence } from "./sequence.js";
 import type { Target } from "./target.js";
@@ -142,7 +142,8 @@ export class Judge {
       const sequence = this.sequences.get(part) ?? new Sequence((set) => estimator.stateOf(set), plan);
       this.sequences.set(part, sequence);
       sequence.add(observation, estimator.filter.belief);
-      for (const held of this.referencesOf(part).add(observation))
+      const isMinor = (observation.facts.measuredSeconds ?? 0) >= observation.facts.laserSeconds / 2;
+      for (const held of this.referencesOf(part).add(observation, rarityOf(isMinor, plan.budget)))
         sequence.doubt(held.layer, departsWithOthers(estimator.stateOf(held.set).calibration));
       this.copies.remember(layer, key);
       if (layer < plan.lastLayer) this.growing.add(part);

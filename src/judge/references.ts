@@ -1,7 +1,7 @@
 // Laser time at a reference is tested by Hotelling's statistic, twice. Its distance from the reference must allow for how
 // builds differ. Its distance from the layers before it need not, so a step within a build is found far sooner.
 import { groupBy, range } from "../base/lists.js";
-import { sum } from "../base/statistics.js";
+import { argmax, sum } from "../base/statistics.js";
 import { addScaled, difference, dot, meanOf, rowsOf, Symmetric, type Vector } from "../model/algebra.js";
 import type { ReferenceFit, Scale } from "../model/fusion/fusion-model.js";
 import { scaleOf } from "../model/fusion/scales.js";
@@ -35,8 +35,15 @@ interface Level {
 const LEAST_SHARE = 1 / 4;
 /** A stretch is tested by itself if it has so many tracks. */
 const FEWEST_TRACKS = 8;
+/** A run of layers is young up to this length. */
+const YOUNG = 8;
 /** A build is offset once, however many layers it has. */
 const BUILD_DEVIATIONS = -normalQuantile(BUDGET.goodBuildHeld / 5);
+
+/** In deviations. Beside laser time that is mostly measured, a reference is one test of many. */
+export function rarityOf(isMinor: boolean, budget: Budget): number {
+  return (isMinor ? budget.doubt : budget.reference).deviations;
+}
 
 /** The quantile of chi-square at so many deviations of a normal, after Wilson and Hilferty. */
 function chiSquare(freedom: number, deviations: number): number {
@@ -86,6 +93,30 @@ function updated(before: Level, { centre, noise }: Omit<Level, "share">, { layer
   };
 }
 
+function levelOver(layers: readonly Level[], reference: ReferenceFit): Level {
+  return layers.reduce((before, level) => updated(before, level, reference));
+}
+
+/** The layer that lies furthest from the others, if that is a step. */
+function oddOneOut<Layer extends Level>(
+  layers: readonly Layer[],
+  reference: ReferenceFit,
+  deviations: number,
+): Layer | undefined {
+  const excesses = layers.map((own) =>
+    excessOf(
+      reference,
+      own,
+      deviations,
+      levelOver(
+        layers.filter((other) => other !== own),
+        reference,
+      ),
+    ),
+  );
+  return Math.max(...excesses) > 1 ? layers[argmax(excesses)] : undefined;
+}
+
 /** Halves, quarters and so on of some tracks, which overlap by half. */
 function stretchesOf(tracks: number): [from: number, to: number][] {
   const sizes = range(6).map((halvings) => Math.ceil(tracks / 2 ** (halvings + 1)));
@@ -102,10 +133,8 @@ function stretchesOf(tracks: number): [from: number, to: number][] {
 
 /** Compares one part's laser time with its references. Comparing changes nothing: only `add` makes a layer count. */
 export class References {
-  /** By set and scale, where the layers that matched lay. */
-  private readonly levels = new Map<string, Level>();
-  /** By set, the latest of those layers. */
-  private readonly matched = new Map<number, number[]>();
+  /** By set and scale, where the layers that matched lay, and the latest of them. */
+  private readonly runs = new Map<string, { set: number; level: Level; layers: (Level & { layer: number })[] }>();
 
   constructor(private readonly scalesOf: (set: number) => readonly Scale[]) {}
 
@@ -125,7 +154,7 @@ export class References {
       const points = runs
         .map((run) => meanOf(run.map(({ features }) => features)))
         .map((mean) => Float64Array.from(reader, (row) => dot(row, mean)));
-      const [level, before] = [levelOf(points), this.levels.get(`${set} ${scale}`)];
+      const [level, before] = [levelOf(points), this.runs.get(`${set} ${scale}`)?.level];
       const isStep = before !== undefined && excessOf(reference, level, deviations, before) > 1;
       const isOff = excessOf(reference, level, deviations) > 1;
       // Of the two sides of a step, that which lies further from the reference departs.
@@ -154,7 +183,7 @@ export class References {
       const excesses = stretches.map(([from, to]) =>
         excessOf(reference, levelOf(points.slice(from, to)), rare, isRestart ? undefined : before),
       );
-      const worst = stretches[excesses.findIndex((excess) => excess > 1 && excess === Math.max(...excesses))];
+      const worst = Math.max(...excesses) > 1 && stretches[argmax(excesses)];
       if (worst)
         comparison.found = { windows: runs.slice(...worst).flat(), from: before && !isRestart ? "build" : "reference" };
     }
@@ -162,20 +191,29 @@ export class References {
   }
 
   /** Gives the earlier layers that are now seen to depart, each with its set. */
-  add({ facts, references = [], holdsEarlier = [] }: PartObservation): { layer: number; set: number }[] {
-    const held = holdsEarlier.flatMap((set) =>
-      (this.matched.get(set)?.splice(0) ?? []).map((layer) => ({ layer, set })),
+  add(
+    { facts: { layer }, references = [], holdsEarlier = [] }: PartObservation,
+    deviations: number,
+  ): { layer: number; set: number }[] {
+    const held = [...this.runs.values()].flatMap(({ set, layers }) =>
+      holdsEarlier.includes(set) ? layers.map((one) => ({ layer: one.layer, set })) : [],
     );
-    for (const { set, scale, noise, isRestart, ...mean } of references) {
-      const [key, centre] = [`${set} ${scale}`, Float64Array.from(mean.centre)];
-      const before = isRestart ? undefined : this.levels.get(key);
-      this.levels.set(
-        key,
-        before
-          ? updated(before, { centre, noise }, this.scalesOf(set)[scale].reference as ReferenceFit)
-          : { centre, noise, share: 1 },
-      );
-      this.matched.set(set, [...(this.matched.get(set) ?? []).slice(-2 * LIMITS.wait), facts.layer]);
+    for (const { set, scale, noise, isRestart, centre } of references) {
+      const [key, reference] = [`${set} ${scale}`, this.scalesOf(set)[scale].reference as ReferenceFit];
+      const [own, before] = [
+        { layer, centre: Float64Array.from(centre), noise, share: 1 },
+        isRestart ? undefined : this.runs.get(key),
+      ];
+      const layers = [...(before?.layers.slice(-LIMITS.wait) ?? []), own];
+      // The first few layers had little to be compared with, so each is tested again against the others.
+      const odd = layers.length > 2 && layers.length <= YOUNG ? oddOneOut(layers, reference, deviations) : undefined;
+      const kept = layers.filter((one) => one !== odd);
+      if (odd) held.push({ layer: odd.layer, set });
+      this.runs.set(key, {
+        set,
+        layers: kept,
+        level: before && !odd ? updated(before.level, own, reference) : levelOver(kept, reference),
+      });
     }
     return held;
   }

@@ -13,7 +13,7 @@ import type { Covered, SetWindow } from "./coverage.js";
 import { unfamiliarDetectors } from "./detectors.js";
 import type { Estimator } from "./estimator.js";
 import { LIMITS } from "./priors.js";
-import type { Comparison, References } from "./references.js";
+import { type Comparison, type References, rarityOf } from "./references.js";
 import { beyondChance, Search } from "./search.js";
 
 /** What a part shows in the laser time whose composition cannot be measured. */
@@ -91,7 +91,7 @@ export function observeUnmeasured(
     const comparison: Comparison =
       isMinor && hasChanged
         ? { holdsEarlier: false, means: [] }
-        : references.compare(set, measured, (isMinor ? budget.doubt : budget.reference).deviations, budget);
+        : references.compare(set, measured, rarityOf(isMinor, budget), budget);
     const strange = strangeAmong(own, calibration, comparing);
     return {
       ...comparison,

@@ -9,6 +9,7 @@ import { type LabelledWindow, tailsOf, windowsOf } from "../../dataset/windows.j
 import { valuesOf } from "../../plate/grade.js";
 import { meanOf } from "../algebra.js";
 import type { HeldOutPrediction } from "../fit.js";
+import { NOISE_SHARES, noiseDirections } from "../measurement/noise.js";
 import { fitReference, type ReferenceRow } from "../measurement/reference.js";
 import { ScaleModel } from "../measurement/scale-model.js";
 import { usualErrors } from "../measurement/shared-errors.js";
@@ -168,7 +169,16 @@ function fitScale(
   const usual =
     grades.length > 1
       ? whole.measurement && { usual: usualErrors(layers) }
-      : { reference: fitReference(crops.map(centred), layout, changes.toneBands) };
+      : {
+          reference: fitReference(
+            crops.map(centred),
+            layout,
+            changes.toneBands,
+            range(layout.sensors).flatMap((sensor) =>
+              noiseDirections(rig, layout, whole.centre, sensor, NOISE_SHARES[1], true),
+            ),
+          ),
+        };
   return { scale: { ...lengths, ...whole, ...calibration, ...usual }, heldOut };
 }
 

@@ -11,13 +11,14 @@ const ORDERS = [1, 2];
 /** Or it is an octave or two wide, about one of these. */
 const HUMPS = [1 / 64, 1 / 16, 1 / 4];
 
-/** What noise of each colour does to `features`, where it has this `share` of the power of `sensor`. */
+/** What noise of each colour does to `features`, where it has this `share` of the power of `sensor`. Gas only rumbles. */
 export function noiseDirections(
   { rate, sensors }: Pick<Rig, "rate" | "sensors">,
   layout: BandLayout,
   features: ArrayLike<number>,
   sensor: number,
   share: number,
+  isGas = false,
 ): Float64Array[] {
   const { bands, edges, stride, width } = layout;
   const lowpass = (corner: number, order: number): number[] =>
@@ -27,15 +28,16 @@ export function noiseDirections(
   const melt = range(bands).map((band) => Math.exp(features[sensor * stride + band]));
   const bump = (middle: number): number[] =>
     range(bands).map((band) => 1 / (1 + (layout.placeOf(band) / middle - middle / layout.placeOf(band)) ** 2));
-  return [...CORNERS.flatMap((corner) => ORDERS.map((order) => lowpass(corner, order))), ...HUMPS.map(bump)].map(
-    (colour) => {
-      const scale = (share * dot(melt, widths)) / dot(colour, widths);
-      const direction = new Float64Array(width);
-      direction.set(
-        melt.map((power, band) => Math.log1p((scale * colour[band] * passed[band]) / power)),
-        sensor * stride,
-      );
-      return direction;
-    },
-  );
+  const colours = isGas
+    ? CORNERS.slice(0, 3).map((corner) => lowpass(corner, 2))
+    : [...CORNERS.flatMap((corner) => ORDERS.map((order) => lowpass(corner, order))), ...HUMPS.map(bump)];
+  return colours.map((colour) => {
+    const scale = (share * dot(melt, widths)) / dot(colour, widths);
+    const direction = new Float64Array(width);
+    direction.set(
+      melt.map((power, band) => Math.log1p((scale * colour[band] * passed[band]) / power)),
+      sensor * stride,
+    );
+    return direction;
+  });
 }

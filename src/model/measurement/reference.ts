@@ -19,6 +19,8 @@ const LEAST_DEVIATION = 0.02;
 const LEAST_VARIANCE = { layer: 0.015, build: 0.05 };
 /** A few layers show the size of what stands out in them only roughly, so it counts so many times. */
 const STANDING_OUT = 4;
+/** The gas may be louder than it ever was in calibration. Each colour of noise counts with this weight. */
+const NOISE_WEIGHT = 1 / 4;
 
 /** A crop's features, less their mean. */
 export interface ReferenceRow {
@@ -95,11 +97,12 @@ function straysIn(groups: Iterable<readonly Vector[]>): { strays: Float64Array[]
   return { strays, freedom: strays.length - all.length };
 }
 
-/** Undefined where there are too few layers to show how they differ. */
+/** `noises` is what a little noise of each colour does. Undefined where there are too few layers to show how they differ. */
 export function fitReference(
   rows: readonly ReferenceRow[],
   layout: BandLayout,
   toneBands: readonly number[],
+  noises: readonly Vector[],
 ): ReferenceFit | undefined {
   const reader = readerOf(rows, layout, toneBands);
   const size = reader.length;
@@ -132,6 +135,11 @@ export function fitReference(
     varianceOf(ofLayers) - sum(standing.map((axis) => scatter.along(axis))) / size - noise,
     LEAST_VARIANCE.layer,
   );
+  for (const direction of noises)
+    uneven.addOuter(
+      reader.map((weights) => dot(weights, direction)),
+      NOISE_WEIGHT,
+    );
   // Another section has other shares of the starts, insides and ends of tracks.
   for (const own of groupBy(read, ({ place }) => place).values()) uneven.addOuter(centreOf(own), 1);
 
@@ -144,8 +152,8 @@ export function fitReference(
   return {
     reader: stacked(reader),
     layer: Float32Array.from(uneven.addDiagonal(() => even).values),
-    // The reference is itself the mean of a few builds.
-    build: Float32Array.from(build.values, (value) => value * (1 + 1 / builds.length)),
+    // The reference is itself the mean of a few builds, and one alone cannot show how far they differ.
+    build: Float32Array.from(build.values, (value) => value * (1 + 2 / builds.length ** 2)),
     builds: builds.length,
   };
 }

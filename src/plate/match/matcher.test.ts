@@ -86,7 +86,9 @@ describe("matching tracks to vectors", () => {
 
   it.skipIf(!hasShared)("follows a real build processor's file, whatever the speeds", async () => {
     const scan = await Scan.open([shared("scans/magics_Zylinder_Pyramid_TensileBar_with_supports.ilt")]);
-    const unstated = { blocksOf: (layer: number) => scan.blocksOf(layer).map((block) => ({ ...block, parameters: {} })) };
+    const unstated = {
+      blocksOf: (layer: number) => scan.blocksOf(layer).map((block) => ({ ...block, parameters: {} })),
+    };
     const { right, wrong } = trial(unstated, 226, (layer) => ({ paths: scanPaths(scan.blocksOf(layer)) }));
     expect(wrong).toBe(0);
     expect(right).toBeGreaterThan(0.99);
