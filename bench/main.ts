@@ -6,6 +6,7 @@ import { table } from "../src/cli/terminal.js";
 import { ablation } from "./accuracy/ablation.js";
 import { adaptation } from "./accuracy/adaptation.js";
 import { femto } from "./accuracy/femto.js";
+import { lasers, realScan } from "./accuracy/lasers.js";
 import { novelty } from "./accuracy/novelty.js";
 import { real } from "./accuracy/real.js";
 import { simulated } from "./accuracy/simulated.js";
@@ -59,6 +60,8 @@ const SECTIONS: Record<string, Section> = {
   femto: { run: femto, onRequest: true, about: "verdicts and intervals on the real runs in $REAL_DATA/femto" },
   sensors: { run: sensorChanges, onRequest: true, about: "verdicts and intervals after a simulated sensor changes" },
   "hard-cases": { run: hardCases, onRequest: true, about: "short builds that must pass, and others that must not" },
+  lasers: { run: lasers, onRequest: true, about: "references and crossed coupons, where power follows the grade" },
+  "real-scan": { run: realScan, onRequest: true, about: "a real scan file of three parameter sets, in $REAL_SCANS" },
   tall: { run: tallBuilds, onRequest: true, about: "good builds of 1,500 layers; each takes up to 6 GB of disk" },
   "good-plates": { run: goodPlates, onRequest: true, about: "good plates of 2,000 layers; each takes 10 GB of disk" },
   limits: { run: limits, onRequest: true, about: "the stated detection limits, against simulated faults" },

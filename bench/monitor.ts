@@ -53,7 +53,10 @@ function layerOf(kinds: readonly Buffer[], layer: number): Buffer {
 
 function newBuild(folder: string, layers: number): { plan: string; out: string } {
   const place = mkdtempSync(join(folder, "build-"));
-  writeFileSync(join(place, "plan.csv"), `from,to,composition,tolerance\n1,${layers},${COMPOSITION},10\n`);
+  writeFileSync(
+    join(place, "plan.csv"),
+    `from,to,composition,tolerance,power,speed\n1,${layers},${COMPOSITION},10,200,600\n`,
+  );
   return { plan: join(place, "plan.csv"), out: join(place, "record") };
 }
 

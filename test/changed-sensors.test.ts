@@ -7,6 +7,7 @@ import { simulate } from "../src/jobs/simulate.js";
 import { type TrainedModel, train } from "../src/jobs/train.js";
 import { parseScenarios } from "../src/simulate/notation.js";
 import { scratchFolder } from "./support/environment.js";
+import { planText } from "./support/plans.js";
 
 // On this process a tilt of the microphone mimics copper.
 const PRINTER = { process: "slope", seed: 31, remelt: 0, tracks: 40 } as const;
@@ -19,7 +20,7 @@ let build = 10;
 beforeAll(async () => {
   await simulate({ ...PRINTER, out: at("cubes"), builds: 3, grades: [20, 40, 60], layers: 3 });
   model = await train(await prepare(at("cubes/manifest.csv"), { rig: "paper", out: at("dataset") }));
-  writeFileSync(at("plan.csv"), `from,to,composition,tolerance\n1,${LAYERS},40,10\n`);
+  writeFileSync(at("plan.csv"), planText(`1,${LAYERS},40,10`));
 });
 
 async function judged(truth: number, flags: object) {

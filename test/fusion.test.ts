@@ -16,6 +16,7 @@ import { simulateLayer } from "../src/simulate/layer.js";
 import { layerTracks } from "../src/simulate/tracks.js";
 import { runCli } from "./support/cli.js";
 import { repository, scratchFolder } from "./support/environment.js";
+import { planText } from "./support/plans.js";
 
 const folder = scratchFolder();
 const at = (...names) => join(folder, ...names);
@@ -98,7 +99,7 @@ test("reads a short window alike whether or not it ends on a whole block", async
 
 test("a blend far past the last grade is not taken for one within the tolerance and a changed sensor", async () => {
   await simulate({ out: at("rich"), seed: 3, build: 9, grades: [118], layers: 6 });
-  writeFileSync(at("top.csv"), "from,to,composition,tolerance\n1,6,100,15\n");
+  writeFileSync(at("top.csv"), planText("1,6,100,15"));
   const { counts } = await qualify(model, at("rich"), { plan: at("top.csv"), out: at("rich.record") });
   expect(counts).toMatchObject({ pass: 0, fail: 0, inconclusive: 6 });
 });
@@ -143,8 +144,8 @@ describe("adapt", () => {
   /** A manifest of four layers of each of the `grades`, under these `labels`. */
   async function known(name, { grades = [40], labels = grades, ...scenario } = {}) {
     await simulate({ out: at(name), seed: 3, build: 4, grades, layers: 4, tracks: 30, remelt: 0, ...scenario });
-    const rows = range(4 * grades.length).map((layer) => `layer_000${layer + 1}.wav,${labels[layer >> 2]}`);
-    writeFileSync(at(name, "known.csv"), ["file,label", ...rows].join("\n"));
+    const rows = range(4 * grades.length).map((layer) => `layer_000${layer + 1}.wav,${labels[layer >> 2]},200,600`);
+    writeFileSync(at(name, "known.csv"), ["file,label,power,speed", ...rows].join("\n"));
     return at(name, "known.csv");
   }
 
@@ -198,7 +199,7 @@ describe("adapt", () => {
     ["dropout", { faults: [{ kind: "dropout", sensor: "optical" }] }, /sensor optical is flat/],
     ["clipped", { faults: [{ kind: "clipped", sensor: "acoustic" }] }, /sensor acoustic is clipped/],
     ["label", { labels: [60] }, /labelled 60, but read (3[5-9]|4[0-5]).* however the sensors may have changed/],
-    ["gap", { grades: [40, 60], labels: [40, 80] }, /would still read/],
+    ["gap", { grades: [40, 60], labels: [40, 80] }, /labelled 80, but read [56]\d/],
     ["range", { labels: [130] }, /knows only 20 to 100/],
   ])("refuses a wrong %s", async (name, scenario, message) => {
     await expect(adapt(model, await known(name, scenario), { out: at("refused") })).rejects.toThrow(message);

@@ -12,6 +12,7 @@ import { readRecord } from "../src/record/reader.js";
 import { silence } from "../src/simulate/card.js";
 import { writeWav } from "../src/simulate/wav-writer.js";
 import { layerBytes, layerSignals, monitoredBuild, TRACKS } from "./support/monitored-build.js";
+import { planText } from "./support/plans.js";
 
 const { model, freshPath, start } = monitoredBuild();
 const GRAVITY = ["pass", "inconclusive", "fail"];
@@ -39,8 +40,8 @@ function outcomeOf({ verdict, layers, caveats }) {
 test("any build gets the same verdicts and caveats from files, a watched folder and a stream", async () => {
   const property = fc.asyncProperty(anyBuild, async ({ layers, power }) => {
     const [folder, plan, recording] = [freshPath(), `${freshPath()}.csv`, `${freshPath()}.wav`];
-    const rows = layers.map(({ planned }, index) => `${index + 1},${index + 1},${planned},30\n`);
-    writeFileSync(plan, `from,to,composition,tolerance\n${rows.join("")}`);
+    const rows = layers.map(({ planned }, index) => `${index + 1},${index + 1},${planned},30`);
+    writeFileSync(plan, planText(...rows));
     mkdirSync(folder);
     const settings = layers.map(({ planned: _, ...layer }) => layer);
     const signals = settings.map((layer, index) => layerSignals(index + 1, layer));
@@ -78,7 +79,7 @@ test("any build gets the same verdicts and caveats from files, a watched folder 
 test("whole files on several threads give what one thread gives", async () => {
   const [folder, plan] = [freshPath(), `${freshPath()}.csv`];
   mkdirSync(folder);
-  writeFileSync(plan, "from,to,composition,tolerance\n1,1,skip,\n2,10,20,30\n");
+  writeFileSync(plan, planText("1,1,skip,", "2,10,20,30"));
   for (let layer = 1; layer <= 8; layer++) {
     const signals = layerSignals(layer, { composition: layer === 4 ? 80 : 20 });
     await writeWav(join(folder, `layer_${layer}.wav`), [signals], "");
@@ -103,7 +104,7 @@ test("qualify and monitor both refuse a build of which no file can be read", asy
   mkdirSync(folder);
   for (const layer of [1, 2]) writeFileSync(join(folder, `layer_${layer}.wav`), "RIFF....WAVEnonsense");
   const plan = `${freshPath()}.csv`;
-  writeFileSync(plan, "from,to,composition,tolerance\n1,2,20,30\n");
+  writeFileSync(plan, planText("1,2,20,30"));
   await expect(qualify(model, folder, { plan, out: freshPath() })).rejects.toThrow(/layer_1.wav/);
   await expect(
     (await monitor(model, { plan, out: freshPath(), replay: folder, speed: 0, port: 0 })).result,

@@ -29,6 +29,7 @@ import {
 } from "../src/index.js";
 import { cliPath } from "./support/cli.js";
 import { scratchFolder } from "./support/environment.js";
+import { planText } from "./support/plans.js";
 
 const folder = scratchFolder();
 const at = (...names: string[]) => join(folder, ...names);
@@ -67,7 +68,7 @@ function copyOf(name: string) {
 const hiddenWork = (path: string) => readdirSync(path, { recursive: true }).filter((name) => name.endsWith(".partial"));
 
 beforeAll(async () => {
-  writeFileSync(plan, "from,to,composition,tolerance\n1,1,20,25\n");
+  writeFileSync(plan, planText("1,1,20,25"));
   for (const name of names) {
     await COMMANDS[name]({ out: at(name) });
     if (name === "prepare") await train(dataset, { recipe: "cnn-2", ...QUICK, out: model });

@@ -9,6 +9,7 @@ import { chromiumPath, sharedBrowser } from "./support/browser.js";
 import { runCli } from "./support/cli.js";
 import { codeBlocks, commandsIn } from "./support/docs.js";
 import { monitoredBuild, ofKind, until } from "./support/monitored-build.js";
+import { LASER } from "./support/plans.js";
 
 const { model, freshPath, start } = monitoredBuild();
 const at = (...names: string[]) => join(dirname(model), ...names);
@@ -49,7 +50,13 @@ it("tells mirrors from sensors, and takes other wiring and the guide's plan", as
   expect((await inspect(layer)).rig).toMatch(/sensor2: .*\nposition: .*\n {2}x: \{ channel: 3.*\n {2}y: \{ channel: 4/);
   writeFileSync(at("rig.yaml"), blockOf("yaml").replace("-2.5", "0"));
   writeFileSync(at("mm.csv"), blockOf("csv"));
-  const options = { plan: at("mm.csv"), parts: at("plate/parts.csv"), layerHeight: "2.5 mm", rig: at("rig.yaml") };
+  const options = {
+    plan: at("mm.csv"),
+    parts: at("plate/parts.csv"),
+    layerHeight: "2.5 mm",
+    rig: at("rig.yaml"),
+    meta: LASER,
+  };
   const pinOf = async (more: object) => {
     const { parts } = await qualify(model, [layer], { ...options, out: freshPath(), ...more });
     return parts.find(({ part }) => part === "pin").layers.find((own) => own.layer === 9);

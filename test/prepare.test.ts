@@ -243,7 +243,7 @@ test.each([
   ["tracks.csv", (bytes) => String(bytes).replace(",35,", ",95,"), /have changed/],
   ["dataset.json", (bytes) => bytes.subarray(0, 50), /not JSON/],
   ["dataset.json", () => "null", /does not describe/],
-  ["dataset.json", (bytes) => String(bytes).replace('"version": 1', '"version": 2'), /format version 2/],
+  ["dataset.json", (bytes) => String(bytes).replace('"version": 2', '"version": 3'), /format version 3/],
 ])("a data set with a changed %s is refused", async (name, change, message) => {
   const { path } = await run("tidy.csv", simple);
   writeFileSync(join(path, name), change(readFileSync(join(path, name))));

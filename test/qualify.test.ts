@@ -21,6 +21,7 @@ import { readRecord } from "../src/record/reader.js";
 import { SignalPath } from "../src/signal/signal-path.js";
 import { runCli } from "./support/cli.js";
 import { scratchFolder } from "./support/environment.js";
+import { planText } from "./support/plans.js";
 import { SyntheticMachine } from "./support/synthetic-windows.js";
 
 const scratch = scratchFolder();
@@ -29,7 +30,7 @@ const rig = {
   ...{ rate: 1000, window: WINDOW, layerPause: 0.2, binary: { type: "float32", channels: 2 } },
   ...{ trigger: { channel: 0, threshold: 0.5 }, sensors: [{ name: "optical", channel: 1 }] },
 };
-const synthetic = new SyntheticMachine(1).model();
+const synthetic = new SyntheticMachine(1).statedModel();
 synthetic.heldOutWindows.length.fill(WINDOW);
 const model = { ...synthetic, rig };
 
@@ -64,7 +65,7 @@ function buildOf(values = [20, 20, 40, 40, 40], rows = "1,2,20,10\n3,5,40,10\n")
   const file = (layer: number) => join(layers, `layer_${layer}.bin`);
   mkdirSync(layers);
   for (const [index, value] of values.entries()) writeFileSync(file(index + 1), layerBytes(value, index));
-  writeFileSync(plan, `from,to,composition,tolerance\n${rows}`);
+  writeFileSync(plan, planText(...rows.trim().split("\n")));
   const run = async (options = {}, sources = [layers], by = model) => {
     const all = { plan, out, ...options };
     return qualifyWith(await setUpBuild(by, all), { stream }, findBuildFiles(sources), all);

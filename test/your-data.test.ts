@@ -6,6 +6,7 @@ import { qualify, simulate } from "../src/index.js";
 import { cliPath } from "./support/cli.js";
 import { codeBlocks } from "./support/docs.js";
 import { scratchFolder } from "./support/environment.js";
+import { planText } from "./support/plans.js";
 import { python, pythonHas } from "./support/python.js";
 
 const cwd = scratchFolder();
@@ -86,7 +87,7 @@ describe.skipIf(process.platform === "win32" || !pythonHas("pandas", "scipy"))("
     "a layer of %s that lost three rows is the one that is incomplete",
     async (source) => {
       const plan = at("three.csv");
-      writeFileSync(plan, "from,to,composition,tolerance\n1,3,20,60\n");
+      writeFileSync(plan, planText("1,3,20,60"));
       const { layers, verdict } = await qualify(at("cube.safetensors"), at(source), {
         plan,
         out: at(`${source}.record`),

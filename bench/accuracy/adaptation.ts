@@ -31,9 +31,12 @@ export async function adaptation(bench: Bench): Promise<void> {
             place * layers + 1,
             (place + 1) * layers,
             Math.abs(grade + offBy) || 40,
-            10,
+            ...[10, 200, 600],
           ]);
-          writeFileSync(bench.path("plan.csv"), csvTable(["from", "to", "composition", "tolerance"], plan));
+          writeFileSync(
+            bench.path("plan.csv"),
+            csvTable(["from", "to", "composition", "tolerance", "power", "speed"], plan),
+          );
           const files = readdirSync(folder).flatMap((name) => (name.endsWith(".wav") ? join(folder, name) : []));
           const [{ counts }] = cli<BuildResult>(
             "qualify",

@@ -10,10 +10,12 @@ export async function hear(scorer: Scorer, layer: LayerSettings): Promise<ScoreE
   return [...(await stream.push(simulateLayer(layer))), ...(await stream.end())];
 }
 
+/** At the simulator's usual power and speed. */
 export function asPlan(rows: readonly PlanRow[]): Plan {
+  const parameters = { power: 200, speed: 600 };
   return rows.map(({ from, to, composition, tolerance }, row) => {
     const value = typeof composition === "number" ? composition : null;
     const kind = value === null ? "transition" : "composition";
-    return { row, from, to, kind, composition: String(composition), value, tolerance };
+    return { row, from, to, kind, composition: String(composition), value, tolerance, parameters };
   });
 }

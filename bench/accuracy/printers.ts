@@ -1,13 +1,14 @@
 // Simulated printers, each with the model of its own three calibration builds, and their builds as the built CLI judges them.
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { range } from "../../src/base/lists.js";
 import type { BuildResult } from "../../src/jobs/report.js";
 import { PRINTERS, type ProcessName } from "../../src/simulate/process.js";
 import type { Bench } from "../bench.js";
 import { cliAsync, inParallel, THREADS } from "./product.js";
 
 /** Each gives other calibration builds, on which much depends. Report only seeds that the judge was not made on. */
-const SEEDS = (process.env.VERDICT_SEEDS ?? "301,302,303,304").split(",").map(Number);
+const SEEDS = (process.env.VERDICT_SEEDS ?? "401,402,403,404").split(",").map(Number);
 export const PROCESSES = (process.env.VERDICT_PROCESSES?.split(",") ?? Object.keys(PRINTERS)) as ProcessName[];
 /** A folder that keeps the models from one run to the next. */
 const KEPT_MODELS = process.env.VERDICT_MODELS;
@@ -15,9 +16,24 @@ const KEPT_MODELS = process.env.VERDICT_MODELS;
 /** Millivolts of gas, in a chamber that every build finds the same. */
 export const GAS = 20;
 const CHAMBER = `--sensor gas=${GAS} --echo 0.3 --heat 1`;
-/** With three layers a grade, this gives about 2,500 windows. The supports' walls are long enough to fill one. */
-const CALIBRATION =
-  "--builds 3 --remelt 0 --part block:block,size=10,hatch=0.22 --part support:support,size=12,hatch=2";
+const BUILDS = 3;
+
+/** What a printer's calibration builds hold. */
+export interface Calibration {
+  name: string;
+  flags: string;
+  /** Of each grade. */
+  layers: number;
+  /** Whether its manifest is to say nothing of the laser. */
+  isUnstated?: boolean;
+}
+
+/** This gives about 2,500 windows. The supports' walls are long enough to fill one. */
+const WITH_SUPPORTS: Calibration = {
+  name: "supports",
+  flags: "--part block:block,size=10,hatch=0.22 --part support:support,size=12,hatch=2",
+  layers: 3,
+};
 
 export interface Printer {
   process: ProcessName;
@@ -42,15 +58,25 @@ export function flagsOf({ process, seed }: Omit<Printer, "model">, build: number
   return `--process ${process} --seed ${seed} --build ${build} ${CHAMBER} ${flags}`.trim();
 }
 
-function calibrated(bench: Bench, process: ProcessName, seed: number): Promise<Printer> {
-  const name = `${process}-${seed}${bench.quick ? "-quick" : ""}.safetensors`;
+/** A plate is labelled by its plan and scan path, and the cube by its manifest. */
+function sourcesIn(folder: string, { isUnstated }: Calibration): string[] {
+  const [scan, manifest] = [join(folder, "scan.cli"), join(folder, "manifest.csv")];
+  const builds = range(BUILDS).map((build) => join(folder, `build_${build + 1}`));
+  if (existsSync(scan)) return [...builds, "--plan", join(folder, "plan.csv"), "--scan", scan];
+  if (isUnstated) writeFileSync(manifest, readFileSync(manifest, "utf8").replace(/(,[^,\n]*){2}$/gm, ""));
+  return [manifest];
+}
+
+function calibrated(bench: Bench, process: ProcessName, seed: number, calibration: Calibration): Promise<Printer> {
+  const name = `${calibration.name}-${process}-${seed}${bench.quick ? "-quick" : ""}.safetensors`;
   return bench.once(name, async (path) => {
     if (KEPT_MODELS) mkdirSync(KEPT_MODELS, { recursive: true });
     const printer = { process, seed, model: KEPT_MODELS ? join(KEPT_MODELS, name) : path };
     if (existsSync(printer.model)) return printer;
-    await printed(bench, flagsOf(printer, 1, `${CALIBRATION} --layers ${bench.quick ? 1 : 3}`), async (folder) => {
+    const flags = `--builds ${BUILDS} --remelt 0 --layers ${bench.quick ? 1 : calibration.layers} ${calibration.flags}`;
+    await printed(bench, flagsOf(printer, 1, flags), async (folder) => {
       const dataset = join(folder, "dataset");
-      await cliAsync("prepare", join(folder, "manifest.csv"), "--rig", "paper", ...THREADS, "--out", dataset);
+      await cliAsync("prepare", ...sourcesIn(folder, calibration), "--rig", "paper", ...THREADS, "--out", dataset);
       await cliAsync("train", dataset, "--seed", 1, ...THREADS, "--out", printer.model);
     });
     return printer;
@@ -58,12 +84,16 @@ function calibrated(bench: Bench, process: ProcessName, seed: number): Promise<P
 }
 
 /** A printer for each of the first `most` seeds. */
-export function printersOf(bench: Bench, process: ProcessName, most?: number): Promise<Printer[]> {
-  return inParallel(SEEDS.slice(0, bench.quick ? 1 : most), (seed) => calibrated(bench, process, seed));
+export function printersOf(
+  bench: Bench,
+  process: ProcessName,
+  { most, calibration = WITH_SUPPORTS }: { most?: number; calibration?: Calibration } = {},
+): Promise<Printer[]> {
+  return inParallel(SEEDS.slice(0, bench.quick ? 1 : most), (seed) => calibrated(bench, process, seed, calibration));
 }
 
 /**
- * Prints a build and qualifies it, against the simulator's own plan or the one `row`.
+ * Prints a build and qualifies it, against the simulator's own plan or the one `row`, which ends in the power and speed.
  * Each section numbers its builds from a start of its own, so that its figures do not depend on which others run.
  */
 export function qualified(
@@ -76,7 +106,10 @@ export function qualified(
   return printed(bench, flagsOf(printer, build, flags), async (folder) => {
     const source = flags.includes("continuous") ? join(folder, "build.wav") : folder;
     const [plan, out] = [join(folder, "plan.csv"), join(folder, "record")];
-    if (row) writeFileSync(plan, `from,to,composition,tolerance\n${row}`);
-    return cliAsync<BuildResult>("qualify", printer.model, source, "--plan", plan, ...THREADS, "--out", out);
+    if (row) writeFileSync(plan, `from,to,composition,tolerance,power,speed\n${row}`);
+    // A plan states one parameter set for a row, so layers that hold several need the scan path.
+    const path = /--scan (\S+)/.exec(flags)?.[1] ?? (flags.includes("--plate") && join(folder, "scan.cli"));
+    const scan = path ? ["--scan", path] : [];
+    return cliAsync<BuildResult>("qualify", printer.model, source, "--plan", plan, ...scan, ...THREADS, "--out", out);
   });
 }

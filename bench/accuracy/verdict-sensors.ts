@@ -65,7 +65,13 @@ async function outcomeOf(bench: Bench, printers: readonly Printer[], index: numb
   const build = 10_000 + index;
   const change = KINDS[kind](new Random(printer.seed, build));
   const flags = `--grades ${truth} --layers ${LAYERS} --tracks ${TRACKS} ${change}`;
-  const { verdict, layers } = await qualified(bench, printer, build, flags, `1,${LAYERS},${PLANNED},${TOLERANCE}`);
+  const { verdict, layers } = await qualified(
+    bench,
+    printer,
+    build,
+    flags,
+    `1,${LAYERS},${PLANNED},${TOLERANCE},200,600`,
+  );
   const outcome = { kind, truth, verdict, layers };
   const { wrong } = tally([outcome]);
   if (wrong > 0) console.error(`  ${wrong} wrong: ${flagsOf(printer, build, flags)}`);

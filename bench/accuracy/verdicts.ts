@@ -37,7 +37,7 @@ const GOOD: Record<string, string> = {
   "skin and core by turns, in one recording": `${TEN} --part shell:block,core=2 --layout continuous`,
 };
 
-const repeated = (printers: readonly Printer[], times: number): Printer[] =>
+export const repeated = (printers: readonly Printer[], times: number): Printer[] =>
   printers.flatMap((printer) => range(times).map(() => printer));
 
 /** Prints each case so many `times` on each printer. All builds must pass, or of a bad case none. */
@@ -50,7 +50,7 @@ async function judgeCases(
   for (const process of PROCESSES) {
     const printers = repeated(await printersOf(bench, process), bench.quick ? 1 : times);
     for (const [place, [what, flags]] of Object.entries(cases).entries()) {
-      const row = flags.includes("--grades 118") ? "1,10,100,15" : undefined;
+      const row = flags.includes("--grades 118") ? "1,10,100,15,200,600" : undefined;
       const builds = await inParallel(printers, (printer, index) =>
         qualified(bench, printer, firstBuild + 1000 * place + index, flags, row),
       );
@@ -99,6 +99,6 @@ export async function goodPlates(bench: Bench): Promise<void> {
 
 export async function limits(bench: Bench): Promise<void> {
   for (const process of PROCESSES) {
-    for (const printer of await printersOf(bench, process, 2)) await detectionLimits(bench, printer);
+    for (const printer of await printersOf(bench, process, { most: 2 })) await detectionLimits(bench, printer);
   }
 }

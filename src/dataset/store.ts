@@ -170,7 +170,7 @@ function parseIndex(index: string, { version, sources, parameterSets }: Descript
       build: sources[Number(source)].build ?? null,
       layer: layer === "" ? null : Number(layer),
       group: sources[Number(source)].group ?? null,
-      parameters: set === "" ? undefined : parameterSets?.[Number(set)],
+      parameters: set === "" ? {} : parameterSets?.[Number(set)],
       start: Number(start),
       offset: Number(offset),
       length: Number(length),

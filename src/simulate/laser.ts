@@ -1,5 +1,4 @@
 import type { ParameterSet } from "../plate/parameters.js";
-import type { InLayers } from "./build.js";
 import type { Path } from "./geometry.js";
 import { ALLOYS, type Composition } from "./process.js";
 
@@ -8,7 +7,7 @@ export const NOMINAL: ParameterSet = { power: 200, speed: 600 };
 const SUPPORT: ParameterSet = { power: 150, speed: 900 };
 
 /** Planned parameters in W and mm/s, for the vectors that match every other field. */
-export interface Laser extends InLayers {
+export interface Laser {
   power: number;
   speed: number;
   /** The planned grade, whatever is melted. */
@@ -16,6 +15,7 @@ export interface Laser extends InLayers {
   /** Without it, hatches and contours. */
   kind?: Path["kind"];
   part?: string;
+  layers?: readonly [first: number, last: number];
 }
 
 /** Factors on the laser's power and speed. */

@@ -18,6 +18,7 @@ import { type LayerSettings, simulateLayer } from "../../src/simulate/layer.js";
 import { interleave } from "../../src/simulate/wav-writer.js";
 import { cliPath } from "./cli.js";
 import { oncePerRun, scratchFolder } from "./environment.js";
+import { planText } from "./plans.js";
 
 export const TRACKS = 14;
 /** Short recoats keep the streams small. */
@@ -71,7 +72,7 @@ export function monitoredBuild() {
 
   function planOf(layers: number) {
     const path = join(folder, `plan-${layers}.csv`);
-    writeFileSync(path, `from,to,composition,tolerance\n1,${layers},20,30\n`);
+    writeFileSync(path, planText(`1,${layers},20,30`));
     return path;
   }
 

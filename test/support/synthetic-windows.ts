@@ -133,6 +133,12 @@ export class SyntheticMachine {
     } as unknown as Model;
   }
 
+  /** The same model, trained at a stated power and speed, as one must be to pass a build. */
+  statedModel(): Model {
+    const parameterSets = [{ power: 200, speed: 600, grades: this.errors.values.map(String) }];
+    return { ...this.model(), parameterSets };
+  }
+
   /** A plan of one row. */
   row(value: number, layers: number, tolerance = 10): Plan {
     return [

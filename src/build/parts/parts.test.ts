@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, it } from "vitest";
 import { scratchFolder } from "../../../test/support/environment.js";
+import { LASER } from "../../../test/support/plans.js";
 import { buildOf, plateWindows, scanText } from "../../../test/support/synthetic-plate.js";
 import { SyntheticMachine } from "../../../test/support/synthetic-windows.js";
 import { range } from "../../base/lists.js";
@@ -14,7 +15,7 @@ import { StreamLayers } from "../sources/stream-layers.js";
 
 const folder = scratchFolder();
 const machine = new SyntheticMachine(1, { window: 4, layer: 0.5, build: 0.5, unfamiliar: 0.005, wild: 0.005 });
-const model = machine.model();
+const model = machine.statedModel();
 beforeEach(() => machine.reseed(2));
 
 const LAYERS = 12;
@@ -36,7 +37,8 @@ const scan = file("scan.cli", scanText(PLATE, LAYERS));
 const parts = file("parts.csv", "part,x0,y0,x1,y1\nblock,-3,-3,3,3\npin,8,-2,12,2\ndisc,17,-3,23,3");
 const WAYS = { scan: { scan }, "scan and positions": { scan, rig }, rectangles: { parts, rig } };
 
-const open = async (options: object) => buildOf(await setUpBuild(model, { plan, out: "-", tolerance: 10, ...options }));
+const open = async (options: object) =>
+  buildOf(await setUpBuild(model, { plan, out: "-", tolerance: 10, meta: LASER, ...options }));
 
 /** Each part's verdict, and its layers that do not pass. */
 function told({ summary, parts: own = [] }: Qualification) {
@@ -198,7 +200,7 @@ describe("positions", () => {
   });
 
   it("follow islands up the layers, also over a restart", async () => {
-    const setup = await setUpBuild(model, { plan: uniform, out: "-", tolerance: 10, rig });
+    const setup = await setUpBuild(model, { plan: uniform, out: "-", tolerance: 10, meta: LASER, rig });
     let run = buildOf(setup);
     for (const layer of range(LAYERS + 1).slice(1)) {
       if (layer === 7) run = buildOf(setup, run.writer);
