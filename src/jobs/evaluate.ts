@@ -31,6 +31,10 @@ export async function evaluate(
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
   const model = await loadModel(modelSource);
+  if (model.grades.length < 2)
+    throw new InputError(
+      `${model.path} knows only the grade ${model.grades[0].label}, so it has no accuracy to measure.\nUse the novelty that \`predict\` gives, or \`qualify\` a build.`,
+    );
   const dataset = inWindowsOf(
     model,
     typeof datasetSource === "string" ? await openDataset(datasetSource) : datasetSource,

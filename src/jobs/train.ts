@@ -92,7 +92,7 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
   const sets = setsToTrain(dataset);
   if (dataset.grades.length < 2 && recipe !== "fusion") {
     throw new InputError(
-      `${dataset.path} has only one class, ${dataset.grades[0].label}, but the recipe ${recipe} needs at least two.\nLeave out --recipe.`,
+      `${dataset.path} has only one class, ${dataset.grades[0].label}, but the recipe ${recipe} needs at least two.\nAdd recordings of another grade, or use \`train\` with its default recipe.`,
     );
   }
   const out = options.out ?? `${dataset.path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`;
