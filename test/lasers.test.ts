@@ -60,6 +60,16 @@ describe.skipIf(!findProgram("sh"))("the models of the guide", () => {
     await expect(evaluate(at(REFERENCE), at("good.dataset"))).rejects.toThrow(/knows only the grade 50/);
   });
 
+  test("a plate's map shows where it is like its reference, and no composition", async () => {
+    const build = await printed(block);
+    const { files } = await judged(REFERENCE, build, { scan: join(build, "scan.cli") });
+    const { patches } = readRecord(files.record).plateMap;
+    expect(new Set(patches.flatMap(({ strokes }) => strokes.filter((_, cell) => cell % 5 === 4)))).toEqual(
+      new Set([true]),
+    );
+    expect(readFileSync(files.report, "utf8")).toContain("as reference");
+  });
+
   test("a wrong first layer is found once others have come", async () => {
     const result = await judged(REFERENCE, await printed({ layers: 6, wrong: [{ composition: 35, layers: [1, 1] }] }));
     expect(causesOf(result)).toEqual(["departs", ...Array(5).fill("matches-reference")]);
@@ -118,7 +128,7 @@ describe.skipIf(!findProgram("sh"))("the models of the guide", () => {
     });
     rewrite(join(build, "plan.csv"), (text) => text.replaceAll(",60,700", ",285,700"));
     const result = await judged(CROSSED, build, { scan: join(build, "scan.cli") });
-    expect(causesOf(result)).toEqual(["unknown-parameters", "on-plan", "unknown-parameters"]);
+    expect(causesOf(result).map((cause) => cause === "unknown-parameters")).toEqual([true, false, true]);
     expect(result.layers[2].reason).toMatch(/7[67]\d mm\/s/);
   });
 

@@ -10,7 +10,7 @@ import { count, listOf } from "./wording.js";
 const SEPARATORS = [",", ";", "\t", "|"];
 const IS_SEPARATOR = new Uint8Array(256).map((_, byte) => Number(SEPARATORS.includes(String.fromCharCode(byte))));
 /** A cell in a row of units under the header. */
-const UNIT = /^([([].*[)\]]|[a-z. ]*%|-+|[mµμuc]m|[mµμu]?s)$/i;
+const UNIT = /^([([].*[)\]]|[a-z. ]*%|-+|[mµμuc]m|[mµμu]?s|k?W|m?m\/s)$/i;
 /** A length that a header names without brackets: "from_mm", "from in mm". */
 const BARE_LENGTH = /[\s_/]+(?:in[\s_]+)?([mµμuc]m)[:*\s]*$/i;
 const TOTAL = /^((grand )?totals?|sum|summe|gesamt):?$/i;
@@ -255,7 +255,7 @@ export function readTable<Column extends string>(path: string, shape: TableShape
     const isRemark = /^(#|```)/.test(cells[0]) && cells.slice(1).every((cell) => cell === "");
     const repeatsHeader = cells.every((cell, column) => columnKey(cell) === typedKeys[column]);
     const isFiller = cells.every((cell) => cell === "" || (rows.length === 0 && UNIT.test(cell)));
-    if (isFiller) takeUnits(cells.map((cell) => unitIn(cell) ?? (/[%ms]$/i.test(cell) ? cell : undefined)));
+    if (isFiller) takeUnits(cells.map((cell) => unitIn(cell) ?? (/[%msW]$/i.test(cell) ? cell : undefined)));
     if (isRemark || repeatsHeader || isFiller) continue;
 
     if (

@@ -125,13 +125,13 @@ function parameterCaveats(model: Model, byRow: readonly LaserUse[][]): Caveat[] 
       canPass(model) && model.rig.trigger && model.parameterSets.length === 0,
       "parameters-unstated",
       "Training did not state the laser's power and speed. If they followed the grade, the model has learnt the laser and " +
-        "not the powder. Train again with them stated, or accept this caveat with `review`.",
+        "not the powder. Train again with them stated, or accept this in a review.",
     ),
     ...caveat(
       rows[0],
       "reference-only",
       `In ${rows[0] && layerList(layers)}, most of the laser time is at parameters that were calibrated with one grade. It is compared ` +
-        "with that reference, and its composition is not measured. Calibrate a second grade there, or accept this caveat with `review`.",
+        "with that reference, and its composition is not measured. Calibrate a second grade there, or accept this in a review.",
     ),
     ...[...unknown].flatMap((reason) =>
       caveat(true, "unknown-parameters", `${reason} No layer with such laser time can pass.`),
@@ -179,7 +179,7 @@ export function modelCaveats(model: Model, { plan, uses }: Pick<PartUse, "plan" 
       isPossible && canPass(model) && !acrossBuilds && heldOut?.split !== "random",
       "single-build",
       "No whole build was held out when the model was trained, so the error between builds was never measured. " +
-        "Train it with each grade in two builds or more, or accept this caveat with `review`.",
+        "Train it with each grade in two builds or more, or accept this in a review.",
     ),
     ...caveat(
       heldOut?.split === "random",

@@ -9,8 +9,8 @@ function describe(event: MonitorEvent): string {
   switch (event.event) {
     case "layer": {
       const { layer, part, planned, label, value, verdict, reason } = event;
-      const seen = value === null ? (label ?? "-") : formatNumber(value);
-      return `layer ${layer}  ${part === undefined ? "" : `${part}  `}${verdict}  planned ${planned ?? "-"}, seen ${seen}. ${reason}`;
+      const seen = value === null ? label : formatNumber(value);
+      return `layer ${layer}  ${part === undefined ? "" : `${part}  `}${verdict}  planned ${planned ?? "-"}${seen === null ? "" : `, seen ${seen}`}. ${reason}`;
     }
     case "alarm":
       return `ALARM (${event.kind})${event.layer === null ? "" : ` in layer ${event.layer}`}. ${event.message}`;

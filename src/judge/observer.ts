@@ -55,7 +55,7 @@ function factsOf(
     ...notes,
     planned: plan.rowOf(layer)?.composition ?? null,
     allowed: plan.allowanceOf(layer)?.allowed ?? null,
-    label: usable.length > 0 ? model.grades[gradeOf()].label : (unmeasured?.match?.label ?? null),
+    label: usable.length > 0 ? model.grades[gradeOf()].label : null,
     value,
     windows,
     unfamiliar: total(({ rows }) => rows.length) - windows,
@@ -158,7 +158,7 @@ export function observePart(given: PartLayer, read: CorrectedPart, observing: Ob
   const compared = given.doubts.length === 0 && unmeasured?.state;
   if (unmeasured && tally.laser === 0) {
     const late = against.length > 0 ? undefined : unmeasured.match ? copied() : TOO_FEW;
-    return { ...seen, ...compared, match: unmeasured.match?.reason, doubts: late ? [late] : against };
+    return { ...seen, ...compared, match: unmeasured.match, doubts: late ? [late] : against };
   }
 
   const doubts = plainDoubts(against, read);

@@ -24,8 +24,8 @@ export interface Unmeasured {
   keys: number[];
   /** What later layers are compared with. */
   state: Pick<PartObservation, "references" | "holdsEarlier">;
-  /** What it can pass as, if it is all of the layer. */
-  match?: { label: string; reason: string };
+  /** The reason with which it can pass, if it is all of the layer. */
+  match?: string;
 }
 
 export interface Comparing {
@@ -145,10 +145,7 @@ export function observeUnmeasured(
     state: { ...(means.length > 0 && { references: means }), ...(holdsEarlier.length > 0 && { holdsEarlier }) },
     match:
       isEnough && doubts.length === 0
-        ? {
-            label: first.calibration.model.grades[0].label,
-            reason: `It matches ${referenceInWords(first.calibration)}. Its composition was not measured.`,
-          }
+        ? `It matches ${referenceInWords(first.calibration)}. Its composition was not measured.`
         : undefined,
   };
 }

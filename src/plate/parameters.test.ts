@@ -1,5 +1,29 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
-import { groupBySet, parameterSetOf, parametersInMeta } from "./parameters.js";
+import { scratchFolder } from "../../test/support/environment.js";
+import { readTable } from "../base/read-table.js";
+import {
+  groupBySet,
+  PARAMETER_HEADERS,
+  parameterSetOf,
+  parametersInMeta,
+  parametersInRow,
+  QUANTITIES,
+} from "./parameters.js";
+
+const path = join(scratchFolder(), "table.csv");
+
+it.each([
+  "file,power,speed\na,285,700",
+  "File;Laser Power [kW];Scan speed (m/s)\na;0,285;0,7",
+  "file,power_W,speed_mm_s\na,285 W,700 mm/s",
+  "file,power,speed\n-,kW,m/s\na,0.285,0.7",
+])("reads the table %j", (text) => {
+  writeFileSync(path, text);
+  const [row] = readTable(path, { kind: "list", required: ["file"], optional: QUANTITIES, headers: PARAMETER_HEADERS });
+  expect(parametersInRow(row)).toEqual({ power: 285, speed: 700 });
+});
 
 it.each([
   [{ power: "285", speed: "700" }],

@@ -16,11 +16,14 @@ const PATCH = { layers: 60, least: 8, most: 400 };
 const PATCH_WEIGHT = 3;
 export const STROKE_CELLS = 5;
 
+/** A value, or the index of a grade that has none. True where it is only like its reference, and null if unfamiliar. */
+export type Shown = number | true | null;
+
 /** One part in one layer. */
 export interface Patch extends Pick<LayerResult, "layer" | "height" | "verdict"> {
   part: string;
-  /** Of each: x0, y0, x1, y1 in hundredths of a mm, and its value or the index of its grade, or null if it has none. */
-  strokes: (number | null)[];
+  /** Of each: x0, y0, x1, y1 in hundredths of a mm, and what it shows. */
+  strokes: Shown[];
 }
 
 /** Where on a plate which composition was measured. Plain JSON, of bounded size. */
@@ -119,9 +122,10 @@ export class PlateMapper {
         samples > 0
           ? Number((total / samples).toPrecision(3))
           : grades.findIndex(({ label }) => label === windows[at].label);
+      const isReference = windows[at].value === null && grades[0].value !== null;
       strokes.push(
         ...lineOf(windows[at]).map((edge) => Math.round(100 * edge) + 0),
-        isUsable(windows[at]) ? value : null,
+        isUsable(windows[at]) ? isReference || value : null,
       );
     }
     return strokes;

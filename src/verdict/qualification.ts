@@ -109,7 +109,7 @@ export interface BuildSummary {
   plannedLayers: number;
   /** The share of the recorded laser time that lay in windows that count as evidence, 0 to 1. */
   shareJudged: number;
-  /** Null if no layer could be judged. Unfinished records and those of version 1 have none. */
+  /** Null if no layer's composition was measured. Unfinished records and those of version 1 have none. */
   detectionLimit?: DetectionLimit | null;
   drifts: Drift[];
   powderChanges: PowderChange[];

@@ -194,8 +194,9 @@ export class CompositionChart {
         const height = this.heightOf(value, label);
         if (interval) context.fillRect(x(layer) - size / 6, y(interval[1]), size / 3, y(interval[0]) - y(interval[1]));
         context.beginPath();
-        // A layer without a reading lies along the foot of the chart.
-        mark(context, x(layer), height === null ? bbox.top + bbox.height - 1.5 * size : y(height), size);
+        // A layer without a reading is a strip along the foot of the chart, where a mark would seem a low reading.
+        if (height !== null) mark(context, x(layer), y(height), size);
+        else context.fillRect(x(layer) - pitch / 2, bbox.top + bbox.height - size, Math.max(pitch, size / 2), size);
       };
       for (const layer of this.history.layers.values()) if (layer.verdict === verdict) drawLayer(layer);
     }

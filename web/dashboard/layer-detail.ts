@@ -35,7 +35,10 @@ function pooled(windows: readonly WindowRow[], most: number): Pick<WindowRow, "v
 /** The windows in the order of scanning, over the band that the plan allows. */
 function windowStrip({ allowed }: LayerEvent, all: readonly WindowRow[]): Markup | false {
   const { width, height, margin, mostWindows } = STRIP;
-  const windows = pooled(all, mostWindows);
+  const windows = pooled(
+    all.filter(({ value, fault }) => value !== null || fault),
+    mostWindows,
+  );
   const values = windows.flatMap(({ value }) => value ?? []);
   if (!allowed || values.length === 0) return false;
   const [low, high] = [Math.min(...values, ...allowed), Math.max(...values, ...allowed)];

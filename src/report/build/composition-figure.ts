@@ -215,7 +215,7 @@ export function compositionFigure(chart: Chart, options: AxisOptions = {}): Pict
     `Each layer's verdict, and ${numbered ? "its estimated composition" : "the grade seen in most of its windows"}.`,
     layers.some(({ low }) => low !== null) && "Whiskers are 95 % intervals.",
     layers.some(({ label, verdict }) => label === null && verdict !== "missing") &&
-      "A layer with no window to judge has a verdict but no point.",
+      "A layer whose composition was not measured has a verdict but no point.",
     axis.layersAColumn > 1 && `Of every ${axis.layersAColumn} layers, the extremes of each verdict are drawn.`,
   ];
   const drawn = picture({

@@ -39,7 +39,7 @@ export function limitMessage({ message }: DetectionLimit, unit: string | null | 
 export function limitText({ summary: { detectionLimit, counts }, model: { unit }, finished }: Qualification): string {
   if (finished === null) return "It is worked out when the build ends.";
   if (detectionLimit === undefined) return "The release that judged this build stated none.";
-  if (detectionLimit === null) return "None, as no layer could be judged.";
+  if (detectionLimit === null) return "None, as no layer's composition was measured.";
   const message = limitMessage(detectionLimit, unit);
   const isPartial = counts.pass > 0 && counts.fail + counts.inconclusive > 0;
   return isPartial ? `${message} This holds for the layers that passed.` : message;

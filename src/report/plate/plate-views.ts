@@ -44,7 +44,10 @@ export function plateViews({ map, grades, unit }: PlateScene, choice: PlateChoic
   const sides = worstFirst.slice(0, MOST_SIDE_VIEWS);
   const chosen = worstFirst.slice(MOST_SIDE_VIEWS).find(({ part }) => part === choice.part);
   if (chosen) sides.splice(-1, 1, chosen);
-  return markup`<div class="plate-above">${verdictView(map.parts, choice.part)}${layerView(map, layer, shades)}</div>${shades.legend(unit)}<div class="plate-sides">${sides.map(
+  return markup`<div class="plate-above">${verdictView(map.parts, choice.part)}${layerView(map, layer, shades)}</div>${shades.legend(
+    unit,
+    map.patches.some(({ strokes }) => strokes.includes(true)),
+  )}<div class="plate-sides">${sides.map(
     (own) => markup`<div data-part="${own.part}">${sideView(map, own, layer, shades)}</div>`,
   )}</div>`;
 }

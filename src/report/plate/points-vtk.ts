@@ -25,7 +25,7 @@ export function pointsVtk(build: Qualification): string | undefined {
   let points = 0;
   for (const { part, layer, height = layer, verdict, strokes } of map.patches) {
     const [low, high] = allowanceOf(plans.get(part) ?? [], layer)?.allowed ?? [-Infinity, Infinity];
-    const read = batches(strokes, STROKE_CELLS).filter((cells) => cells[4] !== null) as number[][];
+    const read = batches(strokes, STROKE_CELLS).filter((cells) => typeof cells[4] === "number") as number[][];
     const add = (name: string, cellOf: (stroke: number[]) => string | number): void => {
       if (read.length > 0) columns[name].push(read.map(cellOf).join(" "));
     };

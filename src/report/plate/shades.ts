@@ -2,6 +2,7 @@ import { range } from "../../base/lists.js";
 import { clamp } from "../../base/statistics.js";
 import { formatNumber } from "../../base/wording.js";
 import type { Grade } from "../../plate/grade.js";
+import type { Shown } from "../../verdict/plate-map.js";
 import { type Markup, markup } from "../kit/markup.js";
 
 /** From dark to light, so that the order survives colour blindness and a grey printer. */
@@ -14,6 +15,7 @@ const RAMP = [
 ];
 const STEPS = 24;
 const UNFAMILIAR = "#8a94a3";
+const REFERENCE = "#7cc4b4";
 
 /** The colours of compositions, from a little below the model's lowest grade to a little above its highest. */
 export class Shades {
@@ -26,8 +28,9 @@ export class Shades {
     [this.low, this.high] = [values[0] - margin, values[values.length - 1] + margin];
   }
 
-  /** Of a value, or of the index of a grade without one. There are few, so that strokes can share a path. */
-  of(value: number | null): string {
+  /** There are few, so that strokes can share a path. */
+  of(value: Shown): string {
+    if (value === true) return REFERENCE;
     if (value === null) return UNFAMILIAR;
     const share = Math.round(STEPS * clamp((value - this.low) / (this.high - this.low || 1), 0, 1)) / STEPS;
     const below = Math.min(Math.floor(share * (RAMP.length - 1)), RAMP.length - 2);
@@ -35,7 +38,7 @@ export class Shades {
     return `rgb(${RAMP[below].map((level, hue) => Math.round(level + within * (RAMP[below + 1][hue] - level)))})`;
   }
 
-  legend(unit: string | undefined): Markup {
+  legend(unit: string | undefined, hasReference: boolean): Markup {
     const { grades, low, high } = this;
     const xOf = (value: number): number => Math.round(20 + (300 * (value - low)) / (high - low || 1));
     const bar = range(STEPS + 1).map((step) => {
@@ -47,6 +50,9 @@ export class Shades {
         index % Math.ceil(grades.length / 7) === 0 &&
         markup`<text x="${xOf(value ?? index)}" y="40" text-anchor="middle">${value === null ? label.slice(0, 9) : formatNumber(value)}</text>`,
     );
-    return markup`<svg class="plate-legend" viewBox="0 0 440 44" role="img" aria-label="The colours of compositions" fill="currentColor" font-size="12"><text x="13" y="11">Measured composition${unit && ` (${unit})`}</text>${bar}${ticks}<rect x="350" y="16" width="14" height="10" fill="${UNFAMILIAR}"/><text x="369" y="25">unfamiliar</text></svg>`;
+    const key = (y: number, colour: string, words: string): Markup =>
+      markup`<rect x="350" y="${y}" width="14" height="10" fill="${colour}"/><text x="369" y="${y + 9}">${words}</text>`;
+    const keys = [key(16, UNFAMILIAR, "unfamiliar"), hasReference && key(31, REFERENCE, "as reference")];
+    return markup`<svg class="plate-legend" viewBox="0 0 440 44" role="img" aria-label="The colours of compositions" fill="currentColor" font-size="12"><text x="13" y="11">Measured composition${unit && ` (${unit})`}</text>${bar}${ticks}${keys}</svg>`;
   }
 }

@@ -2,12 +2,12 @@ import { batches, groupBy } from "../../base/lists.js";
 import { argmax, clamp } from "../../base/statistics.js";
 import { type Box, boxAround } from "../../plate/box.js";
 import { NO_PART } from "../../plate/plate-plan.js";
-import { type Patch, type PlateMap, STROKE_CELLS } from "../../verdict/plate-map.js";
+import { type Patch, type PlateMap, type Shown, STROKE_CELLS } from "../../verdict/plate-map.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import type { Shades } from "./shades.js";
 
 type Part = PlateMap["parts"][number];
-type Stroke = [x0: number, y0: number, x1: number, y1: number, value: number | null];
+type Stroke = [x0: number, y0: number, x1: number, y1: number, value: Shown];
 
 /** A page with colours of its own sets these variables. Each verdict has a sign too. */
 const VERDICTS = {
@@ -111,7 +111,7 @@ export function verdictView(parts: readonly Part[], chosen?: string): Markup {
 
 /** One path for each colour takes far less room than an element for each stroke. */
 function byShade(
-  pieces: readonly { value: number | null; path: string }[],
+  pieces: readonly { value: Shown; path: string }[],
   shades: Shades,
   paint: "fill" | "stroke",
 ): Markup[] {
@@ -142,19 +142,24 @@ export function layerView({ parts, patches }: PlateMap, layer: number, shades: S
 }
 
 /** The mean of a layer's strokes in each column of a side view. */
-function columnsOf(patch: Patch, axis: number, [low, high]: readonly number[]): (number | null | undefined)[] {
+function columnsOf(patch: Patch, axis: number, [low, high]: readonly number[]): (Shown | undefined)[] {
   const columnOf = (at: number): number =>
     clamp(Math.floor((SIDE.columns * (at - low)) / (high - low)), 0, SIDE.columns - 1);
-  const sums = Array.from({ length: SIDE.columns }, () => ({ total: 0, read: 0, all: 0 }));
+  const sums = Array.from({ length: SIDE.columns }, () => ({ total: 0, read: 0, unfamiliar: 0, all: 0 }));
   for (const stroke of strokesOf(patch)) {
     const [first, last] = [stroke[axis], stroke[axis + 2]].map((at) => columnOf(at as number)).sort((a, b) => a - b);
     for (const sum of sums.slice(first, last + 1)) {
       sum.all++;
-      sum.read += Number(stroke[4] !== null);
-      sum.total += stroke[4] ?? 0;
+      sum.unfamiliar += Number(stroke[4] === null);
+      if (typeof stroke[4] !== "number") continue;
+      sum.read++;
+      sum.total += stroke[4];
     }
   }
-  return sums.map(({ total, read, all }) => (all === 0 ? undefined : read > all / 2 ? total / read : null));
+  return sums.map(({ total, read, unfamiliar, all }) => {
+    if (all === 0) return undefined;
+    return unfamiliar >= all / 2 ? null : read === 0 || total / read;
+  });
 }
 
 /** One part from the side, along its longer axis, beside its layers' verdicts. A row of several layers shows the worst. */
@@ -171,7 +176,7 @@ export function sideView({ patches }: PlateMap, own: Part, layer: number, shades
     short(height - bottom - ((height - bottom - top) * (level - low)) / (high - low));
   const columnWidth = (width - left - strip - 10) / columns;
 
-  const [cells, marks]: [{ value: number | null; path: string }[], Markup[]] = [[], []];
+  const [cells, marks]: [{ value: Shown; path: string }[], Markup[]] = [[], []];
   const mine = patches.filter((patch) => patch.part === part).sort((a, b) => a.layer - b.layer);
   let reached: number | undefined;
   for (const row of groupBy(mine, (patch) => Math.ceil((rows * (levelOf(patch) - low)) / (high - low))).values()) {
