@@ -71,7 +71,7 @@ describe.skipIf(!findProgram("sh"))("the models of the guide", () => {
   });
 
   test("a wrong first layer is found once others have come", async () => {
-    const result = await judged(REFERENCE, await printed({ layers: 6, wrong: [{ composition: 35, layers: [1, 1] }] }));
+    const result = await judged(REFERENCE, await printed({ layers: 6, wrong: [{ composition: 30, layers: [1, 1] }] }));
     expect(causesOf(result)).toEqual(["departs", ...Array(5).fill("matches-reference")]);
   });
 
