@@ -150,6 +150,14 @@ describe.skipIf(!findProgram("sh"))("the models of the guide", () => {
     expect((await judged(CROSSED, build, { meta: { Power: "0.285 kW", speed: "700 mm/s" } })).verdict).toBe("pass");
   });
 
+  test("says so where the plan outranks what was typed", async () => {
+    const warnings = [];
+    const options = { meta: { power: "400" }, onWarning: (message) => warnings.push(message) };
+    const { layers } = await judged(CROSSED, await printed({}), options);
+    expect(layers[0].parameterSets).toEqual([{ power: 285, speed: 700 }]);
+    expect(warnings.join()).toMatch(/--meta is not used, since the plan or the scan file states 285 W/);
+  });
+
   test("adapting a reference on wrong powder releases nothing", async () => {
     const known = await printed({ layers: 4, wrong: [{ composition: 58 }] });
     await adapt(at(REFERENCE), known, { plan: join(known, "plan.csv"), out: at("adapted") });

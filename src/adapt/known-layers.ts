@@ -17,7 +17,7 @@ import type { Model } from "../model/model.js";
 import { gradesInModel } from "../model/same-signals.js";
 import { indexOfSet, setModels } from "../model/set-models.js";
 import { valuesOf } from "../plate/grade.js";
-import { setInWords } from "../plate/parameters.js";
+import { META_EXAMPLE, setInWords } from "../plate/parameters.js";
 import { bandPlaces } from "./response.js";
 
 const CROPS = 2000;
@@ -41,7 +41,7 @@ export function atOneSet(whole: Model, given: Dataset): { model: Model; known: D
   const calibrated = whole.parameterSets.map((set) => `${listOf(set.grades)} at ${setInWords(set)}`);
   throw new InputError(
     `${whole.path} cannot be adapted on ${given.path}: its layers are not stated to be of a grade and laser parameters that the model knows.\n` +
-      `It knows ${calibrated.join("; ")}. State them in the manifest, the plan or the scan file, or with --meta power=W --meta speed=MM/S.`,
+      `It knows ${calibrated.join("; ")}. State them in the manifest, the plan or the scan file, or with ${META_EXAMPLE}.`,
   );
 }
 

@@ -5,6 +5,8 @@ import { type Role, roleOf } from "../judge/coverage.js";
 import type { Model } from "../model/model.js";
 import type { Plate } from "../plate/open-plate.js";
 import {
+  isSameSet,
+  META_EXAMPLE,
   type ParameterSet,
   parameterSetOf,
   type StatedParameters,
@@ -76,6 +78,18 @@ export function laserUseOf(model: Model, { plans, parts, scan }: Plate): PartUse
   });
 }
 
+/** Files outrank `--meta`, which its user may not expect. */
+export function warnIfOutranked(
+  stated: StatedParameters,
+  parts: readonly PartUse[],
+  onWarning?: (message: string) => void,
+): void {
+  const used = parts.flatMap(({ uses }) => uses.flatMap(({ parameters }) => parameters ?? []));
+  if (used.length === 0 || used.some((set) => isSameSet(set, { ...set, ...stated }))) return;
+  const sets = listOf([...new Set(used.map(setInWords))], 4);
+  onWarning?.(`The power or speed in --meta is not used, since the plan or the scan file states ${sets}.`);
+}
+
 /** A model that states its parameters holds for no others, so the build must state its own. */
 export function requireParameters({ parameterSets }: Model, parts: readonly PartUse[], planFile: string): void {
   const unstated = parts.flatMap(({ part, uses }) =>
@@ -90,6 +104,6 @@ export function requireParameters({ parameterSets }: Model, parts: readonly Part
   throw new InputError(
     `${planFile}, row ${row.row}: nothing states the laser's power and speed in ${layerRange(row.from, row.to)}${part === undefined ? "" : ` of part ${part}`}, ` +
       `and the model holds only ${sets}.\n` +
-      "State them in the scan file, in the plan's columns power and speed, or with --meta power=W --meta speed=MM/S.",
+      `State both in the scan file, in the plan's columns power and speed, or with ${META_EXAMPLE}.`,
   );
 }

@@ -15,7 +15,7 @@ import { loadRigSettings } from "../signal/load-rig.js";
 import { rewire } from "../signal/rewire.js";
 import type { Caveat } from "../verdict/qualification.js";
 import { modelCaveats, processCaveats, requireMachine } from "./caveats.js";
-import { laserUseOf, type PartUse, requireParameters, withStated } from "./laser-use.js";
+import { laserUseOf, type PartUse, requireParameters, warnIfOutranked, withStated } from "./laser-use.js";
 import { checkBuildOptions, type QualifyOptions } from "./options.js";
 
 /** All that is known of a build before its first sample. Close its plate after use. */
@@ -80,14 +80,13 @@ export async function setUpBuild(given: Model | string, options: QualifyOptions)
   const model =
     options.rig === undefined ? trained : { ...trained, rig: rewire(trained.rig, await loadRigSettings(options.rig)) };
   const opened = await openPlate(options.plan, model.rig, { ...options, grades: model.grades, unit: model.unit });
-  const plate = {
-    ...opened,
-    plans: withStated(opened.plans, model.parameterSets.length > 0 ? parametersInMeta(meta) : {}),
-  };
+  const stated = model.parameterSets.length > 0 ? parametersInMeta(meta, options.onWarning) : {};
+  const plate = { ...opened, plans: withStated(opened.plans, stated) };
   try {
     requireMachine(model.meta, meta);
     const parts = laserUseOf(model, plate);
     requireParameters(model, parts, options.plan);
+    warnIfOutranked(stated, parts, options.onWarning);
     const caveats = [...processCaveats(model, meta), ...planCaveats(model, parts)];
     const plan = outlineOf(plate.plans);
     if ((plate.parts?.parts.length ?? 0) * (plan.at(-1)?.to ?? 0) >= MANY_VERDICTS) keepHeapLean();

@@ -22,7 +22,7 @@ export function showScan(scan: ScanInspection): void {
     table([["Part", "Layers", "x (mm)", "y (mm)", "Hatches", "Segments", "Length (mm)"], ...rows]),
     "",
     parameterSets.length === 0
-      ? "It states no laser power and speed."
+      ? "It does not state both a laser power and a speed."
       : table([
           ["Laser parameters", "Length (mm)"],
           ...parameterSets.map((set) => [setInWords(set), formatNumber(set.length)]),

@@ -4,6 +4,7 @@ import { sum } from "../base/statistics.js";
 import { count, listOf } from "../base/wording.js";
 import {
   groupBySet,
+  META_EXAMPLE,
   type ParameterSet,
   parameterSetOf,
   type StatedParameters,
@@ -44,7 +45,7 @@ export function setsToTrain(dataset: Dataset): SetTracks[] {
   const files = listOf([...new Set(unstated.map(({ source }) => sources[source].file))], 3);
   throw new InputError(
     `${path} has a laser power and speed for some tracks, and none for ${count(unstated.length, "track")} of ${files}.\n` +
-      "Give theirs with --meta power=W --meta speed=MM/S. If a layer has several sets, prepare it with --plan and --scan.",
+      `Give theirs with ${META_EXAMPLE}. If a layer has several sets, prepare it with --plan and --scan.`,
   );
 }
 

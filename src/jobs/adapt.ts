@@ -77,7 +77,7 @@ export async function adapt(
         ? await openDataset(sources[0])
         : await prepareKnown(model, sources, folder, options);
       const run = { ...options, seed: model.seed, threads: threadCount(options.threads) };
-      const tracks = withParameters(known.tracks, parametersInMeta(meta));
+      const tracks = withParameters(known.tracks, parametersInMeta(meta, options.onWarning));
       const adapted = await adaptModel(model, inWindowsOf(model, { ...known, tracks, path: sources[0] }), run);
       saveModel(out, { ...adapted, meta: { ...model.meta, ...meta } });
       return await loadModel(out);

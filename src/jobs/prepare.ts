@@ -91,7 +91,7 @@ async function fill(staging: string, source: LabelledSource, options: PrepareOpt
 
   const contents = {
     ...collected,
-    tracks: withParameters(tracks, parametersInMeta(options.meta)),
+    tracks: withParameters(tracks, parametersInMeta(options.meta, options.onWarning)),
     grades,
     unit,
     layout,

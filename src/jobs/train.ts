@@ -18,7 +18,7 @@ import type { Model, ModelContents } from "../model/model.js";
 import { fitPaper } from "../model/paper/fit-paper.js";
 import { PAPER_RECIPES, type PaperRecipe, type RecipeName, recipeOverrides } from "../model/paper/recipes.js";
 import { type TreeParameters, treeParameters } from "../model/trees/parameters.js";
-import { parametersInMeta } from "../plate/parameters.js";
+import { META_EXAMPLE, parametersInMeta } from "../plate/parameters.js";
 
 /** Beside its own fields, any field of a paper recipe, to override it. */
 export interface TrainOptions extends OutputOptions, Partial<PaperRecipe> {
@@ -66,9 +66,9 @@ function warnIfGuessing(model: ModelContents, { onWarning }: TrainOptions): void
 function warnOfParameters({ rig, grades, parameterSets }: ModelContents, { onWarning }: TrainOptions): void {
   if (rig.trigger && parameterSets.length === 0)
     onWarning?.(
-      "Nothing states the laser's power and speed, so no build will pass without a review: if they followed the grade, " +
+      "Nothing states both the laser's power and its speed, so no build will pass without a review: if they followed the grade, " +
         "the model has learnt the laser and not the powder. State them in the columns power and speed of the manifest " +
-        "or the plan, in the scan file, or for all tracks with --meta power=W --meta speed=MM/S.",
+        `or the plan, in the scan file, or for all tracks with ${META_EXAMPLE}.`,
     );
   if (parameterSets.length > 1 && parameterSets.every((set) => set.grades.length < grades.length))
     onWarning?.(
@@ -88,7 +88,7 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
   const trees = treeParameters(options.trees);
   if (recipe === "fusion") refuseOverrides(overrides, options);
   const prepared = typeof source === "string" ? await openDataset(source) : source;
-  const dataset = { ...prepared, tracks: withParameters(prepared.tracks, parametersInMeta(meta)) };
+  const dataset = { ...prepared, tracks: withParameters(prepared.tracks, parametersInMeta(meta, options.onWarning)) };
   const sets = setsToTrain(dataset);
   if (dataset.grades.length < 2 && recipe !== "fusion") {
     throw new InputError(

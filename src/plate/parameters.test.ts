@@ -28,14 +28,19 @@ it.each([
 it.each([
   [{ power: "285", speed: "700" }],
   [{ "Laser power": "285 W", scan_speed: "700mm/s" }],
-  [{ POWER: "0.285 kW", velocity: "0,7 m/s" }],
+  [{ POWER: "0,285 kW", velocity: "0,7 m/s" }],
   [{ power_kW: "0.285", speed: "42000 mm/min" }],
 ])("reads %o", (meta) => {
   expect(parametersInMeta(meta)).toEqual({ power: 285, speed: 700 });
 });
 
 it("takes no amount from free text, or from a number that could mean two things", () => {
-  expect(parametersInMeta({ power: "80 %", speed: "1,200" })).toEqual({});
+  const warnings = [];
+  expect(parametersInMeta({ power: "80 %", speed: "1,200" }, (message) => warnings.push(message))).toEqual({});
+  expect(warnings).toEqual([
+    expect.stringMatching(/"80 %", which states no power/),
+    expect.stringMatching(/thousands/),
+  ]);
 });
 
 it("lets a later source fill in only what is lacking", () => {

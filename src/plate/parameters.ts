@@ -29,6 +29,7 @@ const UNITS: Record<Quantity, Record<string, number>> = {
   speed: { "": 1, mms: 1, mmsec: 1, ms: 1000, mmmin: 1 / 60 },
   focus: { "": 1, mm: 1, um: 0.001, μm: 0.001 },
 };
+const NEEDED = { power: "above 0 in W or kW", speed: "above 0 in mm/s or m/s", focus: "in mm" };
 const UNIT_AT_END = /[^\d]*$/;
 
 function inOurUnit(quantity: Quantity, amount: number | null, unit: string): number | undefined {
@@ -49,19 +50,33 @@ export function parametersInRow(row: Pick<TableRow<Quantity>, keyof TableRow<Qua
     const unit = UNIT_AT_END.exec(text)?.[0] ?? "";
     const value = inOurUnit(quantity, row.numberIfAny(quantity, unit), unit || (row.units[quantity] ?? ""));
     if (value !== undefined) return value;
-    const needed = { power: "above 0 in W or kW", speed: "above 0 in mm/s or m/s", focus: "in mm" }[quantity];
     const typed = `${text.slice(0, 40)} ${unit ? "" : (row.units[quantity] ?? "")}`.trim();
-    throw row.error(`${quantity} is "${typed}", where a number ${needed} is needed.`);
+    throw row.error(`${quantity} is "${typed}", where a number ${NEEDED[quantity]} is needed.`);
   });
 }
 
+export const META_EXAMPLE = "--meta, as in --meta power=200 --meta speed=600";
+
+export function isParameterKey(key: string): boolean {
+  return QUANTITIES.some((quantity) => PARAMETER_HEADERS[quantity].test(key));
+}
+
 /** The user's `--meta` is free text, so what is no amount, such as "80 %", states nothing. */
-export function parametersInMeta(meta: Record<string, string> = {}): StatedParameters {
+export function parametersInMeta(
+  meta: Record<string, string> = {},
+  onWarning?: (message: string) => void,
+): StatedParameters {
   return statedBy((quantity) => {
-    const [key = "", text = ""] = Object.entries(meta).find(([name]) => PARAMETER_HEADERS[quantity].test(name)) ?? [];
-    const [, digits, unit] = /^([+-]?\d+(?:\.\d+|,\d{1,2})?)(\D*)$/.exec(spellingKey(text)) ?? [];
+    const [key, text = ""] = Object.entries(meta).find(([name]) => PARAMETER_HEADERS[quantity].test(name)) ?? [];
+    if (key === undefined) return undefined;
+    const [, digits, unit] = /^([+-]?(?:0,\d+|\d+(?:\.\d+|,\d{1,2})?))(\D*)$/.exec(spellingKey(text)) ?? [];
     const unitInKey = PARAMETER_HEADERS[quantity].exec(key)?.[1] ?? "";
-    return digits ? inOurUnit(quantity, Number(digits.replace(",", ".")), unit || unitInKey) : undefined;
+    const value = digits ? inOurUnit(quantity, Number(digits.replace(",", ".")), unit || unitInKey) : undefined;
+    if (value === undefined)
+      onWarning?.(
+        `--meta ${key} is "${text}", which states no ${quantity}. That needs one number ${NEEDED[quantity]}, with no thousands separator.`,
+      );
+    return value;
   });
 }
 

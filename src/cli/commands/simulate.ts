@@ -43,7 +43,8 @@ async function run({ json, ...flags }: Flags): Promise<void> {
   const { out, files, layers, windows = 0 } = simulation;
   const made = layers ? count(layers, "simulated layer") : count(windows, "simulated window");
   print(`Wrote ${made} to ${out}, in ${count(files.length, "file")}.`);
-  suggestNext("prepare", ...sourceOf(simulation, flags), "--out", `${join(out, ".")}.dataset`);
+  const oneGrade = flags.grades?.includes(",") === false ? ["--one-grade"] : [];
+  suggestNext("prepare", ...sourceOf(simulation, flags), ...oneGrade, "--out", `${join(out, ".")}.dataset`);
 }
 
 export const simulateCommand: Command = command(

@@ -70,7 +70,8 @@ export class AsciiGeometry implements GeometryReader {
 
   private setting(keyword: string, parameters: string): void {
     const numbers = numbersOf(keyword, parameters);
-    if (numbers.length !== 1) throw new InputError(`$$${keyword} has ${numbers.length} numbers, where one is needed.`);
+    if (numbers.length !== 1)
+      throw new InputError(`$$${keyword} has ${numbers.length} numbers, where one with a decimal point is needed.`);
     this.sink.setting(SETTINGS[keyword], numbers[0]);
   }
 

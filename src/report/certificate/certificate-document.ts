@@ -1,6 +1,7 @@
 import type { Column, Content, TDocumentDefinitions } from "pdfmake/interfaces.js";
 import { VERSION } from "../../base/package.js";
 import { count, formatNumber } from "../../base/wording.js";
+import { isParameterKey, setInWords } from "../../plate/parameters.js";
 import { agreementOf } from "../../record/agreement.js";
 import { type DecidedPart, dispositionOf } from "../../record/disposition.js";
 import type { Qualification } from "../../verdict/qualification.js";
@@ -62,12 +63,15 @@ function identity({ build, subject, parts, issued }: Certified): Fact[] {
   const { counts, plannedLayers, shareJudged } = subject.summary;
   const keys = IDENTITY.map(([, names]) => metaKey(build, ...names));
   const named = IDENTITY.map(([name], index): Fact => [name, build.meta[keys[index] ?? ""] ?? "Not recorded"]);
-  const others = Object.entries(build.meta).filter(([key]) => !keys.includes(key));
+  // What the layers were judged at outranks what was typed.
+  const sets = [...new Set(resultsIn(parts).flatMap(({ parameterSets = [] }) => parameterSets.map(setInWords)))];
+  const others = Object.entries(build.meta).filter(([key]) => !keys.includes(key) && !(sets[0] && isParameterKey(key)));
   const ranges = rangeText(resultsIn(parts));
   const plate = `${parts[0].part}, one part of a plate whose verdict is "${build.summary.verdict}"`;
   return [
     ["Covers", subject === build ? "The whole build plate" : plate],
     ...named,
+    ...(sets[0] ? [["Laser parameters", sets.join("; ")] as Fact] : []),
     ...others.map(([key, value]): Fact => [key[0].toUpperCase() + key.slice(1), value]),
     ["Judged", `${timeOf(build.finished ?? build.started)}, by alloyscope ${build.software} (${build.mode})`],
     ["Issued", timeOf(issued.toISOString())],
