@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { hashFile } from "../src/base/file-hash.js";
 import { certificate, report, review, verify } from "../src/jobs/checked.js";
-import { openToAppend, setRecordAside } from "../src/record/folder.js";
+import { openToAppend } from "../src/record/folder.js";
 import { cliPath, runCli } from "./support/cli.js";
 import { codeBlocks } from "./support/docs.js";
 import { findProgram, repository, scratchFolder } from "./support/environment.js";
-import { madeUpRecord } from "./support/made-up-record.js";
+import { madeUpRecord, setRecordAside } from "./support/made-up-record.js";
 import { withoutTriggers } from "./support/sqlite.js";
 
 const scratch = scratchFolder();

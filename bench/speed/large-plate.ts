@@ -31,10 +31,11 @@ for (let layer = 1; layer <= layers; layer++) {
   });
   appendFileSync(scan, `$$LAYER/${layer / 20}\n${lines.join("")}`);
 }
+appendFileSync(scan, "$$GEOMETRYEND\n");
 
 const machine = new SyntheticMachine(1, { window: 3, layer: 0.5, build: 0.5, wild: 0, unfamiliar: 0.005 });
-const options = { scan, plan, out, force: true };
-const setup = await setUpBuild(machine.model(), options);
+const options = { scan, plan, out, force: true, meta: { power: "200", speed: "800" } };
+const setup = await setUpBuild(machine.statedModel(), options);
 async function fill(writer: RecordWriter): Promise<void> {
   const build = new Build(setup, { scorer: {} as Scorer, writer, state: new BuildProgress(setup.plan), isLive: false });
   for (let layer = 1; layer <= layers; layer++) {

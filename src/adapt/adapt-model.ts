@@ -8,6 +8,7 @@ import { budgetOf } from "../judge/budget.js";
 import { Calibration } from "../judge/calibration.js";
 import { excess } from "../judge/decide.js";
 import { Estimator } from "../judge/estimator.js";
+import { Z_95 } from "../judge/normal.js";
 import { LIMITS } from "../judge/priors.js";
 import { targetFor } from "../judge/target-for.js";
 import { addScaled, dot } from "../model/algebra.js";
@@ -159,13 +160,14 @@ function changesInWords({ model, known }: Trial, { layout, shift }: ScaleShift):
   });
 }
 
-/** What the known layers cannot vouch for: their noise, their build's own error, and how the correction holds at other grades. */
-function uncheckedError({ model, truths }: Trial, before: readonly Seen[], after: readonly Seen[]): number {
+/** What the known layers cannot vouch for: their noise, their build's and their labels' errors, and how the correction holds at other grades. */
+function uncheckedError({ model, known, truths }: Trial, before: readonly Seen[], after: readonly Seen[]): number {
   const errorsOf = (seen: readonly Seen[]): number[] => seen.map(({ value, grade }) => value - truths[grade]);
   const layers = [...groupBy(after, ({ group }) => group).values()].map((own) => mean(errorsOf(own)));
   const noise = Math.max(variance(layers) / layers.length, variance(errorsOf(after)) / after.length);
   const ofBuild = Calibration.of(model).errors?.betweenBuilds ?? 0;
-  return Math.sqrt(noise + ofBuild + (UNSURE_SHARE * mean(errorsOf(before))) ** 2) || 0;
+  const ofLabels = mean(known.grades.map(({ uncertainty = 0 }) => (uncertainty / Z_95) ** 2));
+  return Math.sqrt(noise + ofBuild + ofLabels + (UNSURE_SHARE * mean(errorsOf(before))) ** 2) || 0;
 }
 
 /** Shifts each scale's features by what the `known` layers show, unless other sensors cannot be the cause of it. */

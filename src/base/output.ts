@@ -17,6 +17,7 @@ import { basename, dirname, join, parse, relative, resolve, sep } from "node:pat
 import { asInputError, InputError } from "./errors.js";
 import { INVENTORY, type Inventory, inventoryOf, type OutputKind } from "./inventory.js";
 import type { JobOptions } from "./job.js";
+import { type Move, moveTogether } from "./moves.js";
 import { asOnlyWriter, isPartial, makeFolder, partialIn, type Workspace } from "./output-lock.js";
 
 export interface Claim extends Pick<JobOptions, "signal"> {
@@ -28,31 +29,50 @@ export interface Claim extends Pick<JobOptions, "signal"> {
 export interface FolderClaim extends Claim {
   /** An output replaces only one of its own kind. */
   kind: OutputKind;
-  /** Moves away what must outlive the earlier output, once the new one is whole. */
-  rescue?: () => void;
+  /** Gives the moves that take away what must outlive the earlier output, once the new one is whole. */
+  rescue?: () => Move[];
 }
 
 const ELSEWHERE = "Choose another --out.";
 
-/** Readers see the old file or the whole new one, even after a power cut. */
-export function writeAtomically(path: string, content: string | Uint8Array | readonly string[]): void {
+type Content = string | Uint8Array | readonly string[];
+
+/** Writes `content` beside `path`, under a name that it adds to the `partials`. */
+function writeBeside(path: string, content: Content, partials: string[]): string {
   const partial = partialIn(dirname(path));
+  makeFolder(dirname(path));
+  partials.push(partial);
+  const pieces = [content].flat();
+  for (const [index, piece] of pieces.entries())
+    writeFileSync(partial, piece, { flag: index > 0 ? "a" : "w", flush: index === pieces.length - 1 });
+  return partial;
+}
+
+/** Replaces all these files or none. Null removes one. Errors name the first. */
+export function writeTogether(files: readonly (readonly [path: string, content: Content | null])[]): void {
+  const partials: string[] = [];
   try {
-    makeFolder(dirname(path));
-    const pieces = [content].flat();
-    for (const [index, piece] of pieces.entries())
-      writeFileSync(partial, piece, { flag: index > 0 ? "a" : "w", flush: index === pieces.length - 1 });
-    renameSync(partial, path);
+    const moves = files.map(
+      ([path, content]): Move => [content === null ? null : writeBeside(path, content, partials), path],
+    );
+    if (partials.length === 1 && files.length === 1) renameSync(partials[0], files[0][0]);
+    else moveTogether(moves);
   } catch (error) {
-    if (existsSync(partial)) rmSync(partial);
-    throw asInputError(error, path) ?? error;
+    for (const partial of partials) rmSync(partial, { force: true });
+    throw asInputError(error, files[0][0]) ?? error;
   }
 }
 
+/** Readers see the old file or the whole new one, even after a power cut. */
+export function writeAtomically(path: string, content: Content): void {
+  writeTogether([[path, content]]);
+}
+
 /** The user knows the output by its `path`, and not by the place where it is made. */
-function namingOutput(path: string): (error: NodeJS.ErrnoException) => never {
+function namingOutput(path: string): (error: NodeJS.ErrnoException & { dest?: string }) => never {
   return (error) => {
-    throw asInputError(error, error.path?.split(sep).some(isPartial) === false ? error.path : path) ?? error;
+    const known = [error.path, error.dest].find((name) => name?.split(sep).some(isPartial) === false);
+    throw asInputError(error, known ?? path) ?? error;
   };
 }
 
@@ -137,10 +157,11 @@ function moveInto(path: string, staging: string, earlier: readonly string[], { k
         copyFileSync(join(staging, name), partial);
       }
     }
-    rescue?.();
     const stale = earlier.filter((name) => !isWritten.has(name));
-    writeInventory(path, { kind, files: [...written, ...stale], hashes: inventoryOf(staging).hashes });
-    for (const [index, name] of written.entries()) renameSync(arrived[index], join(path, name));
+    const moves = written.map((name, index): Move => [arrived[index], join(path, name)]);
+    const inventory: Inventory = { kind, files: [...written, ...stale], hashes: inventoryOf(staging).hashes };
+    const listed = writeBeside(join(path, INVENTORY), JSON.stringify(inventory), arrived);
+    moveTogether([[listed, join(path, INVENTORY)], ...(rescue?.() ?? []), ...moves]);
     for (const name of stale) rmSync(join(path, name), { force: true });
     if (stale.length > 0) writeInventory(path, inventoryOf(path));
     for (const folder of new Set(stale.map((name) => dirname(resolve(path, name)))))

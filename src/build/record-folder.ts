@@ -1,6 +1,8 @@
 import { join } from "node:path";
+import type { Move } from "../base/moves.js";
 import { writeFolder } from "../base/output.js";
-import { recordHeader, requireIdle, setRecordAside } from "../record/folder.js";
+import { earlierRejections } from "../record/earlier-rejections.js";
+import { movesAside, recordHeader, requireIdle } from "../record/folder.js";
 import { RECORD_FILE } from "../record/format.js";
 import { RecordWriter } from "../record/writer.js";
 import type { Qualification, RecordHeader } from "../verdict/qualification.js";
@@ -18,7 +20,7 @@ interface NewRecord {
 }
 
 /** Makes a new record, with its report, in the folder `out`. An earlier record there is set aside. */
-export function beginRecord(
+export async function beginRecord(
   setup: BuildSetup,
   { out, force, plan: planFile, meta = {}, onWarning }: QualifyOptions,
   { mode, machine, inputs, fill, writeReport }: NewRecord,
@@ -26,11 +28,12 @@ export function beginRecord(
   const { model, plan, caveats } = setup;
   const plate = plateFacts(setup);
   requireIdle(out);
-  const rescue = (): void => {
-    const aside = setRecordAside(out);
-    if (aside) onWarning?.(`The earlier record is now ${aside}.`);
+  let rescued: Move[] = [];
+  const rescue = (): Move[] => {
+    rescued = movesAside(out);
+    return rescued;
   };
-  return writeFolder(
+  const made = await writeFolder(
     out,
     {
       kind: "record",
@@ -41,7 +44,8 @@ export function beginRecord(
     async (staging) => {
       const writer = RecordWriter.draft(recordHeader(model, { mode, machine, planFile, plan, plate, meta }));
       try {
-        for (const caveat of caveats) {
+        const earlier = earlierRejections(join(out, RECORD_FILE), plate?.parts.map(({ part }) => part) ?? []);
+        for (const caveat of [...caveats, ...earlier]) {
           writer.add("caveat", caveat);
           onWarning?.(caveat.message);
         }
@@ -55,4 +59,6 @@ export function beginRecord(
       }
     },
   );
+  if (rescued.length > 0) onWarning?.(`The earlier record is now ${rescued[0][1]}.`);
+  return made;
 }

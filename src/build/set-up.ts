@@ -1,7 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { keepHeapLean } from "../base/lean-heap.js";
 import { groupBy } from "../base/lists.js";
-import { count } from "../base/wording.js";
 import { loadModel } from "../model/file/model-file.js";
 import { forVerdicts } from "../model/fitted.js";
 import type { Model } from "../model/model.js";
@@ -14,6 +13,7 @@ import { MANY_VERDICTS } from "../record/sharing.js";
 import { loadRigSettings } from "../signal/load-rig.js";
 import { rewire } from "../signal/rewire.js";
 import type { Caveat } from "../verdict/qualification.js";
+import { scanCaveats } from "../verdict/unclaimed.js";
 import { modelCaveats, processCaveats, requireMachine } from "./caveats.js";
 import { laserUseOf, type PartUse, requireParameters, warnIfOutranked, withStated } from "./laser-use.js";
 import { checkBuildOptions, type QualifyOptions } from "./options.js";
@@ -55,8 +55,6 @@ function withinScan(setup: BuildSetup, parts: readonly PartUse[], planFile: stri
     throw new InputError(
       `${planFile} gives no composition to layers ${firstLayer} to ${lastLayer}, which the scan path has.`,
     );
-  const uncovered = Math.max(plan[0].from - firstLayer, 0) + lastLayer - plan[plan.length - 1].to;
-  const message = `The plan leaves out ${count(uncovered, "layer")} of the scan path's ${lastLayer - firstLayer + 1}. The verdict says nothing of those.`;
   const sets = groupBySet(
     parts.flatMap(({ uses }) => uses.flatMap(({ parameters }) => parameters ?? [])),
     (set) => set,
@@ -67,7 +65,7 @@ function withinScan(setup: BuildSetup, parts: readonly PartUse[], planFile: stri
     ...setup,
     plan,
     plate: { ...plate, plans: { ...plate.plans, own } },
-    caveats: uncovered > 0 ? [...caveats, { kind: "plate", message, blocksPass: false }] : caveats,
+    caveats: [...caveats, ...scanCaveats({ parts: plate.parts?.parts ?? [], plans: plate.plans })],
   };
 }
 

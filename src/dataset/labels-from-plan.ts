@@ -6,6 +6,7 @@ import { count, listOf } from "../base/wording.js";
 import { locatorOf, type Plate } from "../plate/open-plate.js";
 import { clipPlan, type Plan, type PlanRow, planRowOf } from "../plate/plan.js";
 import { outlineOf, planOfPart } from "../plate/plate-plan.js";
+import { unitOfLabels } from "../plate/units.js";
 import type { Wiring } from "../signal/rig.js";
 import { type BuildFiles, findBuildFiles, type LayerNumbering } from "./layer-files.js";
 import { gradesOf, type Listing, type SetAside, type TrackLabel } from "./listing.js";
@@ -55,7 +56,7 @@ function labelLayers(
   const setAside = [...groupBy(unlabelled, ([row]) => refusalOf(row) as string)].map(
     ([reason, { length }]): SetAside => ({ what: "layer", count: length, reason }),
   );
-  const unit = readTable(path, { kind: "plan", required: ["composition"] })[0].units.composition;
+  const unit = unitOfLabels(path, readTable(path, { kind: "plan", required: ["composition"] }), ["composition"]);
   const gradeIn = (part: string, layer: number): ReturnType<GradeIn> => {
     const row = rowOf(part, layer);
     const grade =

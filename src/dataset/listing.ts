@@ -91,7 +91,8 @@ function gradeOf(source: string, spellings: readonly Grade[], spell: (typed: str
   if (values.length > 1) {
     throw new InputError(`${source} gives ${label} the values ${listOf(values)}.\nGive each label one value.`);
   }
-  return { label, value: values[0] ?? numberIn(label) };
+  const stated = [...new Set(spellings.flatMap(({ uncertainty }) => uncertainty ?? []))];
+  return { label, value: values[0] ?? numberIn(label), ...(stated.length > 0 && { uncertainty: Math.max(...stated) }) };
 }
 
 /** The grades among `typed`, in their order, and the index of each one's grade. `source` is named in messages. */

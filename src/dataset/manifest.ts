@@ -5,6 +5,7 @@ import type { JobOptions } from "../base/job.js";
 import { portablePath, readTable } from "../base/read-table.js";
 import { listOf } from "../base/wording.js";
 import { PARAMETER_HEADERS, parametersInRow, QUANTITIES } from "../plate/parameters.js";
+import { uncertaintyIn, unitOfLabels } from "../plate/units.js";
 import type { Wiring } from "../signal/rig.js";
 import { leadOf, leadsOf } from "../signal/rig-files.js";
 import { isLayerCandidate, layerInName } from "./layer-files.js";
@@ -32,12 +33,12 @@ function withNamedLayers(entries: LabelledFile[], { layerPattern }: ListingOptio
   throw new InputError(`--layer-pattern "${layerPattern}" finds no layer in ${unnamed.file}.`);
 }
 
-/** Reads a CSV of `file` and `label`, and perhaps `value`, `build`, `layer`, `group`, `start`, `end` and the laser's parameters. */
+/** Reads a CSV of `file` and `label`, and perhaps `value`, `uncertainty`, `build`, `layer`, `group`, `start`, `end` and the laser's parameters. */
 export function readManifest(path: string, options: ListingOptions = {}, rig?: Wiring): Listing {
   const rows = readTable(path, {
     kind: "manifest",
     required: ["file", "label"],
-    optional: ["value", "build", "layer", "group", "start", "end", ...QUANTITIES],
+    optional: ["value", "uncertainty", "build", "layer", "group", "start", "end", ...QUANTITIES],
     headers: { ...TIME_HEADERS, ...PARAMETER_HEADERS },
     onWarning: options.onWarning,
   });
@@ -66,6 +67,7 @@ export function readManifest(path: string, options: ListingOptions = {}, rig?: W
       interval,
       label,
       value: row.number("value"),
+      ...uncertaintyIn(row),
       build: spellBuild(row.text("build")) || null,
       layer: row.wholeNumber("layer"),
       group: spellGroup(row.text("group")) || null,
@@ -77,8 +79,12 @@ export function readManifest(path: string, options: ListingOptions = {}, rig?: W
     throw new InputError(
       `${path} labels by time, but has no column ${lacking[0]}.\nGive both start and end, or neither.`,
     );
-  const { value, label } = rows[0].units;
-  return { ...listingOf(path, withNamedLayers(entries, options)), unit: value ?? label };
+  // Beside values, a label is only a name.
+  const unit = unitOfLabels(path, rows, [
+    entries.some(({ value }) => value !== null) ? "value" : "label",
+    "uncertainty",
+  ]);
+  return { ...listingOf(path, withNamedLayers(entries, options)), unit: unit ?? rows[0].units.label };
 }
 
 /** The paths in a folder, without those that systems hide there. */

@@ -6,8 +6,8 @@ import { requireEvidence } from "../record/evidence.js";
 import { locateRecord } from "../record/locate.js";
 import { readRecord } from "../record/reader.js";
 import { fingerprintOf, readKey } from "../record/seal.js";
+import { contentsOf } from "../report/certificate/inner-seal.js";
 import { issue } from "../report/certificate/issue.js";
-import { markedDigest } from "../report/certificate/mark.js";
 import type { Verdict } from "../verdict/verdict.js";
 
 export interface CertificateOptions extends OutputOptions {
@@ -40,7 +40,7 @@ export async function certificate(source: string, options: CertificateOptions): 
   return holdFile(
     out,
     { force, signal },
-    (path) => markedDigest(path) !== undefined,
+    (path) => contentsOf(path) !== undefined,
     async () => {
       const build = readRecord(record);
       const parts = partsNamed(build, part);
@@ -51,16 +51,14 @@ export async function certificate(source: string, options: CertificateOptions): 
       const { certificatePdf } = await import("../report/certificate/certificate-document.js");
       const pdf = await certificatePdf({ build, subject, parts, issued: new Date(), signer }, font);
       signal?.throwIfAborted();
-      const { digest } = build;
-      const [certificate, statement, signature = null] = issue(out, pdf, { folder, digest, key, onWarning });
-      return {
+      const claim = {
         part: part === undefined ? null : parts[0].part,
         verdict: subject.summary.verdict,
         disposition: dispositionOf(subject, parts),
-        digest,
-        signer: signer ?? null,
-        files: { certificate, statement, signature },
+        digest: build.digest,
       };
+      const [certificate, statement, signature = null] = issue(out, pdf, { ...claim, folder, key, onWarning });
+      return { ...claim, signer: signer ?? null, files: { certificate, statement, signature } };
     },
   );
 }

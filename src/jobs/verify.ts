@@ -1,6 +1,6 @@
 import { namingFile } from "../base/errors.js";
 import type { JobOptions } from "../base/job.js";
-import { type Disposition, signOff } from "../record/disposition.js";
+import type { Disposition } from "../record/disposition.js";
 import { readDigest } from "../record/history.js";
 import { readKey } from "../record/seal.js";
 import { audit } from "../report/verify/audit.js";
@@ -15,10 +15,14 @@ export interface VerifyOptions extends JobOptions {
 }
 
 export interface Verification {
-  /** Whether nothing was found changed, whatever the verdict. */
+  /** "superseded" is only for a certificate, and "unchecked" means that a certificate or a page could not be checked. */
+  outcome: "intact" | "changed" | "superseded" | "unchecked";
+  /** Whether all was checked and nothing was found changed, whatever the verdict. */
   intact: boolean;
   checks: Check[];
-  /** Those of the whole build now. Null where the record is broken, or was not found beside a certificate. */
+  /** The part that a certificate covers, or null for a whole build. */
+  part: string | null;
+  /** Of that, as the record has it now or, without its record, as a certificate says. Null where neither can tell. */
   digest: string | null;
   verdict: Verdict | null;
   disposition: Disposition | null;
@@ -29,13 +33,24 @@ export async function verify(source: string, options: VerifyOptions = {}): Promi
   const digest = options.digest === undefined ? undefined : readDigest(options.digest);
   const key = options.publicKey === undefined ? undefined : await readKey(options.publicKey, "public");
   options.signal?.throwIfAborted();
-  const { checks, history } = await namingFile(source, () => audit(source, { digest, key, signal: options.signal }));
-  const build = history?.build;
+  const { checks, standing, isCertificate } = await namingFile(source, () =>
+    audit(source, { digest, key, signal: options.signal }),
+  );
+  const has = (wanted: Check["result"]): boolean => checks.some(({ result }) => result === wanted);
+  const outcomes = [
+    has("changed") && "changed",
+    checks.some(({ mayMislead }) => mayMislead) && "unchecked",
+    // A record keeps a copy of every certificate, and says itself how the build stands.
+    isCertificate && has("superseded") && "superseded",
+  ] as const;
+  const outcome = outcomes.find((one) => one) || "intact";
   return {
-    intact: checks.every(({ result }) => result !== "changed"),
+    outcome,
+    intact: outcome === "intact" || outcome === "superseded",
     checks,
-    digest: build?.digest ?? null,
-    verdict: build?.summary.verdict ?? null,
-    disposition: build ? signOff(build).disposition : null,
+    part: standing?.part ?? null,
+    digest: standing?.digest ?? null,
+    verdict: standing?.verdict ?? null,
+    disposition: standing?.disposition ?? null,
   };
 }

@@ -6,6 +6,7 @@ import { TRACK_WINDOWS } from "../model/measurement/reference.js";
 import { canPass, type Model } from "../model/model.js";
 import { valuesOf } from "../plate/grade.js";
 import { ErrorModel } from "./error-model.js";
+import { Z_95 } from "./normal.js";
 import { PRIORS } from "./priors.js";
 import { smoothedShare } from "./shares.js";
 import type { NoiseCurve } from "./window-noise.js";
@@ -72,7 +73,9 @@ export class Calibration {
     this.values = values;
     const sensitivity = this.reader.usual?.sensitivity ?? [];
     const checks = {
-      unchecked: (model.adaptation?.unchecked ?? 0) ** 2,
+      unchecked: model.grades.map(
+        ({ uncertainty = 0 }) => (model.adaptation?.unchecked ?? 0) ** 2 + (uncertainty / Z_95) ** 2,
+      ),
       ofSensors: sum(
         estimatedDirections(model.rig.sensors.length).map(({ steady }, at) => (steady * (sensitivity[at] ?? 0)) ** 2),
       ),

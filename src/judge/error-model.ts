@@ -15,8 +15,8 @@ interface Unit {
 
 /** What is known of the held-out windows beside their errors. */
 interface Checks {
-  /** A variance that they cannot show. */
-  unchecked: number;
+  /** For each grade, a variance that they cannot show. */
+  unchecked: number[];
   /** What steady sensors add to the variance between builds. The sensor filter accounts for that. */
   ofSensors: number;
   /** Whether each build was held out of its own fit. */
@@ -104,7 +104,7 @@ export class ErrorModel {
     const full = deviations.map((deviationOf) => deviationOf(1) ** 2);
     this.scales = full.map((variance) => (1 + variance / mean(full)) / 2);
     this.centres = [...values];
-    this.builds = full.map(() => unchecked);
+    this.builds = unchecked;
     if (held.length === 0) return;
 
     const layers = centred.map(({ truth, build, centre, own }) => {
@@ -143,7 +143,7 @@ export class ErrorModel {
         (PRIORS.leastError * this.spacing) ** 2,
       );
       const shrunk = (PRIORS.freedom * assumed + freedom * measured) / (PRIORS.freedom + freedom);
-      return unchecked + unfitted[grade] + Math.max(shrunk, measured);
+      return unchecked[grade] + unfitted[grade] + Math.max(shrunk, measured);
     });
   }
 

@@ -17,6 +17,7 @@ import { type MonitorOptions, type MonitorSettings, monitorSettings } from "./op
 import { AlarmCommand } from "./outputs/alarm-command.js";
 import { FlightRecorder } from "./recorder/flight-recorder.js";
 import { Halt, type MonitorResult, runBuild } from "./run.js";
+import { requireSameRecordings } from "./same-recordings.js";
 import { SamplePort } from "./sample-port.js";
 import { ScorerTap } from "./scorer-tap.js";
 import type { Address } from "./server/access.js";
@@ -64,13 +65,13 @@ function openSource(
   build: LiveBuild,
   { source, silence }: MonitorSettings,
   { layerPattern, firstLayer }: MonitorOptions,
-  { isResumed, writer }: OpenRecord,
+  { isResumed, writer, recorded }: OpenRecord & { recorded: Set<string> },
   samplePort: SamplePort,
   listener: StreamListener | undefined,
 ): Source {
   if (source.kind === "replay") return new FilesSource(build, { ...source, firstLayer });
   if (source.kind === "watch")
-    return new FolderSource(build, { ...source, layerPattern, silence, earlier: writer.layerInputs() });
+    return new FolderSource(build, { ...source, layerPattern, silence, earlier: writer.layerInputs(), recorded });
   const senders = source.kind === "stdin" ? source.input : samplePort;
   return new StreamSource(build, { layout: source.layout, senders, isResumed, listener });
 }
@@ -114,6 +115,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
   const { writer, isResumed } = record;
   closers.unshift(() => writer.close());
 
+  const recorded = await requireSameRecordings(writer, settings.source, model.rig, options);
   const { started, meta } = record.earlier;
   const { machine, silence } = settings;
   const facts: BuildFacts = {
@@ -146,7 +148,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
     keeping && "layout" in settings.source ? new FlightRecorder(build, settings.source.layout, keeping) : undefined;
   closers.push(() => recorder?.close());
   build.onHeard = (heard) => recorder?.mark(heard);
-  const source = openSource(build, settings, options, record, samplePort, recorder);
+  const source = openSource(build, settings, options, { ...record, recorded }, samplePort, recorder);
   let wasEndedByHand = false;
   const perform = (request: unknown): void =>
     act(build, source, request, () => {

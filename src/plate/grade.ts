@@ -2,6 +2,8 @@
 export interface Grade {
   label: string;
   value: number | null;
+  /** Of the value: expanded, at 95 %. */
+  uncertainty?: number;
 }
 
 /** The numbers between which a model reads a composition. It has none for grades without numbers, or for one grade. */

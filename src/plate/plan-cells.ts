@@ -59,6 +59,10 @@ export function toleranceOf(row: Row, hasValue: boolean): Pick<PlanRow, "toleran
     if (below + above > 0)
       return { tolerance: Math.min(below, above), ...(below !== above && { uneven: [below, above] }) };
   }
+  if (/^'?\+\s*[\d.,]/.test(text))
+    throw row.error(
+      `the tolerance is "${text.slice(0, 40)}", which gives only its upper side.\nWrite it like ±12, or like +12/-0.`,
+    );
   const tolerance = row.numberIfAny("tolerance");
   if (tolerance === null)
     throw row.error(`the tolerance is "${text.slice(0, 40)}", where one like 10 or +5/-10 is needed.`);

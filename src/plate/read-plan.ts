@@ -7,6 +7,7 @@ import { PARAMETER_HEADERS, parametersInRow } from "./parameters.js";
 import { layerRange, neighboursOf, type Plan, type PlanRow } from "./plan.js";
 import { type Column, gradeAmong, gradeAsTyped, KEYWORDS, PLAN_COLUMNS, type Row, toleranceOf } from "./plan-cells.js";
 import { namedParts, type PlatePlan, planOfPart } from "./plate-plan.js";
+import { requireUnit } from "./units.js";
 
 export interface PlanOptions {
   /** The grades of the model that will judge. Without them any composition is taken, and no tolerance is needed. */
@@ -103,15 +104,6 @@ function checkTransitions(path: string, plan: Plan): void {
   );
 }
 
-/** "%" agrees with "wt % Cu", and "at %" does not. */
-export function checkUnit(path: string, stated: string | undefined, trained: string | undefined): void {
-  const [ours, theirs] = [stated, trained].map((unit) => spellingKey(unit ?? "").replace(/[.-]/g, ""));
-  if (ours.includes(theirs) || theirs.includes(ours)) return;
-  throw new InputError(
-    `${path} gives compositions in ${stated}, but the model reads ${trained}.\nConvert them, or mend the header.`,
-  );
-}
-
 /** Reads and checks a plan, with its heights turned into layers. */
 export function readPlan(path: string, options: PlanOptions = {}): PlatePlan {
   const { grades, tolerance, heightOf, onWarning } = options;
@@ -129,7 +121,8 @@ export function readPlan(path: string, options: PlanOptions = {}): PlatePlan {
     return part;
   };
   const table: Row[] = readTable(path, { kind: "plan", ...PLAN_COLUMNS, headers: PARAMETER_HEADERS, onWarning });
-  checkUnit(path, table[0].units.composition, options.unit);
+  const amounts = ["composition", "to composition", "tolerance"] as const;
+  if (grades && grades[0].value !== null) requireUnit(path, table, amounts, options.unit);
   if (millimetresOfUnit(table[0]) !== null && !heightOf)
     throw new InputError(`${path} gives heights, but that of a layer is not known.\nGive --layer-height, or --scan.`);
 

@@ -10,9 +10,11 @@ export interface Agreement {
   compared: number;
   /** The mean of reading minus measurement. Null if nothing could be compared. */
   bias: number | null;
-  /** The share of the measurements that lie within their layer's 95 % interval. */
+  /** The share of the measurements that lie within their layer's 95 % interval, widened by their own uncertainty. */
   coverage: number | null;
-  /** Points in layers that passed, yet were measured outside the tolerance. */
+  /** The largest that was given for the measurements, expanded to 95 %. Null if none was. */
+  uncertainty: number | null;
+  /** Points that lie outside the tolerance, in layers that did not fail. */
   contradictions: MeasuredPoint[];
 }
 
@@ -25,19 +27,27 @@ export function agreementOf(parts: readonly DecidedPart[]): Agreement | null {
   const pairs = parts.flatMap((part) => {
     const points = measuredIn(part);
     const layers = groupBy(points.length > 0 ? part.layers : [], ({ layer }) => layer);
-    return points.map((point) => ({ point, ...layers.get(point.layer)?.at(-1)?.result }));
+    return points.map((point) => {
+      const { result, measuredOff } = layers.get(point.layer)?.at(-1) ?? {};
+      return { point, measuredOff, ...result };
+    });
   });
   if (pairs.length === 0) return null;
-  const within = (value: number, [low, high]: [number, number]): boolean => low <= value && value <= high;
   const errors = pairs.flatMap(({ point, value }) => (typeof value === "number" ? value - point.value : []));
-  const covered = pairs.flatMap(({ point, interval }) => (interval ? Number(within(point.value, interval)) : []));
+  const covered = pairs.flatMap(({ point: { value, uncertainty = 0 }, interval }) => {
+    if (!interval) return [];
+    const [low, high] = interval;
+    return Number(Math.abs(value - (low + high) / 2) <= Math.hypot((high - low) / 2, uncertainty));
+  });
+  const stated = pairs.flatMap(({ point }) => point.uncertainty ?? []);
   return {
     points: pairs.length,
     compared: errors.length,
     bias: errors.length > 0 ? mean(errors) : null,
     coverage: covered.length > 0 ? mean(covered) : null,
+    uncertainty: stated.length > 0 ? stated.reduce((one, other) => Math.max(one, other)) : null,
     contradictions: pairs
-      .filter(({ point, verdict, allowed }) => verdict === "pass" && allowed && !within(point.value, allowed))
+      .filter(({ point, verdict, measuredOff }) => verdict !== "fail" && measuredOff?.includes(point.value))
       .map(({ point }) => point),
   };
 }

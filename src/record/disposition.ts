@@ -1,16 +1,20 @@
 import { InputError } from "../base/errors.js";
+import { groupBy } from "../base/lists.js";
 import { spellingKey } from "../base/read-table.js";
 import { listOf } from "../base/wording.js";
+import { allowanceOf } from "../plate/plan.js";
+import { NO_PART } from "../plate/plate-plan.js";
 import { plannedLayers } from "../verdict/build-summary.js";
 import { partOf } from "../verdict/parts.js";
 import type { Caveat, Qualification, Stamped } from "../verdict/qualification.js";
-import { isWithin, type Review } from "../verdict/review.js";
+import { isWithin, type MeasuredPoint, type Review } from "../verdict/review.js";
+import { scanCaveats, straysOf } from "../verdict/unclaimed.js";
 import type { LayerResult } from "../verdict/verdict.js";
 
 /** What is to become of a build or a part. It stands beside the verdict, which no review changes. */
 export type Disposition = "open" | "released" | "rejected";
 
-/** A concession is a failed layer that was accepted. */
+/** A concession is the acceptance of what failed, was measured off plan, or was rejected in an earlier record. */
 export type Decision = "open" | "accepted" | "concession" | "rejected";
 
 interface Decided {
@@ -24,6 +28,8 @@ export interface DecidedLayer extends Decided {
   /** "missing" for a planned layer that has no verdict, and so no `result`. */
   verdict: LayerResult["verdict"] | "missing";
   result?: Stamped<LayerResult>;
+  /** What was measured outside the tolerance in the finished part. */
+  measuredOff?: number[];
 }
 
 export type DecidedCaveat = Decided & Caveat;
@@ -35,7 +41,9 @@ export interface DecidedPart {
   build: Qualification;
   disposition: Disposition;
   layers: DecidedLayer[];
-  /** Those that block a pass. */
+  /** Laser time in no part that did not pass, and could be this one's. */
+  strays: DecidedLayer[];
+  /** Those that keep it from being released. */
   caveats: DecidedCaveat[];
 }
 
@@ -44,36 +52,103 @@ export interface SignOff {
   parts: DecidedPart[];
 }
 
-function decideLayer(reviews: readonly Stamped<Review>[], layer: number, result?: Stamped<LayerResult>): DecidedLayer {
-  const verdict = result?.verdict ?? "missing";
-  // Nobody can have accepted a verdict that came after their review.
-  const review = reviews.findLast(
-    ({ layers, decision, entry }) => isWithin(layer, layers) && (decision === "reject" || entry > (result?.entry ?? 0)),
+/** The latest bad news on a layer or a caveat. To accept it needs evidence if it `isGrave`. */
+interface Finding {
+  entry: number;
+  isGrave: boolean;
+}
+
+/** Whether an acceptance may lift a rejection, for a part that both concern. */
+export function lifts(acceptance: Pick<Review, "part">, rejection: Pick<Review, "part">): boolean {
+  return rejection.part === null || acceptance.part !== null;
+}
+
+/** `reviews` are those of one thing in one part. An acceptance answers only what was known before it. */
+function decide(reviews: readonly Stamped<Review>[], findings: readonly Finding[]): Decided {
+  const answerTo = ({ entry, isGrave }: Finding, rejection?: Review): Stamped<Review> | undefined =>
+    reviews.findLast(
+      (review) =>
+        review.decision === "accept" &&
+        review.entry > entry &&
+        (!isGrave || review.evidence.length > 0) &&
+        (!rejection || lifts(review, rejection)),
+    );
+  const standing = reviews.findLast(
+    (review) => review.decision === "reject" && !answerTo({ entry: review.entry, isGrave: true }, review),
   );
-  if (review?.decision === "reject") return { layer, verdict, result, decision: "rejected", review };
-  if (verdict === "pass" || verdict === "skipped") return { layer, verdict, result, decision: null };
-  const decision = !review ? "open" : verdict === "fail" ? "concession" : "accepted";
-  return { layer, verdict, result, decision, review };
+  if (standing) return { decision: "rejected", review: standing };
+  if (findings.length === 0) return { decision: null };
+  const answers = findings.map((finding) => answerTo(finding));
+  if (answers.includes(undefined)) return { decision: "open" };
+  const review = (answers as Stamped<Review>[]).reduce((one, other) => (other.entry > one.entry ? other : one));
+  return { decision: findings.some(({ isGrave }) => isGrave) ? "concession" : "accepted", review };
 }
 
-function decideCaveat(reviews: readonly Stamped<Review>[], caveat: Caveat): DecidedCaveat {
-  const review = reviews.findLast((each) => each.caveat === caveat.kind);
-  return { ...caveat, review, decision: !review ? "open" : review.decision === "accept" ? "accepted" : "rejected" };
+/** The measurements of a part that lie outside the tolerance, by layer. */
+function measuredOffIn({ measured, plan }: Qualification, part: string | null): Map<number, Stamped<MeasuredPoint>[]> {
+  const points = measured.flatMap(({ points, entry, time }) =>
+    points.flatMap((point) => {
+      const allowed = point.part === part ? allowanceOf(plan, point.layer)?.allowed : null;
+      return allowed && (point.value < allowed[0] || point.value > allowed[1]) ? { ...point, entry, time } : [];
+    }),
+  );
+  return groupBy(points, ({ layer }) => layer);
 }
 
-function decidePart(build: Qualification, part: string | null): DecidedPart {
+function decideLayer(
+  reviews: readonly Stamped<Review>[],
+  layer: number,
+  result?: Stamped<LayerResult>,
+  measuredOff: readonly Stamped<MeasuredPoint>[] = [],
+): DecidedLayer {
+  const verdict = result?.verdict ?? "missing";
+  const findings = measuredOff.slice(-1).map(({ entry }) => ({ entry, isGrave: true }));
+  if (verdict !== "pass" && verdict !== "skipped")
+    findings.push({ entry: result?.entry ?? 0, isGrave: verdict === "fail" });
+  const own = reviews.filter(({ layers }) => isWithin(layer, layers));
+  const decided: DecidedLayer = { layer, verdict, result, ...decide(own, findings) };
+  return measuredOff.length > 0 ? { ...decided, measuredOff: measuredOff.map(({ value }) => value) } : decided;
+}
+
+/** It says nothing against the signals, so it changes no verdict. */
+export function isEarlierRejection({ kind }: Pick<Caveat, "kind">): boolean {
+  return kind === "earlier-rejection";
+}
+
+/** Whether a caveat keeps a part from being released. */
+export function holdsBack(caveat: Caveat): boolean {
+  return caveat.blocksPass || isEarlierRejection(caveat);
+}
+
+/** An older release did not record all that its plan and scan path show. */
+function caveatsOn({ summary }: Qualification, part: string | null, ofScan: readonly Caveat[]): Caveat[] {
+  const isNew = ({ message, parts }: Caveat): boolean =>
+    (parts?.includes(part as string) ?? true) && !summary.caveats.some((other) => other.message === message);
+  return [...summary.caveats, ...ofScan.filter(isNew)].filter(holdsBack);
+}
+
+/** The one place where a part's disposition is worked out, from all that the record holds. */
+function decidePart(whole: Qualification, part: string | null, ofScan: readonly Caveat[] = []): DecidedPart {
+  const build = part === null ? whole : (partOf(whole, part) as Qualification);
   const reviews = build.reviews.filter((review) => review.part === null || review.part === part);
-  const recorded = new Set(build.layers.map(({ layer }) => layer));
+  const [recorded, measuredOff] = [new Set(build.layers.map(({ layer }) => layer)), measuredOffIn(build, part)];
   const missing = plannedLayers(build.plan).filter((layer) => !recorded.has(layer));
   const layers = [
-    ...build.layers.map((result) => decideLayer(reviews, result.layer, result)),
-    ...missing.map((layer) => decideLayer(reviews, layer)),
+    ...build.layers.map((result) => decideLayer(reviews, result.layer, result, measuredOff.get(result.layer))),
+    ...missing.map((layer) => decideLayer(reviews, layer, undefined, measuredOff.get(layer))),
   ].sort((one, other) => one.layer - other.layer);
-  const caveats = build.summary.caveats.filter(({ blocksPass }) => blocksPass).map((one) => decideCaveat(reviews, one));
-  const decisions = new Set([...layers, ...caveats].map(({ decision }) => decision));
+  const ofStrays = build.reviews.filter((review) => [null, NO_PART, part].includes(review.part));
+  const strays = straysOf({ ...build, part: part ?? NO_PART }, whole.parts ?? []).map((result) =>
+    decideLayer(ofStrays, result.layer, result),
+  );
+  const caveats = caveatsOn(build, part, ofScan).map((caveat) => {
+    const own = reviews.filter((review) => review.caveat === caveat.kind);
+    return { ...caveat, ...decide(own, [{ entry: 0, isGrave: isEarlierRejection(caveat) }]) };
+  });
+  const decisions = new Set([...layers, ...strays, ...caveats].map(({ decision }) => decision));
   const isOpen = build.finished === null || decisions.has("open");
   const disposition = decisions.has("rejected") ? "rejected" : isOpen ? "open" : "released";
-  const own: DecidedPart = { part, build, disposition, layers, caveats };
+  const own: DecidedPart = { part, build, disposition, layers, strays, caveats };
   return { ...own, disposition: dispositionOf(build, [own]) };
 }
 
@@ -81,8 +156,9 @@ function decidePart(build: Qualification, part: string | null): DecidedPart {
 export function dispositionOf({ summary }: Qualification, parts: readonly DecidedPart[]): Disposition {
   const worst = (["rejected", "open"] as const).find((one) => parts.some(({ disposition }) => disposition === one));
   // A verdict that no layer or caveat explains is not for a review to lift.
-  const isExplained = ({ layers, caveats }: DecidedPart): boolean =>
-    caveats.length > 0 || layers.some(({ decision }) => decision !== null);
+  const isExplained = ({ build, layers, strays }: DecidedPart): boolean =>
+    build.summary.caveats.some(({ blocksPass }) => blocksPass) ||
+    [...layers, ...strays].some(({ verdict }) => verdict !== "pass" && verdict !== "skipped");
   return worst ?? (summary.verdict === "pass" || parts.some(isExplained) ? "released" : "open");
 }
 
@@ -98,13 +174,27 @@ export function partsNamed(build: Qualification, typed?: string): DecidedPart[] 
   const chosen = typed !== undefined && names.includes(typed) ? [typed] : names.filter(fits);
   if (typed !== undefined && chosen.length !== 1)
     throw new InputError(`The plate has no part "${typed.slice(0, 80)}".\nIts parts are ${listOf(names, 30)}.`);
-  return chosen.map((name) => decidePart(partOf(build, name) as Qualification, name));
+  const ofScan = build.plate ? scanCaveats(build.plate) : [];
+  return chosen.map((name) => decidePart(build, name, ofScan));
+}
+
+/** Whether all that was decided of some parts still stands, and nothing new awaits a decision. */
+export function isSameSignOff(earlier: readonly DecidedPart[], later: readonly DecidedPart[]): boolean {
+  const essence = (parts: readonly DecidedPart[]): string =>
+    JSON.stringify(
+      parts.map(({ part, disposition, layers, strays, caveats }) => [
+        [part, disposition],
+        [...layers, ...strays].flatMap(({ layer, verdict, decision }) => (decision ? [layer, verdict, decision] : [])),
+        caveats.map(({ kind, decision }) => [kind, decision]),
+      ]),
+    );
+  return essence(earlier) === essence(later);
 }
 
 /** The report, the table and the result each ask, and a plate has up to a million verdicts. */
 const decided = new WeakMap<Qualification, DecidedPart[]>();
 
-/** Sets the reviews beside the verdicts. Of two reviews of one thing, the later holds. */
+/** Sets the reviews beside the verdicts. */
 export function signOff(build: Qualification): SignOff {
   const parts = decided.get(build) ?? partsNamed(build);
   decided.set(build, parts);

@@ -2,8 +2,8 @@ import { InputError } from "../base/errors.js";
 import { spellingKey } from "../base/read-table.js";
 import { listOf } from "../base/wording.js";
 import type { Qualification } from "../verdict/qualification.js";
-import { isWithin, type LayerRange, type Review } from "../verdict/review.js";
-import { type DecidedPart, partsNamed } from "./disposition.js";
+import { isWithin, type LayerRange, type Review, reviewSummary } from "../verdict/review.js";
+import { type DecidedLayer, type DecidedPart, isEarlierRejection, lifts, partsNamed } from "./disposition.js";
 
 const LONGEST = { by: 200, reason: 4000 };
 
@@ -12,7 +12,7 @@ export interface ReviewRequest {
   layers?: string | number | readonly number[];
   /** In place of `layers`: the kind of a caveat that blocks the pass. */
   caveat?: string;
-  /** Without it, the decision holds for every part. */
+  /** Without it, the decision holds for every part, but lifts no rejection that named one. */
   part?: string;
   accept?: boolean;
   reject?: boolean;
@@ -47,23 +47,41 @@ function readRanges(typed: string): LayerRange[] {
   throw new InputError(`--layers is "${typed.slice(0, 80)}".\nList layers and rising ranges, such as 12,40-45.`);
 }
 
-function checkLayers(
-  parts: readonly DecidedPart[],
-  { layers, decision, part }: Omit<Review, "evidence">,
-  hasEvidence: boolean,
-): void {
-  const chosen = parts.flatMap((one) => one.layers.filter(({ layer }) => isWithin(layer, layers)));
+/** What an acceptance is about, in one part. */
+type Subject = Pick<DecidedLayer, "decision" | "review"> & { name: string | number; isGrave: boolean };
+
+function layersIn(parts: readonly DecidedPart[], { layers, part }: Omit<Review, "evidence">): Subject[] {
+  const chosen = parts.flatMap((one) => [...one.layers, ...one.strays].filter(({ layer }) => isWithin(layer, layers)));
   const known = new Set(chosen.map(({ layer }) => layer));
   const stranger = layers.flat().find((layer) => !known.has(layer));
   if (stranger !== undefined)
     throw new InputError(`${part === null ? "The build" : `Part ${part}`} has no layer ${stranger}.\nCheck --layers.`);
-  if (decision === "reject") return;
-  if (chosen.every((layer) => layer.decision === null))
+  return chosen.map((own) => ({ ...own, name: own.layer, isGrave: own.verdict === "fail" || !!own.measuredOff }));
+}
+
+function caveatsIn(parts: readonly DecidedPart[], kind: string | null): Subject[] {
+  const chosen = parts.flatMap(({ caveats }) => caveats.filter((caveat) => caveat.kind === kind));
+  return chosen.map((own) => ({ ...own, name: own.kind, isGrave: isEarlierRejection(own) }));
+}
+
+function checkAcceptance(
+  subjects: readonly Subject[],
+  acceptance: Omit<Review, "evidence">,
+  hasEvidence: boolean,
+): void {
+  if (subjects.every(({ decision }) => decision === null))
     throw new InputError("None of these layers is at fault, so there is nothing to accept.\nCheck --layers.");
-  const grave = chosen.filter(({ verdict, decision }) => verdict === "fail" || decision === "rejected");
+  const barred = subjects.find(
+    ({ decision, review }) => decision === "rejected" && !lifts(acceptance, review as Review),
+  );
+  if (barred?.review)
+    throw new InputError(
+      `${reviewSummary(barred.review)} A rejection is lifted only by naming its part.\nGive --part, with the part that you mean.`,
+    );
+  const grave = subjects.filter(({ isGrave, decision }) => isGrave || decision === "rejected");
   if (grave.length > 0 && !hasEvidence) {
     throw new InputError(
-      `To accept a layer that failed or was rejected needs evidence: ${listOf([...new Set(grave.map(({ layer }) => layer))])}.\n` +
+      `To accept what failed, was measured off plan or was rejected needs evidence: ${listOf([...new Set(grave.map(({ name }) => name))])}.\n` +
         "Add --evidence FILE, such as a CT scan or a test report.",
     );
   }
@@ -95,6 +113,7 @@ export function draftReview(build: Qualification, request: ReviewRequest): Omit<
     layers: layers === undefined ? [] : readRanges(String(layers)),
     caveat: caveat === undefined ? null : caveatKind(build, parts, caveat),
   };
-  if (layers !== undefined) checkLayers(parts, review, evidence.length > 0);
+  const subjects = [...layersIn(parts, review), ...caveatsIn(parts, review.caveat)];
+  if (accept) checkAcceptance(subjects, review, evidence.length > 0);
   return review;
 }

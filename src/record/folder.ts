@@ -1,7 +1,8 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.js";
+import type { Move } from "../base/moves.js";
 import { nameAside } from "../base/output.js";
 import { VERSION } from "../base/package.js";
 import type { Model } from "../model/model.js";
@@ -51,18 +52,18 @@ export function requireIdle(folder: string): void {
   if (existsSync(join(folder, LOCK_FILE))) lock(folder)();
 }
 
-/** Gives the folder's record, if it has one, a name with the time in it, and gives that name. */
-export function setRecordAside(folder: string): string | undefined {
+/** The moves that give the folder's record, if it has one, a name with the time in it. The first is the record's own. */
+export function movesAside(folder: string): Move[] {
   const path = join(folder, RECORD_FILE);
-  if (!existsSync(path)) return undefined;
+  if (!existsSync(path)) return [];
   requireIdle(folder);
   const aside = nameAside(path);
-  // After a crash, the latest verdicts lie in the log beside the record.
-  for (const suffix of ["-wal", "-shm", "-journal", ""])
-    if (existsSync(path + suffix)) renameSync(path + suffix, aside + suffix);
-  const signals = join(folder, SIGNALS_FOLDER);
-  if (existsSync(signals)) renameSync(signals, aside.replace(/sqlite$/, SIGNALS_FOLDER));
-  return aside;
+  const moves: [string, string][] = [
+    // After a crash, the latest verdicts lie in the log beside the record.
+    ...["", "-wal", "-shm", "-journal"].map((suffix): [string, string] => [path + suffix, aside + suffix]),
+    [join(folder, SIGNALS_FOLDER), aside.replace(/sqlite$/, SIGNALS_FOLDER)],
+  ];
+  return moves.filter(([from]) => existsSync(from));
 }
 
 interface Reopening extends Pick<RecordHeader, "plate"> {

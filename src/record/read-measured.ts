@@ -2,7 +2,7 @@ import { InputError } from "../base/errors.js";
 import { readTable, spellingKey, type TableRow } from "../base/read-table.js";
 import { count } from "../base/wording.js";
 import { millimetresIn, readLayerHeight } from "../plate/heights.js";
-import { checkUnit } from "../plate/read-plan.js";
+import { requireUnit, uncertaintyIn } from "../plate/units.js";
 import type { Qualification } from "../verdict/qualification.js";
 import type { MeasuredPoint } from "../verdict/review.js";
 import { type DecidedPart, partsNamed } from "./disposition.js";
@@ -10,7 +10,7 @@ import { type DecidedPart, partsNamed } from "./disposition.js";
 const MOST_POINTS = 100_000;
 const HAIR = 1e-6;
 
-type Row = TableRow<"value" | "layer" | "height" | "part">;
+type Row = TableRow<"value" | "layer" | "height" | "part" | "uncertainty">;
 
 export interface MeasuredOptions {
   /** For rows that name none. */
@@ -54,15 +54,15 @@ function millimetresOf(row: Row): number {
   return scale * (row.number("height") as number);
 }
 
-/** Reads a CSV of `value`, `height (mm)` or `layer`, and perhaps `part`. */
+/** Reads a CSV of `value`, `height (mm)` or `layer`, and perhaps `part` and `uncertainty`. */
 export function readMeasured(path: string, build: Qualification, options: MeasuredOptions): MeasuredPoint[] {
   if (build.model.grades[0].value === null)
     throw new InputError("The model's grades have no numbers, so there is nothing to compare measurements with.");
-  const shape = { kind: "profile", required: ["value"], optional: ["layer", "height", "part"] } as const;
+  const shape = { kind: "profile", required: ["value"], optional: ["layer", "height", "part", "uncertainty"] } as const;
   const rows: Row[] = readTable(path, { ...shape, onWarning: options.onWarning });
   if (rows.length > MOST_POINTS)
     throw new InputError(`${path} has more than ${count(MOST_POINTS, "row")}.\nThin it out.`);
-  checkUnit(path, rows[0].units.value, build.model.unit);
+  requireUnit(path, rows, ["value", "uncertainty"], build.model.unit);
   const layerHeight = options.layerHeight === undefined ? undefined : readLayerHeight(options.layerHeight);
 
   const placers = new Map<string, (row: Row) => Omit<MeasuredPoint, "value"> | undefined>();
@@ -89,7 +89,7 @@ export function readMeasured(path: string, build: Qualification, options: Measur
     const place = placers.get(spellingKey(name ?? "")) ?? placerFor(row, name);
     placers.set(spellingKey(name ?? ""), place);
     const found = place(row);
-    return found ? { ...found, value: row.number("value") as number } : [];
+    return found ? { ...found, value: row.number("value") as number, ...uncertaintyIn(row) } : [];
   });
   if (points.length === 0)
     throw new InputError(`${path} has no row that lies within the build.\nHeights count from the plate.`);

@@ -30,8 +30,12 @@ function readSmall(path: string): Buffer {
   return found.isFile() && found.size <= MOST_BYTES ? readFileSync(path) : Buffer.alloc(0);
 }
 
-const derOf = (key: KeyObject): Buffer =>
+export const derOf = (key: KeyObject): Buffer =>
   (key.type === "private" ? createPublicKey(key) : key).export({ type: "spki", format: "der" });
+
+export function keyOf(base64: string): KeyObject {
+  return createPublicKey({ key: Buffer.from(base64, "base64"), type: "spki", format: "der" });
+}
 
 /** The SHA-256 of the public key, as `openssl pkey -pubout -outform DER | sha256sum` begins it. */
 export function fingerprintOf(key: KeyObject): string {
@@ -54,8 +58,8 @@ export async function readKey(path: string, kind: "private" | "public"): Promise
   throw new InputError(`${path} is not a ${kind} Ed25519 key in PEM form.\nMake one with: openssl ${command}`);
 }
 
-/** The files to lay beside the certificate `name`, by their endings. `key` is the private one. */
-export function sealFiles(name: string, { digest, record, sha256, key }: Statement): Record<string, Buffer> {
+/** The files to lay beside the certificate `name`, by their endings, or null where none may lie. `key` is the private one. */
+export function sealFiles(name: string, { digest, record, sha256, key }: Statement): Record<string, Buffer | null> {
   const lines = [
     "# alloyscope certificate",
     `# digest ${digest}`,
@@ -64,7 +68,7 @@ export function sealFiles(name: string, { digest, record, sha256, key }: Stateme
     `${sha256}  ${name}`,
   ];
   const statement = Buffer.from(lines.map((line) => `${line.replace(/[\n\r\u2028\u2029]/g, " ")}\n`).join(""));
-  return { [STATEMENT]: statement, ...(key && { [SIGNATURE]: sign(null, statement, key) }) };
+  return { [STATEMENT]: statement, [SIGNATURE]: key ? sign(null, statement, key) : null };
 }
 
 /** The seal beside a certificate. Undefined if there is none, and null if it is not as it was written. */
@@ -76,7 +80,7 @@ export function readSeal(certificate: string): Seal | null | undefined {
   if (!claimed) return { digest, record, sha256, isSigned: false };
   const signature = existsSync(certificate + SIGNATURE) ? readSmall(certificate + SIGNATURE) : Buffer.alloc(0);
   try {
-    const key = createPublicKey({ key: Buffer.from(claimed, "base64"), type: "spki", format: "der" });
+    const key = keyOf(claimed);
     return { digest, record, sha256, key, isSigned: verify(null, statement, key, signature) };
   } catch {
     return null;

@@ -43,7 +43,7 @@ const SQL = {
   latestPlaces: `SELECT part, layer, x, y, dx, dy FROM windows
     JOIN (SELECT part, max(layer) AS top FROM windows GROUP BY part) USING (part) WHERE layer > top - 2 AND x NOT NULL ORDER BY layer`,
   bodies: "SELECT entry, body FROM entries WHERE kind = ? AND entry > ? ORDER BY entry LIMIT 1000",
-  layerInputs: `SELECT input.body, layer.body ->> 'layer', input.time FROM entries input
+  layerInputs: `SELECT input.body, layer.body ->> 'layer' FROM entries input
     LEFT JOIN entries layer ON layer.entry = input.entry + 1 AND layer.kind IN ('observation', 'layer') WHERE input.kind = 'input' ORDER BY input.entry`,
 };
 
@@ -130,8 +130,8 @@ export class RecordWriter {
 
   /** Each recording, with the layer whose entry follows its own. A long recording has none. */
   layerInputs(): LayerInput[] {
-    const pairs = this.database.rows<[string, number | null, string]>(SQL.layerInputs);
-    return pairs.map(([input, layer, time]) => ({ ...JSON.parse(input), layer: layer ?? NaN, time }));
+    const pairs = this.database.rows<[string, number | null]>(SQL.layerInputs);
+    return pairs.map(([input, layer]) => ({ ...JSON.parse(input), layer: layer ?? NaN }));
   }
 
   get digest(): string {

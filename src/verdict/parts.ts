@@ -8,6 +8,7 @@ import { detectionLimitOf } from "./detection-limit.js";
 import { joinedFaults } from "./layer-tally.js";
 import type { BuildSummary, Caveat, PartSummary, Qualification, RecordHeader } from "./qualification.js";
 import { withSecondVerdicts } from "./second-verdicts.js";
+import { straysInWords, straysOf } from "./unclaimed.js";
 import type { LayerResult } from "./verdict.js";
 
 const GRAVITY = { skipped: 0, pass: 1, inconclusive: 2, fail: 3 } as const;
@@ -170,11 +171,13 @@ export function summariseBuild(
   const build = { plan: header.plan, rig: header.model.rig, layers: results, caveats, isFinished };
   if (!header.plate) return summarise({ ...build, detects, sensorChanges });
   const holding = withSecondVerdicts(results);
-  const parts = splitByPart(header, holding).map(({ part, plan, layers }): PartSummary => {
+  const parts = splitByPart(header, holding).map((split, _, all): PartSummary => {
+    const [{ part, plan, layers }, strays] = [split, straysOf(split, all)];
     const own = caveats.filter((caveat) => caveat.parts?.includes(part) ?? true);
     const summary = { part, ...summarise({ ...build, plan, layers, caveats: own, detects }) };
-    const isUnheard = summary.verdict === "pass" && summary.counts.pass === 0;
-    return isUnheard ? { ...summary, verdict: "inconclusive", reason: "None of its laser time was heard." } : summary;
+    if (summary.verdict !== "pass" || (summary.counts.pass > 0 && strays.length === 0)) return summary;
+    const reason = strays.length > 0 ? straysInWords(strays) : "None of its laser time was heard.";
+    return { ...summary, verdict: "inconclusive", reason };
   });
   const named = <Finding extends { message: string }>(findings: (part: PartSummary) => Finding[]): Finding[] =>
     parts.flatMap((summary) =>

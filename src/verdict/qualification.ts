@@ -25,6 +25,7 @@ export interface Caveat {
     | "wide-tolerance"
     | "old-model"
     | "adapted"
+    | "earlier-rejection"
     | "plate"
     | "stream";
   /** Whole sentences. */

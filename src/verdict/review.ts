@@ -28,6 +28,8 @@ export interface MeasuredPoint {
   part: string | null;
   layer: number;
   value: number;
+  /** Expanded, at 95 %. */
+  uncertainty?: number;
 }
 
 /** The composition of the finished part, as by EDS or XRF. */

@@ -107,8 +107,8 @@ export interface InputFile {
   sha256: string;
 }
 
-/** A recording, with the layer that it was taken for, and when. */
-export type LayerInput = InputFile & Pick<LayerResult, "layer"> & { time: string };
+/** A recording, with the layer that it was taken for. */
+export type LayerInput = InputFile & Pick<LayerResult, "layer">;
 
 /** A warning while a layer is still being printed, or about the line itself. */
 export interface Alarm {

@@ -1,9 +1,18 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { moveTogether } from "../../src/base/moves.js";
+import { movesAside } from "../../src/record/folder.js";
 import { readRecord } from "../../src/record/reader.js";
 import { RecordWriter } from "../../src/record/writer.js";
 import { writeReport } from "../../src/report/build/write-report.js";
 import { madeUpBuild } from "./made-up-build.js";
+
+/** As `--force` does. Gives the record's new path. */
+export function setRecordAside(folder: string) {
+  const moves = movesAside(folder);
+  moveTogether(moves);
+  return moves[0][1];
+}
 
 interface Extras {
   meta?: Record<string, string>;

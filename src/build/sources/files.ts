@@ -102,7 +102,10 @@ export class FilesSource implements Source {
       build.caveat({ kind: "stream", message: reason, blocksPass: true });
     layers.flush(samples);
     layers.end();
-    for (const each of input ? [input, ...siblings] : []) build.record((writer) => writer.add("input", each));
+    for (const each of input ? [input, ...siblings] : [])
+      build.record(
+        (writer) => writer.bodies("input").some(({ sha256 }) => sha256 === each.sha256) || writer.add("input", each),
+      );
 
     const [found, expected] = [layers.layer - firstLayer, build.plan[build.plan.length - 1].to - firstLayer + 1];
     if (found === expected || expected <= 0) return;

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { hashFile } from "../../base/file-hash.js";
@@ -27,6 +26,8 @@ interface FolderSetting {
   silence: number;
   /** The recordings that the record held at the start. */
   earlier: readonly LayerInput[];
+  /** The files that have just been found to be among those. */
+  recorded: Set<string>;
 }
 
 /** Judges the files that appear in a folder, each once it is whole. */
@@ -36,8 +37,6 @@ export class FolderSource implements Source, Liveness {
   private readonly setting: Omit<FolderSetting, "earlier">;
   /** The hash of each file that has been judged, by name. */
   private readonly hashes: Map<string, string>;
-  /** When each file of a resumed record was read. A file that is older need not be hashed again. */
-  private readonly judgedAt: Map<string, number>;
   /** Working through a backlog is no silence. */
   private workedAt: number | null;
   /** The file that is next, while it is not surely whole. */
@@ -50,8 +49,7 @@ export class FolderSource implements Source, Liveness {
     this.setting = setting;
     this.folder = new FolderWatch(setting.folder, setting.layerPattern, build.warn, build.model.rig);
     this.hashes = new Map(earlier.map(({ file, sha256 }) => [basename(file), sha256]));
-    this.judgedAt = new Map(earlier.map(({ file, time }) => [basename(file), Date.parse(time)]));
-    this.workedAt = this.judgedAt.size > 0 ? performance.now() : null;
+    this.workedAt = earlier.length > 0 ? performance.now() : null;
   }
 
   get activeAt(): number | null {
@@ -121,14 +119,8 @@ export class FolderSource implements Source, Liveness {
 
   private async wasJudged({ name, file }: Arrival): Promise<boolean> {
     const known = this.hashes.get(name);
-    const judgedAt = this.judgedAt.get(name) ?? 0;
-    this.judgedAt.delete(name);
-    if (known === undefined) return false;
-    try {
-      return statSync(file).ctimeMs < judgedAt || (await hashFile(file)) === known;
-    } catch {
-      return false;
-    }
+    if (this.setting.recorded.delete(file)) return true;
+    return known !== undefined && (await hashFile(file).catch(() => null)) === known;
   }
 
   private looksWhole({ name, layer }: Arrival, heard: HeardLayer): boolean {

@@ -22,7 +22,7 @@ export const reviewCommand: Command = command(
     ...earlier,
     file,
   ])
-  .option("--measured <file>", "a CSV of height (mm) or layer, value, and optionally part")
+  .option("--measured <file>", "a CSV of height (mm) or layer, value, and optionally part and uncertainty")
   .option("--layer-height <mm>", "for --measured, where the record has no heights")
   .action(async (folder: string, { json, ...options }: ReviewOptions & { json?: boolean }) => {
     const { review } = await import("../../jobs/review.js");

@@ -1,19 +1,24 @@
 import type { Command } from "commander";
 import { count, listOf } from "../../base/wording.js";
 import type { Verification, VerifyOptions } from "../../jobs/verify.js";
+import type { Check } from "../../report/verify/check.js";
 import { command, EXIT, print, printJson, say, terminalJob } from "../terminal.js";
 
-const WORDS = { intact: "intact", changed: "CHANGED", "not-checked": "not checked" };
+const WORDS = { intact: "intact", changed: "CHANGED", superseded: "SUPERSEDED", "not-checked": "not checked" };
+const EXITS = { intact: EXIT.done, changed: EXIT.badInput, superseded: EXIT.fail, unchecked: EXIT.inconclusive };
 
-function conclusion({ intact, checks, verdict, disposition, digest }: Verification): string {
-  const having = (wanted: string): string[] => checks.flatMap(({ result, file }) => (result === wanted ? file : []));
-  if (!intact) return `NOT INTACT: ${listOf([...new Set(having("changed"))])}.`;
-  const { length } = having("not-checked");
-  const opening =
-    length === 0 ? "INTACT." : `INTACT, as far as was checked: ${count(length, "point")} above could not be.`;
-  return digest
-    ? `${opening}\nThe build's verdict is "${verdict}", and it is ${disposition}.\nDigest: ${digest}`
-    : opening;
+function conclusion({ outcome, checks, part, verdict, disposition, digest }: Verification): string {
+  const files = (isMeant: (check: Check) => unknown): string =>
+    listOf([...new Set(checks.filter(isMeant).map(({ file }) => file))]);
+  if (outcome === "changed") return `NOT INTACT: ${files(({ result }) => result === "changed")}.`;
+  const { length } = checks.filter(({ result }) => result === "not-checked");
+  const opening = {
+    intact: length === 0 ? "INTACT." : `INTACT, as far as was checked: ${count(length, "point")} above could not be.`,
+    superseded: "SUPERSEDED. The certificate is as it was issued, but no longer holds.",
+    unchecked: `COULD NOT BE CHECKED: ${files(({ mayMislead }) => mayMislead)}.`,
+  }[outcome];
+  const subject = part === null ? "The build" : `Part ${part}`;
+  return digest ? `${opening}\n${subject} is ${disposition}; its verdict is "${verdict}".\nDigest: ${digest}` : opening;
 }
 
 export const verifyCommand: Command = command(
@@ -28,11 +33,11 @@ export const verifyCommand: Command = command(
   .action(async (source: string, { json, ...options }: VerifyOptions & { json?: boolean }) => {
     const { verify } = await import("../../jobs/verify.js");
     const result = await verify(source, { ...options, ...terminalJob() });
-    process.exitCode = result.intact ? EXIT.done : EXIT.badInput;
+    process.exitCode = EXITS[result.outcome];
     if (json) return printJson(result);
     const lines = result.checks.map(
       ({ result, message }) => `${WORDS[result].padEnd(12)} ${message.replaceAll("\n", " ")}`,
     );
     print(`${lines.join("\n")}\n`);
-    (result.intact ? print : say)(conclusion(result));
+    (result.outcome === "changed" ? say : print)(conclusion(result));
   });

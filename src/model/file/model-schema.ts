@@ -18,7 +18,9 @@ const METADATA = z.looseObject({
     trigger: z.optional(z.extend(channel, { threshold: number })),
     sensors: z.array(z.extend(channel, { name: text })).check(z.minLength(1)),
   }),
-  grades: z.array(z.object({ label: text, value: z.nullable(number) })).check(z.minLength(1)),
+  grades: z
+    .array(z.object({ label: text, value: z.nullable(number), uncertainty: z.optional(number) }))
+    .check(z.minLength(1)),
   unit: z.optional(text),
   meta: z.record(text, text),
   parameterSets: z.array(z.looseObject({ power: number, speed: number, grades: z.array(text) })),

@@ -80,12 +80,12 @@ export async function readCli(
       `${name} is no Common Layer Interface file: no header ends with ${HEADER_END} in its first MB.`,
     );
   placing(() => reader.end());
-  // Writers differ on whether the empty layer that only marks the bottom counts.
-  if (!reader.closed && layers < (header.layers ?? 0) - 1) {
-    throw new InputError(
-      `${name} ends in layer ${layers}, but its header announces ${count(header.layers ?? 0, "layer")}.\n` +
-        "Copy or export it again.",
-    );
+  // A binary file has no mark at its end, so only its count of layers can show that it is whole.
+  if (!reader.closed && (!header.binary || layers < (header.layers ?? 0))) {
+    const lack = header.binary
+      ? `its header announces ${count(header.layers ?? 0, "layer")}`
+      : "it has no $$GEOMETRYEND";
+    throw new InputError(`${name} is cut off: it ends in layer ${layers}, but ${lack}.\nCopy or export it again.`);
   }
   return header.labels;
 }

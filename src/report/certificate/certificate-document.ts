@@ -27,7 +27,7 @@ import {
 } from "../build/statements.js";
 import { STATES, type State, timeOf } from "../build/words.js";
 import { MUTED } from "../kit/colours.js";
-import { digestMark } from "./mark.js";
+import { digestMark } from "./inner-seal.js";
 import { factList, heading, MARGIN, pdfTable, RULE, renderPdf, TEXT_WIDTH, TONES } from "./pdf.js";
 
 /** On a larger plate, only so many parts are drawn, those at fault first. Each has a certificate of its own. */

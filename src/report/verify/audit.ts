@@ -6,11 +6,20 @@ import type { JobOptions } from "../../base/job.js";
 import { groupBy } from "../../base/lists.js";
 import { count } from "../../base/wording.js";
 import { BrokenChain } from "../../record/chain.js";
+import { dispositionOf, signOff } from "../../record/disposition.js";
 import { evidenceOf, statesOf } from "../../record/evidence.js";
 import { History } from "../../record/history.js";
 import { locateRecord, placeOf } from "../../record/locate.js";
-import { readSeal } from "../../record/seal.js";
-import { checkCertificates, checkIssue, checkSeal, checkSigner, digestOf, recordWith } from "./certificates.js";
+import type { Claim } from "../certificate/inner-seal.js";
+import {
+  certificateAt,
+  checkCertificates,
+  checkIssue,
+  checkSeal,
+  checkSigner,
+  recordWith,
+  subjectOf,
+} from "./certificates.js";
 import { type Check, checksOf } from "./check.js";
 import { checkPages } from "./pages.js";
 
@@ -21,11 +30,16 @@ interface Vouchers extends Pick<JobOptions, "signal"> {
 
 export interface Audit {
   checks: Check[];
-  /** Absent where the chain is broken, or a certificate came without its record. */
-  history?: History;
+  /** Of the build, or of what a certificate covers: as the record has it now, or else as the certificate says. */
+  standing?: Omit<Claim, "record">;
+  isCertificate?: true;
 }
 
-function openHistory(path: string): Audit {
+function standingOf({ part, build, parts }: ReturnType<typeof subjectOf>): Audit["standing"] {
+  return { part, digest: build.digest, verdict: build.summary.verdict, disposition: dispositionOf(build, parts) };
+}
+
+function openHistory(path: string): { checks: Check[]; history?: History } {
   try {
     const history = new History(path);
     const message = `holds ${count(history.entries, "entry", "entries")}, each with the hash of all before it. Its tables and views are as they were written.`;
@@ -78,35 +92,36 @@ async function auditRecord(source: string, { digest, key, signal }: Vouchers): P
   }
   checks.push(...(await checkSignals(place.signals, history, signal)));
   checks.push(...(await checkCertificates(place.folder, history, key)));
-  return { history, checks };
+  return { checks, standing: standingOf({ part: null, build: history.build, parts: signOff(history.build).parts }) };
 }
 
 async function auditCertificate(path: string, { digest, key }: Vouchers): Promise<Audit> {
-  const [issuedFor, seal] = [digestOf(path), readSeal(path)];
-  if (!issuedFor && seal === undefined) throw new InputError(`${path} is not a certificate of alloyscope.`);
-  const checks = [await checkSeal(path, key), ...(key ? checkSigner(path, [path], key) : [])];
-  if (!issuedFor) return { checks };
-
-  const folder = join(dirname(path), seal?.record ?? ".");
+  const found = certificateAt(path);
+  if (!found) throw new InputError(`${path} is not a certificate of alloyscope.`);
+  const [check, checks] = [
+    checksOf(path),
+    [await checkSeal(found, key), ...(key ? checkSigner(path, [found], key) : [])],
+  ];
+  const claim = found.contents?.seal ?? undefined;
+  const folder = join(dirname(path), found.statement?.record ?? claim?.record ?? ".");
   const { record } = placeOf(folder);
-  const history = recordWith(issuedFor, folder);
-  const check = checksOf(path);
-  if (history) checks.push(checkIssue(path, issuedFor, history));
-  else if (seal && existsSync(record)) {
+  const history = recordWith(found.digest, folder);
+  if (history) checks.push(checkIssue(found, history));
+  else if (found.statement && existsSync(record)) {
     const other = openHistory(record);
-    checks.push(...(other.history ? [checkIssue(path, issuedFor, other.history)] : other.checks));
+    checks.push(...(other.history ? [checkIssue(found, other.history)] : other.checks));
   } else
     checks.push(
       check(
         "not-checked",
-        `has the digest ${issuedFor}, but its record is not in ${folder}. Check that with --digest.`,
+        `came without its record, which has the digest ${found.digest}. Only the record can show a withdrawal.`,
       ),
     );
 
   if (digest && history) checks.push(checkDigest(history, digest));
-  else if (digest && issuedFor.startsWith(digest)) checks.push(check("intact", "has the digest that was given."));
+  else if (digest && found.digest.startsWith(digest)) checks.push(check("intact", "has the digest that was given."));
   else if (digest) checks.push(check("changed", `does not have the digest ${digest}.`));
-  return { history, checks };
+  return { checks, standing: history ? standingOf(subjectOf(found, history.build)) : claim, isCertificate: true };
 }
 
 /** Checks a record and what lies beside it, or a certificate and its record. */

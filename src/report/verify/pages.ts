@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import Papa from "papaparse";
 import { VERSION } from "../../base/package.js";
 import { listOf } from "../../base/wording.js";
+import { isSameSignOff, signOff } from "../../record/disposition.js";
 import type { History } from "../../record/history.js";
 import type { RecordPlace } from "../../record/locate.js";
 import type { Qualification } from "../../verdict/qualification.js";
@@ -34,6 +35,13 @@ function shownBy(page: string, history: History): { entry: number; build: Qualif
   return isWhole ? { entry, build: history.asOf(entry) } : undefined;
 }
 
+/** A page that was true once misleads if the decisions on the build have changed since it ended. */
+function outOfDate(path: string, history: History, { entry, build }: NonNullable<ReturnType<typeof shownBy>>): Check {
+  const stands = build.finished === null || isSameSignOff(signOff(build).parts, signOff(history.build).parts);
+  const finding = `is true of entry ${entry}, but out of date. ${history.addedSince(entry)} ${REWRITE}`;
+  return checksOf(path)(stands ? "not-checked" : "doubtful", finding);
+}
+
 function checkReport(path: string, page: string, history: History, shown: ReturnType<typeof shownBy>): Check {
   const check = checksOf(path);
   if (!shown) return check("changed", "does not give a digest of this record, so it is not its report.");
@@ -46,17 +54,14 @@ function checkReport(path: string, page: string, history: History, shown: Return
     )
       return check("changed", `does not show the record's verdict, which is "${verdict}".`);
     return check(
-      "not-checked",
+      "doubtful",
       `says that another release wrote it, so only its digest and verdict were compared. ${REWRITE}`,
     );
   }
   const expected = qualificationHtml(shown.build);
   if (page !== expected) return check("changed", `is not what the record gives. ${difference(page, expected)}`);
   if (shown.entry === history.entries) return check("intact", "is what the record gives, byte for byte.");
-  return check(
-    "not-checked",
-    `is true of entry ${shown.entry}, but out of date. ${history.addedSince(shown.entry)} ${REWRITE}`,
-  );
+  return outOfDate(path, history, shown);
 }
 
 /** Cell by cell, since another release may write fewer or more columns. Gives what is wrong, if anything is. */
@@ -86,12 +91,12 @@ function checkTable(path: string, history: History, shown: ReturnType<typeof sho
   const fault = tableFault(table, history.build);
   if (fault && (!shown || tableFault(table, shown.build)))
     return check("changed", `is not what the record gives. ${fault}`);
-  if (fault) return check("not-checked", `is true of entry ${shown?.entry}, but out of date. ${REWRITE}`);
+  if (fault && shown) return outOfDate(path, history, shown);
   const known = expected.slice(0, expected.indexOf("\n")).split(",");
   const strangers = table[0].filter((name) => !known.includes(name));
   if (strangers.length === 0) return check("intact", "gives what the record gives, in every cell.");
   return check(
-    "not-checked",
+    "doubtful",
     `agrees with the record, but has columns that this release does not write: ${listOf(strangers, 5)}.`,
   );
 }
@@ -99,10 +104,9 @@ function checkTable(path: string, history: History, shown: ReturnType<typeof sho
 function checkPoints(path: string, history: History, shown: ReturnType<typeof shownBy>): Check {
   const [check, text] = [checksOf(path), readPage(path)];
   if (text === pointsVtk(history.build)) return check("intact", "is what the record gives, byte for byte.");
-  if (shown && text === pointsVtk(shown.build))
-    return check("not-checked", `is true of entry ${shown.entry}, but out of date. ${REWRITE}`);
+  if (shown && text === pointsVtk(shown.build)) return outOfDate(path, history, shown);
   if (text.slice(0, 300).includes(`alloyscope ${VERSION}:`)) return check("changed", "is not what the record gives.");
-  return check("not-checked", `does not say that this release wrote it. ${REWRITE}`);
+  return check("doubtful", `does not say that this release wrote it. ${REWRITE}`);
 }
 
 /** Draws the report and the table of layers again from the record, and compares. */
