@@ -2,7 +2,7 @@ import { InputError } from "../base/errors.js";
 import { groupBy, range } from "../base/lists.js";
 import { spellingKey } from "../base/read-table.js";
 import { sum } from "../base/statistics.js";
-import { count, listOf } from "../base/wording.js";
+import { count, duration, listOf } from "../base/wording.js";
 import { Calibration } from "../judge/calibration.js";
 import { excess } from "../judge/decide.js";
 import { SensorState } from "../judge/sensor-state.js";
@@ -46,7 +46,8 @@ function caveat(holds: unknown, kind: keyof typeof BLOCKS_PASS, message: string)
 }
 
 function resolutionCaveats(calibration: Calibration, asked: readonly Allowance[]): Caveat[] {
-  const size = `a layer of ${count(calibration.usualWindows, "window")}`;
+  const { window, rate } = calibration.model.rig;
+  const size = `a layer with ${duration((calibration.usualWindows * window) / rate)} of laser time`;
   // Of the rows near one grade, the tightest speaks for all.
   const roomOf = ({ ends: [{ value }], allowed }: Allowance): number =>
     allowed && value !== null ? Math.min(value - allowed[0], allowed[1] - value) : 0;
@@ -74,9 +75,10 @@ function resolutionCaveats(calibration: Calibration, asked: readonly Allowance[]
   }
   const { wanted, step, margin, least, room } = tight.reduce((a, b) => (b.margin / b.room > a.margin / a.room ? b : a));
   const message =
-    `The model cannot ${room <= least ? "" : "safely "}resolve ${wanted}: it measures ${size} to ` +
-    `± ${shownValue(margin, step)}. ${room <= least ? "No such layer can pass, however large it is." : expect} ` +
-    `It resolves ± ${shownValue(margin + least, step)}; more training data may narrow that.`;
+    `The model cannot ${room <= least ? "" : "safely "}resolve ${wanted}: it reads ${size} to within ` +
+    `± ${shownValue(margin, step)}, and that whole interval must lie inside the tolerance. A good layer's reading strays too, so ` +
+    `all pass only with a tolerance of ± ${shownValue(margin + least, step)} or more. ` +
+    `${room <= least ? "No such layer can pass, however large it is." : expect} More training data may help.`;
   return caveat(true, "unresolved", message);
 }
 

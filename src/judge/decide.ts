@@ -5,11 +5,11 @@ import { type Estimate, sharedDeviation } from "./estimate.js";
 import { BUDGET, LIMITS } from "./priors.js";
 import type { Target } from "./target.js";
 
-export type Decision = Pick<LayerResult, "verdict" | "cause" | "reason">;
+export type Decision = Pick<LayerResult, "verdict" | "cause" | "reason" | "stretchValue">;
 
 export function inconclusive(doubts: readonly Doubt[]): Decision {
   const reasons = new Set(doubts.map(({ reason }) => reason));
-  return { verdict: "inconclusive", cause: doubts[0].cause, reason: [...reasons].join(" ") };
+  return { verdict: "inconclusive", ...doubts[0], reason: [...reasons].join(" ") };
 }
 
 /** The verdict that a layer has whatever it reads as a whole, if it has one. `late` is what other layers show against it. */

@@ -15,7 +15,7 @@ import { Estimator } from "./estimator.js";
 import { observePart } from "./observer.js";
 import { layersIn, PartPlan } from "./part-plan.js";
 import { References, rarityOf } from "./references.js";
-import { type Belief, chanceOfChange } from "./sensor-filter.js";
+import { type Belief, chanceOfChange, meanState } from "./sensor-filter.js";
 import { Sequence } from "./sequence.js";
 import type { Target } from "./target.js";
 import { type Comparing, departsWithOthers, observeUnmeasured } from "./unmeasured.js";
@@ -49,6 +49,8 @@ export class Judge {
   /** The parts that may go on after the latest layer. */
   private growing = new Set<string | undefined>();
   private mostParts: number;
+  /** Whether the latest layer that was measured had hum, a tone or noise. */
+  private hadBackground = false;
 
   /** The plans were read with the model's grades. On a plate, `plan` is the outline of its parts'. */
   constructor(
@@ -74,9 +76,8 @@ export class Judge {
     const [allowance, { budget }] = [plan.allowanceOf(layer), plan];
     // Where other tracks of the layer are measured, only its end can tell whether a departure is the sensors'.
     let ofReferences: DepartureDetector | undefined = new DepartureDetector({
-      ...this.comparing(layer, part, firstTrack),
+      ...this.comparing(layer, part, estimator.filter.belief, this.hadBackground, firstTrack),
       isMinor: false,
-      hasChanged: false,
     });
     const detectors = new Map<number, AlarmDetector>();
     const detectorOf = (set: number): AlarmDetector => {
@@ -107,10 +108,13 @@ export class Judge {
     const given = covered.map(({ measured, set }, at) => ({ events: measured, set, isPlanned: isPlanned[at] }));
     const read = estimator.read(given, { rarity: plans[0].budget.doubt, firstTrack });
     const { evidence, belief, noises } = read;
-    const hasChanged = read.hasBackground || this.hasChanged(belief);
+    const hasBackground = evidence ? read.hasBackground : this.hadBackground;
     const observed = parts.map((part, at) => {
       const [plan, own] = [plans[at], covered[at]];
-      const comparing = { ...this.comparing(layer, part.part, firstTrack), isMinor: own.isMostlyMeasured, hasChanged };
+      const comparing = {
+        ...this.comparing(layer, part.part, belief, hasBackground, firstTrack),
+        isMinor: own.isMostlyMeasured,
+      };
       const unmeasured = own.others.length > 0 ? observeUnmeasured(own, comparing) : undefined;
       return observePart(part, read.parts[at], {
         estimator,
@@ -125,7 +129,12 @@ export class Judge {
     return {
       layer,
       parts: observed,
-      sensors: evidence && { ...evidence, noises, changes: estimator.state.changes(belief) },
+      sensors: evidence && {
+        ...evidence,
+        noises,
+        ...(hasBackground && { hasBackground }),
+        changes: estimator.state.changes(belief),
+      },
     };
   }
 
@@ -133,6 +142,7 @@ export class Judge {
   add({ layer, parts, sensors }: LayerObservation): void {
     const { estimator } = this;
     if (sensors) estimator.update(sensors);
+    this.hadBackground = sensors ? sensors.hasBackground === true : this.hadBackground;
     this.sensorChanges = sensors?.changes ?? this.sensorChanges;
     this.mostParts = Math.max(this.mostParts, parts.length);
     this.growing = new Set();
@@ -203,19 +213,20 @@ export class Judge {
     this.sequences.clear();
   }
 
-  private hasChanged(belief: Belief): boolean {
-    return this.estimator.state.directions.some((_, at) => chanceOfChange(belief, at) > 1 / 2);
-  }
-
   private comparing(
     layer: number,
     part: string | undefined,
+    belief: Belief,
+    hasBackground: boolean,
     firstTrack?: number,
-  ): Omit<Comparing, "isMinor" | "hasChanged"> {
+  ): Omit<Comparing, "isMinor"> {
+    const haveChanged =
+      hasBackground || this.estimator.state.directions.some((_, at) => chanceOfChange(belief, at) > 1 / 2);
     const plan = this.planOf(part);
     return {
       estimator: this.estimator,
       references: this.referencesOf(part),
+      sensors: { changes: meanState(belief), hasBackground, haveChanged },
       allowance: plan.allowanceOf(layer),
       budget: plan.budget,
       firstTrack,
@@ -223,7 +234,9 @@ export class Judge {
   }
 
   private referencesOf(part: string | undefined): References {
-    const references = this.references.get(part) ?? new References((set) => setModels(this.model)[set].fitted.scales);
+    const references =
+      this.references.get(part) ??
+      new References((set) => setModels(this.model)[set].fitted.scales, this.model.rig.sensors.length);
     this.references.set(part, references);
     return references;
   }

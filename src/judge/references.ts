@@ -1,11 +1,13 @@
 // Laser time at a reference is tested by Hotelling's statistic, twice. Its distance from the reference must allow for how
 // builds differ. Its distance from the layers before it need not, so a step within a build is found far sooner.
+
 import { groupBy, range } from "../base/lists.js";
 import { argmax, sum } from "../base/statistics.js";
 import { addScaled, difference, dot, meanOf, rowsOf, Symmetric, type Vector } from "../model/algebra.js";
+import { BandLayout } from "../model/fusion/band-features.js";
 import type { ReferenceFit, Scale } from "../model/fusion/fusion-model.js";
 import { scaleOf } from "../model/fusion/scales.js";
-import { independentRuns } from "../model/measurement/reference.js";
+import { independentRuns, narrowPart, SLACK_WEIGHT } from "../model/measurement/reference.js";
 import type { WindowResult } from "../model/scoring/window-result.js";
 import type { PartObservation, ReferenceMean } from "../verdict/observation.js";
 import type { Budget } from "./budget.js";
@@ -29,6 +31,15 @@ interface Level {
   centre: Vector;
   noise: number;
   share: number;
+  /** What the sensors may have added to it. A distance along these counts for little. */
+  slack?: number[][];
+}
+
+/** What the laser time that is measured has shown of the sensors. */
+export interface SensorsSeen {
+  /** In the units of each direction. */
+  changes: Vector;
+  hasBackground: boolean;
 }
 
 /** Windows of one length are tested if they hold this share of the laser time. */
@@ -37,6 +48,10 @@ const LEAST_SHARE = 1 / 4;
 const FEWEST_TRACKS = 8;
 /** A run of layers is young up to this length. */
 const YOUNG = 8;
+/** A background may be so many times the gas that is always allowed for. */
+const LOUDER = 4;
+/** In variances of a window. */
+const NEGLIGIBLE = 0.01;
 /** A build is offset once, however many layers it has. */
 const BUILD_DEVIATIONS = -normalQuantile(BUDGET.goodBuildHeld / 5);
 
@@ -60,6 +75,8 @@ function excessOf({ layer, build }: ReferenceFit, level: Level, deviations: numb
     length,
     Float64Array.from(layer, (value, at) => share * value + ofBuild * build[at]),
   );
+  for (const direction of [...(level.slack ?? []), ...(before?.slack ?? [])])
+    covariance.addOuter(direction, SLACK_WEIGHT);
   const gap = before ? difference(level.centre, before.centre) : level.centre;
   return (
     dot(
@@ -74,6 +91,35 @@ function excessOf({ layer, build }: ReferenceFit, level: Level, deviations: numb
   );
 }
 
+/** A reference cannot tell a changed sensor from another powder, so it allows just for what other laser time has shown. */
+function slackOf(
+  scale: Scale,
+  features: Vector,
+  sensors: number,
+  { changes, hasBackground }: SensorsSeen,
+): Pick<ReferenceMean, "slack"> {
+  const { reader, directions, noises } = scale.reference as ReferenceFit;
+  const rows = rowsOf(reader, features.length);
+  const shift = rowsOf(directions, rows.length).reduce(
+    (total, row, at) => addScaled(total, row, changes[at] ?? 0),
+    new Float64Array(rows.length),
+  );
+  const narrow = hasBackground && narrowPart(features, new BandLayout(scale.shortest, sensors));
+  const all = [
+    shift,
+    ...(narrow
+      ? [
+          Float64Array.from(rows, (row) => dot(row, narrow)),
+          ...rowsOf(noises, rows.length).map((noise) => noise.map((value) => LOUDER * value)),
+        ]
+      : []),
+  ];
+  const slack = all.filter((direction) => dot(direction, direction) > NEGLIGIBLE).map(recorded);
+  return slack.length > 0 ? { slack } : {};
+}
+
+const recorded = (point: ArrayLike<number>): number[] => Array.from(point, (value) => Number(value.toFixed(3)));
+
 function levelOf(points: readonly Vector[]): Level {
   const [centre, { length }] = [meanOf(points), points];
   const squares = (sum(points.map((point) => dot(point, point))) - length * dot(centre, centre)) / centre.length;
@@ -82,7 +128,7 @@ function levelOf(points: readonly Vector[]): Level {
 }
 
 /** Kalman's update of a level that may wander, as it does with the heat of a tall build. */
-function updated(before: Level, { centre, noise }: Omit<Level, "share">, { layer }: ReferenceFit): Level {
+function updated(before: Level, { centre, noise, slack }: Omit<Level, "share">, { layer }: ReferenceFit): Level {
   const even = Math.min(...range(centre.length).map((at) => layer[at * (centre.length + 1)]));
   const prior = before.noise + before.share * even;
   const gain = Math.max(prior / (prior + noise + even), 1 / LIMITS.wait);
@@ -90,6 +136,7 @@ function updated(before: Level, { centre, noise }: Omit<Level, "share">, { layer
     centre: addScaled(Float64Array.from(before.centre), difference(centre, before.centre), gain),
     noise: gain ** 2 * noise + (1 - gain) ** 2 * before.noise,
     share: gain ** 2 + (1 - gain) ** 2 * before.share,
+    slack: slack ?? before.slack,
   };
 }
 
@@ -136,10 +183,19 @@ export class References {
   /** By set and scale, where the layers that matched lay, and the latest of them. */
   private readonly runs = new Map<string, { set: number; level: Level; layers: (Level & { layer: number })[] }>();
 
-  constructor(private readonly scalesOf: (set: number) => readonly Scale[]) {}
+  constructor(
+    private readonly scalesOf: (set: number) => readonly Scale[],
+    private readonly sensors: number,
+  ) {}
 
   /** `deviations` is how rare a whole layer's distance must be. */
-  compare(set: number, windows: readonly Measured[], deviations: number, { doubt }: Budget): Comparison {
+  compare(
+    set: number,
+    windows: readonly Measured[],
+    deviations: number,
+    { doubt }: Budget,
+    seen: SensorsSeen,
+  ): Comparison {
     const scales = this.scalesOf(set);
     const samplesIn = (some: readonly WindowResult[]): number => sum(some.map(({ length }) => length));
     const byScale = [...groupBy(windows, ({ length }) => scaleOf(scales, length))];
@@ -151,10 +207,10 @@ export class References {
       const { reference, centre } = scales[scale];
       if (!reference) continue;
       const [runs, reader] = [independentRuns(own), rowsOf(reference.reader, centre.length)];
-      const points = runs
-        .map((run) => meanOf(run.map(({ features }) => features)))
-        .map((mean) => Float64Array.from(reader, (row) => dot(row, mean)));
-      const [level, before] = [levelOf(points), this.runs.get(`${set} ${scale}`)?.level];
+      const means = runs.map((run) => meanOf(run.map(({ features }) => features)));
+      const points = means.map((mean) => Float64Array.from(reader, (row) => dot(row, mean)));
+      const slack = slackOf(scales[scale], meanOf(means), this.sensors, seen);
+      const [level, before] = [{ ...levelOf(points), ...slack }, this.runs.get(`${set} ${scale}`)?.level];
       const isStep = before !== undefined && excessOf(reference, level, deviations, before) > 1;
       const isOff = excessOf(reference, level, deviations) > 1;
       // Of the two sides of a step, that which lies further from the reference departs.
@@ -169,7 +225,8 @@ export class References {
       comparison.means.push({
         set,
         scale,
-        centre: Array.from(level.centre, (value) => Number(value.toFixed(3))),
+        centre: recorded(level.centre),
+        ...slack,
         noise: rounded(level.noise),
         ...(isRestart && { isRestart }),
       });
@@ -181,7 +238,7 @@ export class References {
       const stretches = stretchesOf(points.length);
       const rare = Math.sqrt(doubt.deviations ** 2 + 2 * Math.log(stretches.length));
       const excesses = stretches.map(([from, to]) =>
-        excessOf(reference, levelOf(points.slice(from, to)), rare, isRestart ? undefined : before),
+        excessOf(reference, { ...levelOf(points.slice(from, to)), ...slack }, rare, isRestart ? undefined : before),
       );
       const worst = Math.max(...excesses) > 1 && stretches[argmax(excesses)];
       if (worst)
@@ -198,10 +255,10 @@ export class References {
     const held = [...this.runs.values()].flatMap(({ set, layers }) =>
       holdsEarlier.includes(set) ? layers.map((one) => ({ layer: one.layer, set })) : [],
     );
-    for (const { set, scale, noise, isRestart, centre } of references) {
+    for (const { set, scale, noise, isRestart, centre, slack } of references) {
       const [key, reference] = [`${set} ${scale}`, this.scalesOf(set)[scale].reference as ReferenceFit];
       const [own, before] = [
-        { layer, centre: Float64Array.from(centre), noise, share: 1 },
+        { layer, centre: Float64Array.from(centre), noise, share: 1, slack },
         isRestart ? undefined : this.runs.get(key),
       ];
       const layers = [...(before?.layers.slice(-LIMITS.wait) ?? []), own];

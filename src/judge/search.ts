@@ -60,9 +60,14 @@ export function doubtOf(
   const which = first < last ? `tracks ${first} to ${last}` : `windows ${highest.from} to ${highest.to - 1}`;
   const where = which + whereabouts(rows);
   if (detector.seeks === "unfamiliar") return tally.breakdownOfTrigger() ?? faultDoubt(rows, `in ${where}`);
-  const reason =
-    detector.seeks === "stretch"
-      ? `Its ${where} read ${target.describe(usableIn(windows, highest))}, where the plan calls for ${target.wanted}.`
-      : `Some of its ${where} lie further from ${target.wanted} than the model's errors explain.`;
-  return { cause: "part-off-plan", reason };
+  const cause = "part-off-plan";
+  if (detector.seeks !== "stretch")
+    return { cause, reason: `Some of its ${where} lie further from ${target.wanted} than the model's errors explain.` };
+  const usable = usableIn(windows, highest);
+  const reason = `Its ${where} read ${target.describe(usable)}, where the plan calls for ${target.wanted}.`;
+  return {
+    cause,
+    reason,
+    ...(target.fault.size !== null && { stretchValue: Number(target.read(usable).value.toPrecision(6)) }),
+  };
 }

@@ -13,7 +13,7 @@ import type { Covered, SetWindow } from "./coverage.js";
 import { unfamiliarDetectors } from "./detectors.js";
 import type { Estimator } from "./estimator.js";
 import { LIMITS } from "./priors.js";
-import { type Comparison, type References, rarityOf } from "./references.js";
+import { type References, rarityOf, type SensorsSeen } from "./references.js";
 import { beyondChance, Search } from "./search.js";
 
 /** What a part shows in the laser time whose composition cannot be measured. */
@@ -31,9 +31,9 @@ export interface Unmeasured {
 export interface Comparing {
   estimator: Estimator;
   references: References;
-  /** Whether most of its laser time is measured, and whether that has shown a changed sensor or a new background. */
+  /** Whether most of its laser time is measured. */
   isMinor: boolean;
-  hasChanged: boolean;
+  sensors: SensorsSeen & { haveChanged: boolean };
   allowance?: Allowance;
   budget: Budget;
   firstTrack?: number;
@@ -52,7 +52,7 @@ function referenceInWords({ model: { grades, parameterSets } }: Calibration): st
 export function departsWithOthers(calibration: Calibration): Doubt {
   return {
     cause: "departs",
-    reason: `Beside the layers around it, it departs from ${referenceInWords(calibration)}. ${CAUSES}`,
+    reason: `Taken together with other layers, it departs from ${referenceInWords(calibration)}. ${CAUSES}`,
   };
 }
 
@@ -60,11 +60,11 @@ export function departsWithOthers(calibration: Calibration): Doubt {
 function strangeAmong(
   windows: readonly SetWindow[],
   calibration: Calibration,
-  { estimator, isMinor, hasChanged, budget }: Comparing,
+  { estimator, sensors, budget }: Comparing,
 ): SetWindow[] | undefined {
   const taken = windows.map((window, at) => ({
     ...estimator.windowOf(window, undefined, windows[at - 1]),
-    usable: !window.fault || (isMinor && hasChanged && isStrange(window)),
+    usable: !window.fault || (sensors.haveChanged && isStrange(window)),
   }));
   for (const track of runsOf(taken, (before, window) => before.track === window.track)) calibration.weigh(track);
   const searches = unfamiliarDetectors(calibration.usualUnfamiliar([0])).map((detector) =>
@@ -79,7 +79,7 @@ export function observeUnmeasured(
   { others, doubts: given }: Pick<Covered, "others" | "doubts">,
   comparing: Comparing,
 ): Unmeasured {
-  const { estimator, references, isMinor, hasChanged, allowance, budget, firstTrack } = comparing;
+  const { estimator, references, isMinor, sensors, allowance, budget, firstTrack } = comparing;
   const windows = others.filter((event) => event.kind === "window").slice(0, MOST_WINDOWS);
   const isBlend = allowance?.row.kind === "transition";
   const compared = [...groupBy(windows as SetWindow[], ({ set = 0 }) => set)].map(([set, own]) => {
@@ -87,11 +87,7 @@ export function observeUnmeasured(
     const measured = own.filter(
       (one): one is SetWindow & { features: Float32Array } => !!one.features && (!one.fault || isStrange(one)),
     );
-    // A reference cannot tell a changed sensor from another powder. Where the rest of the part can, that decides.
-    const comparison: Comparison =
-      isMinor && hasChanged
-        ? { holdsEarlier: false, means: [] }
-        : references.compare(set, measured, rarityOf(isMinor, budget), budget);
+    const comparison = references.compare(set, measured, rarityOf(isMinor, budget), budget, sensors);
     const strange = strangeAmong(own, calibration, comparing);
     return {
       ...comparison,

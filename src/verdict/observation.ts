@@ -75,6 +75,8 @@ export interface ReferenceMean {
   centre: number[];
   /** The variance that their scatter gives each. */
   noise: number;
+  /** What the sensors' changes and their background may have added to it. */
+  slack?: number[][];
   /** Set where it is nearer the reference than the layers before it, and a step away from them. */
   isRestart?: true;
 }
@@ -84,7 +86,7 @@ export interface LayerObservation {
   layer: number;
   parts: PartObservation[];
   /** From all parts together, and the changes that are estimated once it is counted. */
-  sensors?: SensorEvidence & { noises: NoiseEvidence; changes: SensorChange[] };
+  sensors?: SensorEvidence & { noises: NoiseEvidence; hasBackground?: true; changes: SensorChange[] };
   /** Set where a stream began with no pause before it. */
   isUnannounced?: true;
 }

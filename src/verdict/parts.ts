@@ -46,6 +46,7 @@ export function wholeLayer<Result extends LayerResult>(results: readonly Result[
     part,
     pooled,
     key: __,
+    stretchValue,
     parameterSets,
     measuredSeconds,
     second: ___,
@@ -62,7 +63,9 @@ export function wholeLayer<Result extends LayerResult>(results: readonly Result[
   const whole = {
     ...first,
     ...(isUniform ? {} : { planned: "by part", allowed: null }),
-    ...(judged.length > 1 ? { label: null, value: null, interval: null } : { pooled, parameterSets, measuredSeconds }),
+    ...(judged.length > 1
+      ? { label: null, value: null, interval: null }
+      : { pooled, stretchValue, parameterSets, measuredSeconds }),
     reason:
       parts.length === 1 && part === NO_PART
         ? first.reason

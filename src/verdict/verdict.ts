@@ -34,6 +34,8 @@ export interface Doubt {
   cause: Cause;
   /** Whole sentences. */
   reason: string;
+  /** What the tracks that it names read, where they are a stretch with a composition of its own. */
+  stretchValue?: number;
 }
 
 /** How many windows had one kind of fault. A stuck trigger counts tracks. */
@@ -77,6 +79,8 @@ export interface LayerResult {
   parameterSets?: ParameterSet[];
   /** The laser time at parameter sets that measure composition, where that is not all of it. */
   measuredSeconds?: number;
+  /** Where the verdict rests on a stretch of its tracks, what those read. `value` is still the whole layer's. */
+  stretchValue?: number;
   /** Set where the verdict is on these neighbouring layers together, with what they read. */
   pooled?: { from: number; to: number; value: number | null; interval: [number, number] | null };
   /** The least key of its windows, by which a later copy of the layer is known. */

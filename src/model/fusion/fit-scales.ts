@@ -173,7 +173,7 @@ function fitScale(
           reference: fitReference(
             crops.map(centred),
             layout,
-            changes.toneBands,
+            changes,
             range(layout.sensors).flatMap((sensor) =>
               noiseDirections(rig, layout, whole.centre, sensor, NOISE_SHARES[1], true),
             ),

@@ -25,6 +25,9 @@ export interface ReferenceFit {
   /** The covariance of a layer about its build, and of a build about the reference: [axes, axes]. */
   layer: Float32Array;
   build: Float32Array;
+  /** What one unit of each of the `estimatedDirections` does, and a little gas noise of each colour: [directions, axes]. */
+  directions: Float32Array;
+  noises: Float32Array;
   /** How many it was fitted to. */
   builds: number;
 }

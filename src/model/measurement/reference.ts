@@ -3,10 +3,12 @@
 // in which the melt varies from track to track, and to the broad shape of each spectrum.
 import { batches, groupBy, range } from "../../base/lists.js";
 import { Random } from "../../base/random.js";
-import { mean, sum } from "../../base/statistics.js";
+import { clamp, mean, median, sum } from "../../base/statistics.js";
 import { addScaled, difference, dot, meanOf, rowsOf, Symmetric, stacked, type Vector } from "../algebra.js";
 import type { BandLayout } from "../fusion/band-features.js";
 import type { ReferenceFit } from "../fusion/fusion-model.js";
+import type { SensorChanges } from "../fusion/sensor-changes.js";
+import { directionsOf, estimatedDirections } from "./directions.js";
 import { Subspace } from "./subspace.js";
 
 /** Windows of a track that lie further apart than so many share nothing, as the melt pool has moved on. */
@@ -19,8 +21,13 @@ const LEAST_DEVIATION = 0.02;
 const LEAST_VARIANCE = { layer: 0.015, build: 0.05 };
 /** A few layers show the size of what stands out in them only roughly, so it counts so many times. */
 const STANDING_OUT = 4;
-/** The gas may be louder than it ever was in calibration. Each colour of noise counts with this weight. */
-const NOISE_WEIGHT = 1 / 4;
+/**
+ * What is allowed for along one direction, as louder gas or a sensor's gain, counts with this weight. A test of many axes
+ * would otherwise let a layer lie six or seven times as far out along it.
+ */
+export const SLACK_WEIGHT = 1 / 4;
+/** A tone raises at most so many neighbouring bands. */
+const TONE_BANDS = 4;
 
 /** A crop's features, less their mean. */
 export interface ReferenceRow {
@@ -101,15 +108,13 @@ function straysIn(groups: Iterable<readonly Vector[]>): { strays: Float64Array[]
 export function fitReference(
   rows: readonly ReferenceRow[],
   layout: BandLayout,
-  toneBands: readonly number[],
+  changes: SensorChanges,
   noises: readonly Vector[],
 ): ReferenceFit | undefined {
-  const reader = readerOf(rows, layout, toneBands);
+  const reader = readerOf(rows, layout, changes.toneBands);
   const size = reader.length;
-  const read = rows.map((row) => ({
-    ...row,
-    point: Float64Array.from(reader, (weights) => dot(weights, row.features)),
-  }));
+  const onAxes = (features: Vector): Float64Array => Float64Array.from(reader, (weights) => dot(weights, features));
+  const read = rows.map((row) => ({ ...row, point: onAxes(row.features) }));
   const centreOf = (some: readonly { point: Vector }[]): Float64Array => meanOf(some.map(({ point }) => point));
   const layers = [...groupBy(read, ({ group }) => group).values()].map((own) => ({
     build: own[0].build,
@@ -135,11 +140,7 @@ export function fitReference(
     varianceOf(ofLayers) - sum(standing.map((axis) => scatter.along(axis))) / size - noise,
     LEAST_VARIANCE.layer,
   );
-  for (const direction of noises)
-    uneven.addOuter(
-      reader.map((weights) => dot(weights, direction)),
-      NOISE_WEIGHT,
-    );
+  for (const direction of noises) uneven.addOuter(onAxes(direction), SLACK_WEIGHT);
   // Another section has other shares of the starts, insides and ends of tracks.
   for (const own of groupBy(read, ({ place }) => place).values()) uneven.addOuter(centreOf(own), 1);
 
@@ -149,11 +150,29 @@ export function fitReference(
     .addDiagonal(() =>
       Math.max(varianceOf(ofBuilds) - ((noise + even) * builds.length) / layers.length, even, LEAST_VARIANCE.build),
     );
+  // A few builds cannot show how far steady sensors differ from day to day.
+  for (const [at, { steady }] of directionsOf(layout.sensors).entries())
+    build.addOuter(onAxes(changes.directions[at]), SLACK_WEIGHT * steady ** 2);
   return {
     reader: stacked(reader),
+    directions: stacked(estimatedDirections(layout.sensors).map((_, at) => onAxes(changes.directions[at]))),
+    noises: stacked(noises.map(onAxes)),
     layer: Float32Array.from(uneven.addDiagonal(() => even).values),
     // The reference is itself the mean of a few builds, and one alone cannot show how far they differ.
     build: Float32Array.from(build.values, (value) => value * (1 + 2 / builds.length ** 2)),
     builds: builds.length,
   };
+}
+
+/** What hum or a tone can account for in some features: bands that stand above their neighbours, and the signal's shape. */
+export function narrowPart(features: Vector, { sensors, stride, bands }: BandLayout): Float64Array {
+  const narrow = Float64Array.from(features);
+  for (const sensor of range(sensors)) {
+    const spectrum = Array.from(narrow.subarray(sensor * stride, sensor * stride + bands));
+    for (const [band, own] of spectrum.entries()) {
+      const from = clamp(band - TONE_BANDS, 0, Math.max(bands - 2 * TONE_BANDS - 1, 0));
+      narrow[sensor * stride + band] = Math.max(own - median(spectrum.slice(from, from + 2 * TONE_BANDS + 1)), 0);
+    }
+  }
+  return narrow;
 }
