@@ -96,7 +96,7 @@ export function showBuild(result: BuildResult, json: boolean | undefined): void 
   process.exitCode = EXIT_CODES[verdict];
   const paragraphs = [
     `${verdict.toUpperCase()}. ${reason}\n` +
-      `${formatNumber(counts.pass)} of ${count(result.plannedLayers, "planned layer")} passed; ${percent(shareJudged)} of the laser time was judged.`,
+      `${formatNumber(counts.pass)} of ${count(result.plannedLayers, "planned layer")} passed; ${percent(shareJudged)} of the recorded laser time was judged.`,
     partsTable(result),
     result.detectionLimit && limitMessage(result.detectionLimit, result.unit),
     rangeText(result.parts?.flatMap(({ layers }) => layers) ?? result.layers),

@@ -4,11 +4,14 @@ import { type BuildSettings, type PlanRow, plannedGradeOf } from "./build.js";
 import { CUBE, type PlatePart } from "./geometry.js";
 import { plannedSet, sharedSet } from "./laser.js";
 
-/** The shapes that a row speaks for: those with hatches, else the tubes, else the supports. */
 function shapesOf({ part }: PlanRow, plate: readonly PlatePart[]): PlatePart[] {
   if (plate.length === 0) return [{ name: CUBE }];
   const graded = new Set(plate.filter(({ grade }) => grade !== undefined).map(({ name }) => name));
-  const shapes = plate.filter(({ name }) => (part === undefined ? !graded.has(name) : name === part));
+  return plate.filter(({ name }) => (part === undefined ? !graded.has(name) : name === part));
+}
+
+/** The shapes that a row speaks for in one layer: those with hatches, else the tubes, else the supports. */
+function chiefOf(shapes: PlatePart[]): PlatePart[] {
   const solid = shapes.filter(({ shape }) => shape !== "support");
   return [solid.filter(({ shape }) => shape !== "tube"), solid].find(({ length }) => length > 0) ?? shapes;
 }
@@ -20,7 +23,7 @@ export function withSets(row: PlanRow, settings: BuildSettings): (PlanRow & Part
     const layer = row.from + offset;
     const grade = row.composition === "transition" ? plannedGradeOf(settings, layer) : row.composition;
     const printed = shapes.filter(({ layers: [first, last] = [layer, layer] }) => first <= layer && layer <= last);
-    const sets = (printed.length > 0 ? printed : shapes).map(({ name, shape, power, speed }) => {
+    const sets = chiefOf(printed.length > 0 ? printed : shapes).map(({ name, shape, power, speed }) => {
       const kind = shape === "support" ? shape : shape === "tube" ? "contour" : "hatch";
       return plannedSet({ part: name, kind, power, speed }, grade, { ...settings, layer });
     });

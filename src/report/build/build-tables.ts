@@ -1,20 +1,13 @@
 import { count, listOf } from "../../base/wording.js";
 import type { DecidedPart } from "../../record/disposition.js";
-import type {
-  BuildEvent,
-  BuildSummary,
-  OperatorAction,
-  PowderChange,
-  SensorSummary,
-  Stamped,
-} from "../../verdict/qualification.js";
+import type { BuildEvent, BuildSummary, PowderChange, SensorSummary, Stamped } from "../../verdict/qualification.js";
 import { changeInFigures } from "../../verdict/sensor-changes.js";
 import type { FaultCount, InputFile } from "../../verdict/verdict.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import { type Column, table } from "../kit/table.js";
 import { rangeText, status } from "./cells.js";
 import { rangesOf } from "./findings.js";
-import { timeOf } from "./words.js";
+import { eventInWords, timeOf } from "./words.js";
 
 const MOST_ROWS = 40;
 const MOST_INPUTS = 10;
@@ -29,14 +22,6 @@ const FAULT_NAMES: Record<FaultCount["kind"], string> = {
   swapped: "Swapped channels",
   unknown: "Unlike the training signals",
   "stuck-trigger": "Stuck high",
-};
-
-const ACTION_NAMES: Record<OperatorAction["action"], string> = {
-  pause: "Paused",
-  resume: "Resumed",
-  "set-layer": "Layer number set",
-  acknowledge: "Alarm acknowledged",
-  end: "Build ended",
 };
 
 function unbroken(text: Content): Markup {
@@ -104,16 +89,13 @@ export function sensorTable({ sensors, shareJudged, sensorChanges = [] }: BuildS
   ]);
 }
 
-function describe(event: BuildEvent): { what: string; layer?: number | null; detail?: string } {
-  if (event.kind === "alarm") return { what: "Alarm", layer: event.alarm.layer, detail: event.alarm.message };
-  if (event.kind === "resumed") return { what: "Monitor restarted", detail: `alloyscope ${event.software}` };
-  const detail = [event.operator, event.alarm !== undefined && `alarm of entry ${event.alarm}`, event.note];
-  return { what: ACTION_NAMES[event.action], layer: event.layer, detail: detail.filter(Boolean).join(" · ") };
-}
-
 export function eventTable(events: readonly Stamped<BuildEvent>[]): Markup {
   return shortTable(
-    events.map((event) => ({ entry: event.entry, time: event.time, ...describe(event) })),
+    events.map((event) => {
+      const words = eventInWords(event);
+      const answered = event.kind === "operator" && event.alarm !== undefined ? ` · alarm of entry ${event.alarm}` : "";
+      return { entry: event.entry, time: event.time, ...words, detail: words.detail + answered };
+    }),
     [
       { heading: "Entry", numeric: true, cell: ({ entry }) => entry },
       { heading: "Time", cell: ({ time }) => unbroken(timeOf(time)) },

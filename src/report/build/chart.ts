@@ -15,6 +15,8 @@ export interface LayerRow {
   allowed: [number, number] | null;
   label: string | null;
   value: number | null;
+  /** What a stretch of its tracks read, where the verdict rests on that. */
+  stretch: number | null;
   low: number | null;
   high: number | null;
   verdict: DecidedLayer["verdict"];

@@ -119,21 +119,18 @@ function valuePanel(
 ): Panel {
   const offsets = new Map(axis.layers.map((row) => [row.layer, offsetOf(row)]));
   const [bands, readings]: [Band[], Reading[]] = [[], []];
-  for (const { layer, verdict, target, allowed, value, low, high } of axis.layers) {
+  for (const { layer, verdict, target, allowed, value, stretch, low, high } of axis.layers) {
     const offset = offsets.get(layer) ?? null;
     if (offset === null) continue;
     if (allowed) {
       const [low, high] = allowed.map((end) => end - offset);
       bands.push({ from: layer, to: layer, low, high, target: target === null ? null : target - offset });
     }
-    if (value !== null && verdict !== "missing")
-      readings.push({
-        layer,
-        verdict,
-        y: value - offset,
-        low: (low ?? value) - offset,
-        high: (high ?? value) - offset,
-      });
+    if (value === null || verdict === "missing") continue;
+    const [y, ...ends] = (stretch === null ? [value, low ?? value, high ?? value] : [stretch, stretch, value]).map(
+      (one) => one - offset,
+    );
+    readings.push({ layer, verdict, y, low: Math.min(...ends), high: Math.max(...ends) });
   }
   const measured = chart.measured.flatMap(([layer, value]) => {
     const offset = offsets.get(layer) ?? null;
@@ -214,6 +211,8 @@ export function compositionFigure(chart: Chart, options: AxisOptions = {}): Pict
   const caption = [
     `Each layer's verdict, and ${numbered ? "its estimated composition" : "the grade seen in most of its windows"}.`,
     layers.some(({ low }) => low !== null) && "Whiskers are 95 % intervals.",
+    layers.some(({ stretch }) => stretch !== null) &&
+      "Where only some tracks are off plan, the point is theirs, and its line leads to the mean of the layer.",
     layers.some(({ label, verdict }) => label === null && verdict !== "missing") &&
       "A layer whose composition was not measured has a verdict but no point.",
     axis.layersAColumn > 1 && `Of every ${axis.layersAColumn} layers, the extremes of each verdict are drawn.`,

@@ -8,6 +8,9 @@ import { type Cell, rangeText, type TextColumn, type TextTable, textTable } from
 import { type Chart, type LayerRow, plannedText } from "./chart.js";
 import { roundingFor, STATES, spanOf } from "./words.js";
 
+/** Past so many, faults that are alike share a row wherever they lie. */
+const MOST_FAULTS = 100;
+
 /** Layers of one part that share a row of a table. */
 interface Group {
   part: string | null;
@@ -46,20 +49,32 @@ function labelsOf({ layers }: Group): string {
 function readingsOf(group: Group): Cell | string {
   const { layers, first } = group;
   const word = spanOf(layers.flatMap(({ value }) => value ?? [])) || labelsOf(group);
+  const stretches = spanOf(layers.flatMap(({ stretch }) => stretch ?? []));
+  if (stretches) return { word: stretches, note: `in these tracks; whole layer ${word}` };
   return layers.length === 1 && first.low !== null && first.high !== null
     ? { word, note: spanOf([first.low, first.high]) }
     : word;
 }
 
-/** Layers share a row only if all that is said of them differs in nothing but its numbers. */
+/** All that is said of a layer, but for its numbers. */
 function findingOf({ verdict, planned, label, reason, decision, reviewer }: LayerRow): string | undefined {
   if (decision === null) return undefined;
   return [verdict, planned, label, reason.replace(/-?\d[\d.,]*/g, ""), decision, reviewer].join("\n");
 }
 
+/** A fault lies in one place: in neighbouring layers and, if it is in only some tracks, in the same ones. */
+function faultsIn({ part, layers }: Group): Group[] {
+  const tracksOf = ({ reason }: LayerRow): string | undefined => /(tracks|windows) \d+ to \d+/.exec(reason)?.[0];
+  return runsOf(layers, (below, row) => row.layer <= below.layer + 1 && tracksOf(row) === tracksOf(below)).map(
+    (run) => ({ part, layers: run, first: run[0] }),
+  );
+}
+
 /** Every layer that did not pass, or that was rejected: failed ones first. */
 export function exceptionTable(charts: readonly Chart[]): TextTable {
-  const groups = groupsOf(charts, findingOf).sort(
+  const alike = groupsOf(charts, findingOf);
+  const faults = alike.flatMap(faultsIn).sort((one, other) => one.first.layer - other.first.layer);
+  const groups = (faults.length > MOST_FAULTS ? alike : faults).sort(
     (one, other) => Number(other.first.verdict === "fail") - Number(one.first.verdict === "fail"),
   );
   const { unit } = charts[0];
@@ -88,7 +103,10 @@ export function exceptionTable(charts: readonly Chart[]): TextTable {
       wide: true,
       cell: ({ first, layers }) =>
         layers.some(({ reason }) => reason !== first.reason)
-          ? { word: `Layer ${first.layer}: ${first.reason}`, note: "The others differ only in their numbers." }
+          ? {
+              word: `Layer ${first.layer}: ${first.reason}`,
+              note: "The others are alike, but for their readings and places.",
+            }
           : first.reason,
     },
     {

@@ -5,15 +5,15 @@ import type { DecidedLayer, DecidedPart } from "../../record/disposition.js";
 import type { MapCell, Qualification, Stamped } from "../../verdict/qualification.js";
 import type { Review } from "../../verdict/review.js";
 import type { Chart, LayerRow } from "./chart.js";
-import { roundingFor } from "./words.js";
+import { roundingFor, spanOf, timeOf } from "./words.js";
 
 const LETTERS: Record<MapCell["state"], string> = { "on-plan": "p", "off-plan": "o", unfamiliar: "u", unjudged: "n" };
 /** Past so many layers of all parts together, those that passed go without their reason and their tracks. */
 const MOST_IN_FULL = 30_000;
 
 /** Points to the row of the table of reviews. */
-export function reviewerOf({ by, entry }: Stamped<Review>): string {
-  return `${by}, entry ${entry}`;
+export function reviewerOf({ by, time }: Stamped<Review>): string {
+  return `${by}, ${timeOf(time)}`;
 }
 
 /** From a neighbour that has a height. A part of one layer is taken to lie on layers as thick as it. */
@@ -48,9 +48,10 @@ export function chartsOf(parts: readonly DecidedPart[]): Chart[] {
     const rounded = (value: number | null | undefined): number | null =>
       typeof value === "number" ? round(value) : null;
     const rowOf = (own: DecidedLayer, index: number): LayerRow => {
-      const { layer, verdict, result, decision, review } = own;
+      const { layer, verdict, result, decision, review, measuredOff } = own;
       const inFull = decision !== null || areFew;
       const { planned, target, allowed } = plannedFor(build, own);
+      const reason = !result ? "The record has no verdict on it." : inFull ? result.reason : "";
       const cells = (inFull && result && maps.get(result)) || [];
       return {
         layer,
@@ -61,10 +62,13 @@ export function chartsOf(parts: readonly DecidedPart[]): Chart[] {
         allowed,
         label: result?.label ?? null,
         value: rounded(result?.value),
+        stretch: rounded(result?.stretchValue),
         low: rounded(result?.interval?.[0]),
         high: rounded(result?.interval?.[1]),
         verdict,
-        reason: !result ? "The record has no verdict on it." : inFull ? result.reason : "",
+        reason: measuredOff
+          ? `The finished part measures ${spanOf(measuredOff)} here, which is outside the tolerance. ${reason}`
+          : reason,
         decision,
         reviewer: review ? reviewerOf(review) : "",
         review: review?.reason ?? "",

@@ -1,6 +1,6 @@
 import { count, formatNumber } from "../../base/wording.js";
 import { agreementOf } from "../../record/agreement.js";
-import { type SignOff, signOff } from "../../record/disposition.js";
+import { holdsBack, type SignOff, signOff } from "../../record/disposition.js";
 import type { Qualification } from "../../verdict/qualification.js";
 import { figureMarkup } from "../kit/figure.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
@@ -23,6 +23,7 @@ import {
   limitText,
   modelFacts,
   rangeText,
+  referenceText,
   resultsIn,
   SCOPE,
   shareOf,
@@ -47,7 +48,7 @@ function opening(build: Qualification, { disposition, parts }: SignOff): Content
   const skipped = counts.skipped > 0 ? `; ${formatNumber(counts.skipped)} skipped` : "";
   const contradiction = contradictionText(agreementOf(parts));
   const meta = Object.entries(build.meta).map(([key, value]) => markup`<div><dt>${key}</dt><dd>${value}</dd></div>`);
-  const ranges = rangeText(resultsIn(parts));
+  const [ranges, compared] = [rangeText, referenceText].map((textOf) => textOf(resultsIn(parts)));
   const state = dispositionState(parts, disposition);
   return [
     markup`<div class="outcome"><div class="verdict ${verdict}"><h2>${status({ tone: verdict, word })}</h2>${paragraph(reason)}</div>
@@ -65,9 +66,10 @@ function opening(build: Qualification, { disposition, parts }: SignOff): Content
     ]),
     build.layers.length > 0 && paragraph(markup`<b>Detection limit.</b> `, limitText(build)),
     ranges && paragraph(markup`<b>Vouched for as a range.</b> `, ranges),
+    compared && paragraph(markup`<b>Not measured.</b> `, compared),
     changeTexts(build.summary).map((text) => notice("Changed sensor.", text)),
-    parts.some((part) => part.caveats.length > 0) && tableMarkup(caveatTable(parts)),
-    caveats.filter(({ blocksPass }) => !blocksPass).map(({ message }) => notice("", message)),
+    parts.some((part) => part.caveats.length + part.strays.length > 0) && tableMarkup(caveatTable(parts)),
+    caveats.filter((caveat) => !holdsBack(caveat)).map(({ message }) => notice("", message)),
     markup`<p class="aside">${parts[0].part === null && "The verdict covers the whole build plate, not single parts on it. "}${SCOPE}</p>`,
   ];
 }

@@ -1,15 +1,26 @@
 import { groupBy } from "../../base/lists.js";
 import { duration, listOf, percent } from "../../base/wording.js";
+import { NO_PART } from "../../plate/plate-plan.js";
 import type { DecidedPart } from "../../record/disposition.js";
+import type { BuildEvent, Stamped } from "../../verdict/qualification.js";
 import { reviewSummary } from "../../verdict/review.js";
+import { straysInWords } from "../../verdict/unclaimed.js";
 import { type TextTable, textTable } from "./cells.js";
 import { reviewerOf } from "./layer-rows.js";
 import { dispositionState } from "./statements.js";
-import { STATES, timeOf } from "./words.js";
+import { eventInWords, STATES, timeOf } from "./words.js";
 
-/** The caveats that block a pass, once for all parts that share their disposition. */
+const MOST_EVENTS = 200;
+
+/** What keeps parts from being released, beside their own layers. It is given once for all parts that share their disposition. */
 export function caveatTable(parts: readonly DecidedPart[]): TextTable {
-  const all = parts.flatMap(({ part, caveats }) => caveats.map((caveat) => ({ ...caveat, part })));
+  const all = parts.flatMap(({ part, caveats, strays }) => [
+    ...caveats.map((caveat) => ({ ...caveat, part })),
+    ...[...groupBy(strays, ({ review }) => review).values()].map((own) => ({
+      ...{ ...own[0], part, kind: NO_PART },
+      message: `${straysInWords(own)} Layer ${own[0].layer}: ${own[0].result?.reason}`,
+    })),
+  ]);
   const groups = [...groupBy(all, ({ message, review }) => `${review?.entry} ${message}`).values()];
   return textTable(groups, [
     { heading: "Caveat", cell: ([{ kind }]) => kind },
@@ -23,7 +34,7 @@ export function caveatTable(parts: readonly DecidedPart[]): TextTable {
               Infinity,
             ),
     },
-    { heading: "Why it prevents a pass", wide: true, cell: ([{ message }]) => message },
+    { heading: "Why it needs a review", wide: true, cell: ([{ message }]) => message },
     {
       heading: "Disposition",
       cell: ([{ decision, review }]) => ({ ...STATES[decision ?? "open"], note: review && reviewerOf(review) }),
@@ -51,12 +62,29 @@ export function reviewTable(parts: readonly DecidedPart[]): TextTable {
   return textTable(
     rows.sort((one, other) => one.entry - other.entry),
     [
-      { heading: "Entry", cell: ({ entry, time }) => ({ word: String(entry), note: timeOf(time) }) },
+      { heading: "Time", cell: ({ time }) => timeOf(time) },
       { heading: "Review", wide: true, cell: ({ what }) => what },
       { heading: "Reason", wide: true, cell: ({ reason }) => reason },
       { heading: "Evidence", wide: true, cell: ({ evidence }) => evidence.map(({ file }) => file).join(", ") },
     ],
   );
+}
+
+/** Alarms, restarts and what the operator did. Of very many, acknowledgements and then the latest give way. */
+export function logTable(events: readonly Stamped<BuildEvent>[]): TextTable {
+  const kept =
+    events.length > MOST_EVENTS
+      ? events.filter((event) => event.kind !== "operator" || event.action !== "acknowledge")
+      : events;
+  const rows = kept.slice(0, MOST_EVENTS).map((event) => ({ time: timeOf(event.time), ...eventInWords(event) }));
+  if (rows.length < events.length)
+    rows.push({ time: "", what: "More", detail: `The record has ${events.length - rows.length} more.` });
+  return textTable(rows, [
+    { heading: "Time", cell: ({ time }) => time },
+    { heading: "Layer", cell: ({ layer }) => String(layer ?? "") },
+    { heading: "Event", cell: ({ what }) => what },
+    { heading: "Detail", wide: true, cell: ({ detail }) => detail },
+  ]);
 }
 
 export function partTable(parts: readonly DecidedPart[]): TextTable {

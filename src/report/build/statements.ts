@@ -1,6 +1,8 @@
 import { groupBy } from "../../base/lists.js";
 import { spellingKey } from "../../base/read-table.js";
+import { sum } from "../../base/statistics.js";
 import { count, formatNumber, hertz, listOf, percent } from "../../base/wording.js";
+import { NO_PART } from "../../plate/plate-plan.js";
 import type { Agreement } from "../../record/agreement.js";
 import type { DecidedPart, Decision, Disposition } from "../../record/disposition.js";
 import { layerList } from "../../verdict/build-summary.js";
@@ -45,17 +47,36 @@ export function limitText({ summary: { detectionLimit, counts }, model: { unit }
   return isPartial ? `${message} This holds for the layers that passed.` : message;
 }
 
+function placesOf(layers: readonly LayerResult[]): string {
+  const places = [...groupBy(layers, ({ part }) => part)].map(
+    ([part, own]) => `${layerList(own.map(({ layer }) => layer))}${part === undefined ? "" : ` of ${part}`}`,
+  );
+  return listOf(places, MOST_PARTS);
+}
+
 /** Which of these layers passed only together with their neighbours. Empty if none did. */
 export function rangeText(layers: readonly LayerResult[]): string {
   const pooled = layers.filter(({ verdict, pooled }) => verdict === "pass" && pooled);
   if (pooled.length === 0) return "";
-  const places = [...groupBy(pooled, ({ part }) => part)].map(
-    ([part, own]) => `${layerList(own.map(({ layer }) => layer))}${part === undefined ? "" : ` of ${part}`}`,
-  );
   const widest = pooled.reduce((most, { pooled }) => Math.max(most, pooled ? pooled.to - pooled.from + 1 : 0), 0);
   return (
-    `The pass of ${listOf(places, MOST_PARTS)} holds only for the mean of a range of up to ${count(widest, "layer")}. ` +
+    `The pass of ${placesOf(pooled)} holds only for the mean of a range of up to ${count(widest, "layer")}. ` +
     `By itself, ${pooled.length === 1 ? "it" : "each"} was read too roughly to pass.`
+  );
+}
+
+/** What was only compared with a reference. Empty if nothing was. */
+export function referenceText(layers: readonly LayerResult[]): string {
+  const passed = layers.filter(({ verdict }) => verdict === "pass");
+  const unmeasured = sum(
+    passed.map(({ laserSeconds, measuredSeconds = laserSeconds }) => laserSeconds - measuredSeconds),
+  );
+  if (unmeasured === 0) return "";
+  const share = percent(unmeasured / sum(passed.map(({ laserSeconds }) => laserSeconds)));
+  const whole = placesOf(passed.filter(({ cause }) => cause === "matches-reference"));
+  return (
+    `Of the laser time in layers that passed, ${share} was only compared with a reference${whole && `, which is all of ${whole}`}. ` +
+    "Its composition was not measured, and the detection limit does not hold for it."
   );
 }
 
@@ -71,7 +92,9 @@ export function changeTexts({ sensorChanges = [] }: Pick<BuildSummary, "sensorCh
 
 export function dispositionState(parts: readonly DecidedPart[], disposition: Disposition): State {
   const { word, tone } = STATES[disposition];
-  const hasConcession = parts.some(({ layers }) => layers.some(({ decision }) => decision === "concession"));
+  const hasConcession = parts.some(({ layers, strays, caveats }) =>
+    [layers, strays, caveats].some((some) => some.some(({ decision }) => decision === "concession")),
+  );
   if (disposition === "open") return { word: `${word}, not released`, tone };
   return { word: disposition === "released" && hasConcession ? `${word} by concession` : word, tone };
 }
@@ -79,47 +102,56 @@ export function dispositionState(parts: readonly DecidedPart[], disposition: Dis
 /** Why these parts have this disposition. */
 export function dispositionText(build: Qualification, parts: readonly DecidedPart[], disposition: Disposition): string {
   const having = (wanted: Decision): string => {
-    const layers = parts.flatMap((part) => part.layers.filter(({ decision }) => decision === wanted)).length;
-    const caveats = new Set(
-      parts.flatMap((part) => part.caveats.flatMap((one) => (one.decision === wanted ? one.kind : []))),
-    );
-    return listOf(
-      [layers > 0 && count(layers, "layer"), caveats.size > 0 && count(caveats.size, "caveat")].filter(
-        (one) => one !== false,
-      ),
-    );
+    const those = <Item extends { decision: Decision | null }>(of: (part: DecidedPart) => Item[]): Item[] =>
+      parts.flatMap((part) => of(part).filter(({ decision }) => decision === wanted));
+    const layers = those((part) => part.layers).length;
+    // Where the laser time in no part is among the parts, its layers are counted already.
+    const strays = parts.some(({ part }) => part === NO_PART) ? [] : those((part) => part.strays);
+    const kinds = [...new Set(those((part) => part.caveats).map(({ kind }) => `"${kind}"`))];
+    const subjects = [
+      layers > 0 && count(layers, "layer"),
+      strays.length > 0 && `laser time in ${layerList(strays.map(({ layer }) => layer))} that belongs to no part`,
+      kinds.length > 0 && `the ${kinds.length > 1 ? "caveats" : "caveat"} ${listOf(kinds)}`,
+    ];
+    return subjects.filter(Boolean).join(", and ");
   };
   const sentences = [
     build.finished === null && "A build that has not ended cannot be released.",
     having("rejected") && `Rejected on review: ${having("rejected")}.`,
     having("open") && `Awaiting review: ${having("open")}.`,
     having("accepted") && `Accepted on review: ${having("accepted")}.`,
-    having("concession") && `Failed, and accepted as a concession: ${having("concession")}.`,
+    having("concession") && `Accepted on evidence, as a concession: ${having("concession")}.`,
   ];
-  const plain =
-    disposition === "released" ? "Every layer passed, so no review is needed." : "No review can lift this verdict.";
+  const isReviewed = build.reviews.some((review) => parts.some(({ part }) => (review.part ?? part) === part));
+  const passed = isReviewed
+    ? "Every layer passed, and no rejection stands."
+    : "Every layer passed, so no review is needed.";
+  const plain = disposition === "released" ? passed : "No review can lift this verdict.";
   return sentences.filter(Boolean).join(" ") || plain;
 }
 
-export function agreementText({ points, compared, bias, coverage }: Agreement, unit = ""): string {
+export function agreementText({ points, compared, bias, coverage, uncertainty }: Agreement, unit = ""): string {
   if (bias === null) return `None of the ${count(points, "measurement")} lies in a layer with a reading.`;
   const side = `${`${Number(Math.abs(bias).toPrecision(2))} ${unit}`.trim()} ${bias < 0 ? "below" : "above"}`;
   return [
     `On average the readings lie ${side} ${count(compared, "measurement")} of the finished part (bias).`,
     coverage !== null && `${percent(coverage, 0)} of these lie within their layer's 95 % interval (coverage).`,
+    uncertainty === null
+      ? "No uncertainty was given for the measurements."
+      : `The measurements are uncertain by up to ${`± ${formatNumber(uncertainty)} ${unit}`.trim()}, which the coverage allows for.`,
     compared < points && `For ${formatNumber(points - compared)} more, the layer has no reading.`,
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-/** Empty unless the finished part contradicts a pass. */
+/** Empty unless the finished part is off plan where no verdict said so. */
 export function contradictionText(agreement: Agreement | null): string {
   const places =
     agreement?.contradictions.map(({ part, layer }) => `${layer}${part === null ? "" : ` of ${part}`}`) ?? [];
   const layers = [...new Set(places)];
   if (layers.length === 0) return "";
-  return `The finished part was measured outside the tolerance in ${count(layers.length, "layer")} that passed: ${listOf(layers)}.`;
+  return `The finished part was measured outside the tolerance in ${count(layers.length, "layer")} that did not fail: ${listOf(layers)}.`;
 }
 
 function accuracyOf({ model: { heldOut, data } }: Qualification): string {

@@ -1,6 +1,7 @@
 import { spacingOf } from "../../dataset/dataset.js";
 import type { Grade } from "../../plate/grade.js";
 import type { DecidedLayer, Decision, Disposition } from "../../record/disposition.js";
+import type { BuildEvent, OperatorAction } from "../../verdict/qualification.js";
 import { decimalsFor } from "../../verdict/shown-value.js";
 
 /** How a state is coloured. Each has a shape and a word too. */
@@ -44,4 +45,22 @@ export function spanOf(values: readonly number[]): string {
 /** The address of a layer, or a part, within the report. */
 export function layerAddress(layer: number | null, part: string | null): string {
   return `#${new URLSearchParams({ ...(part !== null && { part }), ...(layer !== null && { layer: String(layer) }) })}`;
+}
+
+const ACTION_NAMES: Record<OperatorAction["action"], string> = {
+  pause: "Paused",
+  resume: "Resumed",
+  "set-layer": "Layer number set",
+  acknowledge: "Alarm acknowledged",
+  end: "Build ended",
+};
+
+export function eventInWords(event: BuildEvent): { what: string; layer?: number | null; detail: string } {
+  if (event.kind === "alarm") return { what: "Alarm", layer: event.alarm.layer, detail: event.alarm.message };
+  if (event.kind === "resumed") return { what: "Monitor restarted", detail: `alloyscope ${event.software}` };
+  return {
+    what: ACTION_NAMES[event.action],
+    layer: event.layer,
+    detail: [event.operator, event.note].filter(Boolean).join(" · "),
+  };
 }

@@ -3,12 +3,13 @@ import { VERSION } from "../../base/package.js";
 import { count, formatNumber } from "../../base/wording.js";
 import { isParameterKey, setInWords } from "../../plate/parameters.js";
 import { agreementOf } from "../../record/agreement.js";
-import { type DecidedPart, dispositionOf } from "../../record/disposition.js";
+import { type DecidedPart, dispositionOf, holdsBack } from "../../record/disposition.js";
+import { layerList, plannedLayers as layersToPass } from "../../verdict/build-summary.js";
 import type { Qualification } from "../../verdict/qualification.js";
 import { compositionFigure } from "../build/composition-figure.js";
 import { exceptionTable, planTable } from "../build/findings.js";
 import { chartsOf } from "../build/layer-rows.js";
-import { caveatTable, partTable, reviewTable } from "../build/sign-off-tables.js";
+import { caveatTable, logTable, partTable, reviewTable } from "../build/sign-off-tables.js";
 import {
   agreementText,
   changeTexts,
@@ -20,6 +21,7 @@ import {
   metaKey,
   modelFacts,
   rangeText,
+  referenceText,
   resultsIn,
   SCOPE,
   shareOf,
@@ -27,6 +29,7 @@ import {
 } from "../build/statements.js";
 import { STATES, type State, timeOf } from "../build/words.js";
 import { MUTED } from "../kit/colours.js";
+import { decisionRule, termsOf } from "./explanations.js";
 import { digestMark } from "./inner-seal.js";
 import { factList, heading, MARGIN, pdfTable, RULE, renderPdf, TEXT_WIDTH, TONES } from "./pdf.js";
 
@@ -59,14 +62,33 @@ function banner(...boxes: [name: string, state: State, text: string][]): Content
   return { table: { widths: [width, width], body: [cells] }, layout, margin: [0, 8, 0, 8] };
 }
 
+function layersText({ summary: { counts, plannedLayers, shareJudged }, layers, plan }: Qualification): string {
+  const heard = new Set(
+    layers.flatMap(({ layer, laserSeconds, verdict }) => (laserSeconds > 0 || verdict === "skipped" ? layer : [])),
+  );
+  const unheard = layersToPass(plan).filter((layer) => !heard.has(layer));
+  return [
+    `Of ${formatNumber(plannedLayers)} planned, ${formatNumber(counts.pass)} passed, ${formatNumber(counts.fail)} failed and ${count(counts.inconclusive, "was", "were")} inconclusive.`,
+    unheard.length > 0 && `${count(unheard.length, "has", "have")} no usable recording: ${layerList(unheard)}.`,
+    `${unheard.length > 0 ? "In the others, " : ""}${shareOf(shareJudged)} of the recorded laser time was judged.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function eventsText({ mode, events }: Qualification): string {
+  if (mode === "qualify") return "None, as the recordings were judged after the build.";
+  const [alarms, restarts] = ["alarm", "resumed"].map((wanted) => events.filter(({ kind }) => kind === wanted).length);
+  return `The monitor raised ${count(alarms, "alarm")} and was restarted ${count(restarts, "time")}.${events.length > 0 ? " See its log below." : ""}`;
+}
+
 function identity({ build, subject, parts, issued }: Certified): Fact[] {
-  const { counts, plannedLayers, shareJudged } = subject.summary;
   const keys = IDENTITY.map(([, names]) => metaKey(build, ...names));
   const named = IDENTITY.map(([name], index): Fact => [name, build.meta[keys[index] ?? ""] ?? "Not recorded"]);
   // What the layers were judged at outranks what was typed.
   const sets = [...new Set(resultsIn(parts).flatMap(({ parameterSets = [] }) => parameterSets.map(setInWords)))];
   const others = Object.entries(build.meta).filter(([key]) => !keys.includes(key) && !(sets[0] && isParameterKey(key)));
-  const ranges = rangeText(resultsIn(parts));
+  const [ranges, compared] = [rangeText, referenceText].map((textOf) => textOf(resultsIn(parts)));
   const plate = `${parts[0].part}, one part of a plate whose verdict is "${build.summary.verdict}"`;
   return [
     ["Covers", subject === build ? "The whole build plate" : plate],
@@ -75,13 +97,11 @@ function identity({ build, subject, parts, issued }: Certified): Fact[] {
     ...others.map(([key, value]): Fact => [key[0].toUpperCase() + key.slice(1), value]),
     ["Judged", `${timeOf(build.finished ?? build.started)}, by alloyscope ${build.software} (${build.mode})`],
     ["Issued", timeOf(issued.toISOString())],
-    [
-      "Layers",
-      `${formatNumber(counts.pass)} of ${formatNumber(plannedLayers)} passed, ${formatNumber(counts.fail)} failed, ` +
-        `${formatNumber(counts.inconclusive)} inconclusive. ${shareOf(shareJudged)} of the laser time was judged.`,
-    ],
+    ["Layers", layersText(subject)],
+    ["Alarms, restarts", eventsText(subject)],
     ["Detection limit", limitText(subject)],
     ...(ranges ? [["As a range", ranges] as Fact] : []),
+    ...(compared ? [["Not measured", compared] as Fact] : []),
   ];
 }
 
@@ -93,7 +113,7 @@ function signatureBlock({ signer }: Certified, state: State): Content {
     ],
   });
   const seal = signer
-    ? `The record's digest and this file's hash are signed with the Ed25519 key ${signer}.`
+    ? `This file carries a digital signature by the Ed25519 key ${signer}.`
     : "This file has no digital signature.";
   return {
     unbreakable: true,
@@ -101,7 +121,11 @@ function signatureBlock({ signer }: Certified, state: State): Content {
       { ...(heading("Sign-off") as object), headlineLevel: 0 } as Content,
       `I have read this certificate. Its disposition is "${state.word}".`,
       { columns: ["Name", "Role", "Date", "Signature"].map(line) },
-      { text: `${seal} Check it with: alloyscope verify FILE.pdf`, color: MUTED, margin: [0, 10, 0, 0] },
+      {
+        text: `${seal} Check it with: alloyscope verify FILE.pdf${signer ? " --public-key KEY.pem" : ""}. Only the build's record can show whether it was withdrawn later.`,
+        color: MUTED,
+        margin: [0, 10, 0, 0],
+      },
     ],
   };
 }
@@ -134,7 +158,7 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
     ...(agreement ? [agreementText(agreement, build.model.unit)] : []),
     ...[...drifts, ...powderChanges.filter(({ late }) => late !== 0)].map(({ message }) => message),
     ...changeTexts(build.summary),
-    ...caveats.filter(({ blocksPass }) => !blocksPass).map(({ message }) => message),
+    ...caveats.filter((caveat) => !holdsBack(caveat)).map(({ message }) => message),
     SCOPE,
   ];
   const content: Content[] = [
@@ -166,10 +190,20 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
     heading("Exceptions"),
     ...(exceptions.length > 0 ? exceptions.map(pdfTable) : ["None."]),
     ...(reviews.rows.length > 0 ? [heading("Reviews"), pdfTable(reviews)] : []),
+    ...(subject.events.length > 0 ? [heading("The monitor's log"), pdfTable(logTable(subject.events))] : []),
+    heading("Decision rule"),
+    {
+      ul: decisionRule(
+        build,
+        resultsIn(parts).some(({ value }) => value !== null),
+      ),
+    },
     heading("Remarks and limits"),
     { ul: remarks },
     heading("Model and calibration"),
     factList([...modelFacts(build), ["Plan", build.planFile]]),
+    heading("Terms"),
+    factList(termsOf(build)),
     signatureBlock(certified, state),
   ];
   const small = { fontSize: 7.5, color: MUTED };
