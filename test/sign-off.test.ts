@@ -42,9 +42,7 @@ describe("review", () => {
   test("releases a build once every layer and blocking caveat is accepted, and changes no verdict", async () => {
     const folder = await record({ wrong: [4], deaf: [7] }, { blocked: true });
     const evidence = fileOf("ct scan.txt", "clean");
-    await expect(review(folder, { ...ACCEPT, layers: "1-10" })).rejects.toThrow(
-      /failed or was rejected needs evidence: 4\./,
-    );
+    await expect(review(folder, { ...ACCEPT, layers: "1-10" })).rejects.toThrow(/was rejected needs evidence: 4\./);
     const steps = [{ layers: [7] }, { layers: "4", evidence }, { caveat: "other-process" }];
     const results = [];
     for (const step of steps) results.push(await review(folder, { ...ACCEPT, ...step }));
@@ -120,7 +118,9 @@ describe("review", () => {
       contradictions: [{ layer: 10 }],
     });
     expect(warnings).toEqual([expect.stringMatching(/left out 1 row/)]);
-    expect(readFileSync(join(folder, "report.html"), "utf8")).toMatch(/in 1 layer that passed: 10.*>Finished part</s);
+    expect(readFileSync(join(folder, "report.html"), "utf8")).toMatch(
+      /Open, not released.*>Finished part<.*finished part measures/s,
+    );
     await expect(
       review(folder, { measured: fileOf("at.csv", "layer,value (at %)\n1,20"), by: "Lab 1" }),
     ).rejects.toThrow(/at %/);
@@ -187,7 +187,7 @@ describe("verify", () => {
       ({ folder }) => edit(join(folder, "evidence", readdirSync(join(folder, "evidence"))[0]), "clean", "other"),
       /ct.txt is not the file/,
     ],
-    ["a PDF", ({ pdf }) => edit(pdf, "%PDF-1.3", "%PDF-1.4"), /build.pdf was changed after/],
+    ["a PDF", ({ pdf }) => edit(pdf, /%PDF-1.\d/, "%PDF-2.0"), /build.pdf was changed after/],
     ["a statement", ({ pdf }) => edit(`${pdf}.sha256`, "build.pdf", "other.pdf"), /signature does not fit/],
     [
       "a whole new chain",
@@ -218,7 +218,7 @@ describe("verify", () => {
     await review(folder, { ...REJECT, layers: 1 });
     for (const name of ["report.html", "layers.csv"]) cpSync(join(original, "build.record", name), join(folder, name));
     const result = await verify(folder);
-    expect([result.intact, said(result, "not-checked").match(/out of date/g)?.length]).toEqual([true, 2]);
+    expect([result.outcome, said(result, "not-checked").match(/out of date/g)?.length]).toEqual(["unchecked", 2]);
     edit(join(folder, "report.html"), 'generator" content="alloyscope ', "$&9");
     expect(said(await verify(folder), "not-checked")).toContain("another release");
   });

@@ -59,7 +59,7 @@ export function toleranceOf(row: Row, hasValue: boolean): Pick<PlanRow, "toleran
     if (below + above > 0)
       return { tolerance: Math.min(below, above), ...(below !== above && { uneven: [below, above] }) };
   }
-  if (/^'?\+\s*[\d.,]/.test(text))
+  if (/^'?\+\s*[\d.,][^+-]*$/.test(text))
     throw row.error(
       `the tolerance is "${text.slice(0, 40)}", which gives only its upper side.\nWrite it like ±12, or like +12/-0.`,
     );

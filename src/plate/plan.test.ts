@@ -128,7 +128,7 @@ describe("a plate's plan", () => {
     ["part,from,to,composition\na,1,2,20\nb,1,2,40\nA,2,5,20", /rows 2 and 4 overlap/],
     ["from,to,composition,to composition\n1,2,skip,20", /a ramp needs a number at each end/],
     ["from,to,composition,tolerance\n1,2,20,+5/+10", /one like 10 or \+5\/-10/],
-    ["from,to,composition (at %)\n1,2,20", /in at %, but the model reads wt % Cu/],
+    ["from,to,composition (at %)\n1,2,20", /in at %, but the model has wt % Cu/],
   ])("refuses %j", (text, message) => {
     expect(() => plate(text, { heightOf, tolerance: 5, unit: "wt % Cu" })).toThrow(message);
   });

@@ -48,7 +48,7 @@ export function scanCaveats({ parts, plans }: Pick<PlateFacts, "parts" | "plans"
         `The plan leaves out ${layerList(unplanned)} of the scan path, of which the verdict says nothing. If that is meant, plan them as skip.`,
       to === top &&
         planned > top &&
-        `The plan goes on to layer ${planned}, but the scan path ends at layer ${top}. One of them is not this build's.`,
+        `The plan goes on to layer ${planned}, but the scan path ends at layer ${top}. Check that the scan file is whole and this build's. If so, end the plan there.`,
     ];
     for (const message of found) if (message) messages.set(message, [...(messages.get(message) ?? []), part]);
   }

@@ -142,7 +142,7 @@ describe("a scan path", () => {
     const twins = UNIFORM.concat({ ...UNIFORM[1], name: "twin", y: 10 });
     const options = {
       scan: file("twins.cli", scanText(twins, LAYERS)),
-      plan: file("mm.csv", "from (mm),to (mm),composition\n0,9,40"),
+      plan: file("mm.csv", "from (mm),to (mm),composition\n0,0.61,40"),
     };
     const { summary, layers } = await print(options, () => ({ plate: twins }));
     expect([summary.verdict, layers.at(-1)?.height]).toEqual(["pass", 0.6]);
@@ -193,10 +193,10 @@ describe("a scan path", () => {
 });
 
 describe("positions", () => {
-  it("judge laser time that lies in no rectangle", async () => {
+  it("judge laser time that lies in no rectangle, which may be any part's", async () => {
     const some = file("some.csv", "part,x0,y0,x1,y1\nblock,-3,-3,3,3\ndisc,17,-3,23,3");
     const build = await print({ parts: some, rig, plan: uniform }, (layer) => ({ plate: UNIFORM, ...wrongPin(layer) }));
-    expect(told(build)).toEqual(["block pass", "disc pass", "(no part) fail 5 6 7 8"]);
+    expect(told(build)).toEqual(["block inconclusive", "disc inconclusive", "(no part) fail 5 6 7 8"]);
   });
 
   it("follow islands up the layers, also over a restart", async () => {

@@ -25,12 +25,12 @@ test("gives the verdict, its caveats and its limits before any figure", () => {
   });
   const [opening] = read(build).text.split("Planned and measured composition");
   expect(opening).toMatch(
-    /^Fail.*Share judged73\.1 %.*prevents a pass.*It was trained on these files\.Open.*second build/s,
+    /^Fail.*Share judged73\.1 %.*needs a review.*It was trained on these files\.Open.*second build/s,
   );
   expect(opening).toMatch(/whole build plate.*no substitute for material testing/);
 });
 
-test("lists failed layers first, and joins only those of which the same is said", () => {
+test("lists failed layers first, and joins only neighbours of which the same is said", () => {
   const build = madeUpBuild({ wrong: [42, 43, 44, 90], deaf: [7, 8, 9, 12] });
   build.layers[8].reason = "The optical sensor clips in 55 of 55 windows.";
   build.layers[11].reason = build.layers[11].reason.replace("55 of", "31 of");
@@ -38,8 +38,9 @@ test("lists failed layers first, and joins only those of which the same is said"
   expect(rows("Layers at fault").map((row) => [...row.slice(0, 3), row[4].slice(0, 20), row[5]])).toEqual([
     ["42–443 layers", "Fail", "60 ± 10", "It reads as 40%-Cu, ", "Open"],
     ["90", "Fail", "100 ± 10", "It reads as 80%-Cu, ", "Open"],
-    ["7–8, 123 layers", "Inconclusive", "20 ± 10", "Layer 7: The acousti", "Open"],
+    ["7–82 layers", "Inconclusive", "20 ± 10", "The acoustic sensor ", "Open"],
     ["9", "Inconclusive", "20 ± 10", "The optical sensor c", "Open"],
+    ["12", "Inconclusive", "20 ± 10", "The acoustic sensor ", "Open"],
   ]);
   expect(rows("Sensor health")[1]).toEqual(["acoustic", "Faults", "No signal: 220 windows", "7–9 and 12"]);
   expect(rows("Changes of powder")[1]).toEqual(["40%-Cu", "60%-Cu", "41–42", "45", "3 layers late"]);
