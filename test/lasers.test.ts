@@ -193,6 +193,21 @@ describe("with a set for each grade", () => {
     ]);
   });
 
+  test("the uncertainty of the grades is added to every interval", async () => {
+    const coupons = await printed({ builds: 2, grades: [30, 70], tracks: 20 });
+    builds += 2;
+    const halfWidth = async (name: string) => {
+      await train(await prepare(coupons, { rig: "paper", out: at(`${name}.dataset`) }), { out: at(name) });
+      const [low, high] = (await judged(name, build)).layers[0].interval;
+      return (high - low) / 2;
+    };
+    const exact = await halfWidth("exact");
+    rewrite(join(coupons, "manifest.csv"), (text) =>
+      text.replace(/(?<=.)$/gm, ",20").replace(",20\n", ",uncertainty\n"),
+    );
+    expect(await halfWidth("uncertain")).toBeCloseTo(Math.hypot(exact, 20), -0.5);
+  });
+
   test("a model that was not told so passes no build", async () => {
     rewrite(join(cubes, "manifest.csv"), withoutParameters);
     const warnings = [];

@@ -30,6 +30,21 @@ test("gives the verdict, its caveats and its limits before any figure", () => {
   expect(opening).toMatch(/whole build plate.*no substitute for material testing/);
 });
 
+test("gives a fault in some tracks its own reading, and its own row if it lies elsewhere", () => {
+  const build = madeUpBuild({ wrong: [42, 43] });
+  for (const [index, tracks] of ["3 to 9", "60 to 70"].entries())
+    Object.assign(build.layers[41 + index], {
+      value: 53.9,
+      stretchValue: 38.7,
+      reason: `In tracks ${tracks} it is off.`,
+    });
+  expect(
+    read(build)
+      .rows("Layers at fault")
+      .map((row) => [row[0], row[3]]),
+  ).toEqual(["42", "43"].map((layer) => [layer, "38.7in these tracks; whole layer 53.9"]));
+});
+
 test("lists failed layers first, and joins only neighbours of which the same is said", () => {
   const build = madeUpBuild({ wrong: [42, 43, 44, 90], deaf: [7, 8, 9, 12] });
   build.layers[8].reason = "The optical sensor clips in 55 of 55 windows.";

@@ -24,7 +24,8 @@ export function decisionRule({ model }: Qualification, hasReadings: boolean): st
     ];
   return [
     "The rule uses guard bands as wide as the expanded uncertainty of each reading, as in ILAC-G8:09/2019. A layer passes only if the whole " +
-      "95 % interval of its reading lies within the tolerance, which leaves a risk of about 2.5 % at a limit. It fails if that " +
+      "95 % interval of its reading lies within the tolerance, or, where the first page says so, that of a range of layers around it. " +
+      "This leaves a risk of about 2.5 % at a limit. A layer fails if its " +
       "interval, or that of a stretch of its tracks, lies wholly outside, and further than chance takes a good layer. Any other layer is inconclusive, and a person decides.",
     "The interval includes the noise of the signals, the differences between layers and between builds as calibration showed them, " +
       `and what is not known of the sensors' state. ${uncertaintyText(model)}`,
