@@ -19,7 +19,7 @@ export function metaOption(description: string): Option {
 export function withPlateOptions(command: Command): Command {
   return command
     .optionsGroup("The plate:")
-    .option("--scan <file...>", "the scan path, as .cli or .ilt, which gives the parts and their heights")
+    .option("--scan <file...>", "the scan path, as .cli, .ilt or .ovf, which gives the parts and their heights")
     .option("--scan-start <layer>", "the number of the scan path's lowest layer (default: 1)", asNumber)
     .option("--parts <file>", "a CSV of part, x0, y0, x1 and y1 in mm, for a rig with position")
     .option("--layer-height <height>", "in mm, or with a unit such as 50um");

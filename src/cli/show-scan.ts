@@ -6,15 +6,15 @@ import { print, table } from "./terminal.js";
 export function showScan(scan: ScanInspection): void {
   const { path, layers, layerHeight, emptyBelow, z, hatches, segments, length, byPart, parameterSets } = scan;
   const span = (from: number, to: number): string => `${from.toFixed(1)} to ${to.toFixed(1)}`;
-  const rows = byPart.map(({ part, from, to, box, ...counts }) => [
-    part,
+  const rows = byPart.map(({ part, parent = part, from, to, box, ...counts }) => [
+    parent === part ? part : `${part}, of ${parent}`,
     `${from} to ${to}`,
     span(box[0], box[2]),
     span(box[1], box[3]),
     ...[counts.hatches, counts.segments, counts.length].map(formatNumber),
   ]);
   const lines = [
-    `${path}: a scan path of ${count(byPart.length, "part")}`,
+    `${path}: a scan path of ${count(byPart.length, "part")}${scan.lasers > 1 ? `, for ${scan.lasers} lasers` : ""}`,
     `${count(layers, "layer")}${layerHeight ? ` of ${layerHeight} mm` : ""}, at z = ${z[0]} to ${z[1]} mm.` +
       (emptyBelow > 0 ? ` Layer 1 of a build lies above ${count(emptyBelow, "empty one")}.` : ""),
     `${count(hatches, "hatch", "hatches")} and ${count(segments, "segment")} of polylines, ${formatNumber(length)} mm in all.`,
@@ -25,7 +25,10 @@ export function showScan(scan: ScanInspection): void {
       ? "It does not state both a laser power and a speed."
       : table([
           ["Laser parameters", "Length (mm)"],
-          ...parameterSets.map((set) => [setInWords(set), formatNumber(set.length)]),
+          ...parameterSets.map((set) => [
+            set.power === 0 ? "0 W, which melts nothing" : setInWords(set),
+            formatNumber(set.length),
+          ]),
         ]),
   ];
   print(lines.join("\n"));

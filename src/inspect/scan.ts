@@ -16,16 +16,18 @@ export interface ScanInspection extends VectorCounts {
   z: [number, number];
   box: Box;
   parts: string[];
-  /** Of the vectors for which the file states a power and a speed, with their `length` in mm. */
+  lasers: number;
+  /** Of the vectors for which the file states a power and a speed, with their `length` in mm. Those at 0 W belong to no part. */
   parameterSets: (ParameterSet & { length: number })[];
   /** `from` and `to` are layers as a build counts them. */
-  byPart: (VectorCounts & { part: string; from: number; to: number; box: Box })[];
+  byPart: (VectorCounts & { part: string; parent?: string; from: number; to: number; box: Box })[];
 }
 
 export async function inspectScan(path: string, signal?: AbortSignal): Promise<ScanInspection> {
-  const { levels, parts, styles } = await Survey.of([path], undefined, signal);
+  const { levels, parts, styles, unlit, lasers } = await Survey.of([path], undefined, signal);
   const emptyBelow = levels.findIndex(({ vectors }) => vectors > 0);
-  const total = (key: keyof VectorCounts): number => sum(parts.map((part) => part[key]));
+  const total = (key: keyof VectorCounts): number => sum([...parts, ...unlit.values()].map((counts) => counts[key]));
+  const stated = styles.filter(({ parameters }) => parameterSetOf(parameters));
   return {
     kind: "scan",
     path,
@@ -38,15 +40,19 @@ export async function inspectScan(path: string, signal?: AbortSignal): Promise<S
     segments: total("segments"),
     length: total("length"),
     parts: parts.map(({ name }) => name),
-    parameterSets: groupBySet(
-      styles.filter(({ parameters }) => parameterSetOf(parameters)),
-      ({ parameters }) => parameters as ParameterSet,
-    ).map(({ set, items }) => ({ ...set, length: sum(items.map(({ length }) => length)) })),
+    lasers: Math.max(lasers.size, 1),
+    parameterSets: [
+      ...[...unlit].map(([speed, { length }]) => ({ power: 0, speed, length })),
+      ...groupBySet(stated, ({ parameters }) => parameters as ParameterSet).map(({ set, items }) => ({
+        ...set,
+        length: sum(items.map(({ length }) => length)),
+      })),
+    ],
     byPart: parts.map((part) => {
-      const { name, hatches, segments, length, box } = part;
+      const { name, parent, hatches, segments, length, box } = part;
       const from = levels.findIndex(({ lengths }) => lengths.has(part)) - emptyBelow + 1;
       const to = levels.findLastIndex(({ lengths }) => lengths.has(part)) - emptyBelow + 1;
-      return { part: name, from, to, hatches, segments, length, box };
+      return { part: name, parent, from, to, hatches, segments, length, box };
     }),
   };
 }

@@ -9,7 +9,7 @@ import type { RecordInspection } from "../inspect/record.js";
 import { inspectRecording, type RecordingInspection } from "../inspect/recording.js";
 import { inspectScan, type ScanInspection } from "../inspect/scan.js";
 import { isModelFile } from "../model/file/model-file.js";
-import { isScanFile } from "../plate/scan/members.js";
+import { isScanFile } from "../plate/scan/formats.js";
 
 /** `kind` tells what the file turned out to be. */
 export type Inspection = RecordingInspection | DatasetInspection | ModelInspection | RecordInspection | ScanInspection;

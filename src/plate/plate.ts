@@ -3,7 +3,7 @@ import type { PlatePlan } from "./plate-plan.js";
 
 /** What `qualify`, `monitor` and `prepare` take to know a plate's parts and heights. */
 export interface PlateOptions {
-  /** The scan path: `.cli` or `.ilt` files. */
+  /** The scan path: `.cli`, `.ilt` or `.ovf` files. */
   scan?: string | readonly string[];
   /** The build's number for the scan path's lowest layer with any vector. The default is 1. */
   scanStart?: number;

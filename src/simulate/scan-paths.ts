@@ -4,8 +4,8 @@ import { NOMINAL, usualSet } from "./laser.js";
 
 /** In an `.ilt`, "st" opens the names of supports, and those of contours end in "k" or "kv". */
 function kindOf({ kind }: VectorBlock): Path["kind"] {
-  if (kind.startsWith("st")) return "support";
-  return /(contour|k|kv)$/.test(kind) ? "contour" : "hatch";
+  if (/^st|support/.test(kind)) return "support";
+  return /(contours?|borders?|k|kv)$/.test(kind) ? "contour" : "hatch";
 }
 
 /** The laser stays on from one hatch to the next where they meet, which is how some files store contours. */

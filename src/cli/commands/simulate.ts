@@ -77,7 +77,7 @@ export const simulateCommand: Command = command(
     "--plate <name>",
     "print ready-made parts: mixed, calibration (each grade twice) or crossed (at each --laser)",
   )
-  .option("--scan <files...>", "print these .cli or .ilt files; --part NAME:grade=60 gives a part its powder")
+  .option("--scan <files...>", "print these .cli, .ilt or .ovf files; --part NAME:grade=60 gives a part its powder")
   .option("--positions", "record the mirrors' x and y too, and write rig.yaml")
   .option("--layer-height <mm>", "in the scan file that is written (default: 0.03)", asNumber)
   .option("--order <name>", "of the parts in a layer: listed (the default), reversed or shuffled")

@@ -1,5 +1,5 @@
-import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { VERSION } from "../../base/package.js";
+import { encoded, type Message } from "../../base/protobuf.js";
 
 /** Old enough for any runtime in use, and the last set in which reductions take their axes as an attribute. */
 const [IR_VERSION, OPERATOR_SET] = [8, 17];
@@ -12,28 +12,8 @@ export interface Port {
 
 type Attributes = Record<string, number | number[]>;
 
-/** A message of onnx.proto, by the numbers of its fields. A number is an integer, and a list is a repeated field. */
-interface Message {
-  [field: number]: Field | Field[];
-}
-type Field = number | string | Uint8Array | Float32Array | Message;
-
 const DATA_TYPE = { float: 1, int32: 6 };
 const ATTRIBUTE_TYPE = { float: 1, int: 2, ints: 7 };
-
-function encoded(message: Message): Uint8Array {
-  const writer = new BinaryWriter();
-  for (const [key, values] of Object.entries<Field | Field[]>({ ...message })) {
-    const field = Number(key);
-    for (const value of [values].flat()) {
-      if (typeof value === "number") writer.tag(field, WireType.Varint).int64(value);
-      else if (value instanceof Float32Array) writer.tag(field, WireType.Bit32).float(value[0]);
-      else if (typeof value === "string") writer.tag(field, WireType.LengthDelimited).string(value);
-      else writer.tag(field, WireType.LengthDelimited).bytes(value instanceof Uint8Array ? value : encoded(value));
-    }
-  }
-  return writer.finish();
-}
 
 function attribute([name, value]: [string, number | number[]]): Message {
   if (Array.isArray(value)) return { 1: name, 8: value, 20: ATTRIBUTE_TYPE.ints };

@@ -1,33 +1,31 @@
 import { InputError } from "../../base/errors.js";
 import { count, formatNumber } from "../../base/wording.js";
-import { commandsOf, type GeometryReader, type GeometrySink, type LaserSettings } from "./cli-header.js";
+import type { GeometryReader, GeometrySink } from "./cli-header.js";
+import { CliLexer, type CliTokens } from "./cli-lexer.js";
 import { LIMITS, overLimit } from "./limits.js";
-
-/** Text is cut where a line starts a command, which no comment spans. A longer line is cut at any command. */
-const LONG_LINE = 2 ** 20;
+import type { LaserSettings } from "./listener.js";
 
 /** Commands that writers have added to the format. */
-const SETTINGS: Record<string, keyof LaserSettings> = {
-  POWER: "power",
-  SPEED: "speed",
-  FOCUS: "focus",
-  LASER: "laser",
-};
+const SETTINGS = new Map<string, keyof LaserSettings>([
+  ["POWER", "power"],
+  ["SPEED", "speed"],
+  ["FOCUS", "focus"],
+  ["LASER", "laser"],
+]);
+const WITH_NUMBERS = new Set(["LAYER", "POLYLINE", "HATCHES", ...SETTINGS.keys()]);
+/** The format ignores these wherever they stand, so a line may break within a number. */
+const IGNORED = /[^\w.,+-]+/g;
+const LONGEST_NUMBER = 100;
 
-function numbersOf(keyword: string, parameters: string): number[] {
-  const cells = parameters.split(",");
-  if (cells.at(-1) === "") cells.pop();
-  return cells.map((cell) => {
-    const value = Number(cell);
-    if (Number.isFinite(value) && (value !== 0 || cell.trim() !== "")) return value;
-    throw new InputError(`$$${keyword} has "${cell.trim().slice(0, 30)}", where a number is needed.`);
-  });
-}
-
-export class AsciiGeometry implements GeometryReader {
+export class AsciiGeometry implements GeometryReader, CliTokens {
   closed = false;
-  private pending = "";
+  private readonly lexer = new CliLexer(this);
   private commands = 0;
+  private keyword = "";
+  /** Those of the command so far, and the start of the next. */
+  private numbers = new Float64Array(1024);
+  private length = 0;
+  private cell = "";
 
   constructor(
     private readonly unit: number,
@@ -39,53 +37,72 @@ export class AsciiGeometry implements GeometryReader {
   }
 
   push(bytes: Buffer): void {
-    const text = bytes.toString("latin1");
-    let cut = text.lastIndexOf("\n$$");
-    if (cut < 0 && this.pending.length > LONG_LINE) cut = text.lastIndexOf("$$");
-    if (cut >= 0) this.read(this.pending + text.slice(0, cut));
-    this.pending = cut >= 0 ? text.slice(cut) : this.pending + text;
-    if (this.pending.length > LIMITS.commandBytes) throw overLimit("it", "bytes in one command", LIMITS.commandBytes);
+    this.lexer.push(bytes.toString("latin1"));
   }
 
   end(): void {
-    this.read(this.pending);
+    this.lexer.push("", true);
+    this.command("");
   }
 
-  private read(text: string): void {
-    for (const [keyword, parameters] of commandsOf(text)) {
-      if (this.closed && keyword === "HEADERSTART")
-        throw new InputError("a second file begins here.\nGive the files one by one.");
-      if (this.closed) continue;
-      this.commands++;
-      if (keyword === "GEOMETRYEND") this.closed = true;
-      else if (keyword === "POLYLINE" || keyword === "HATCHES") this.vectors(keyword, parameters);
-      else if (Object.hasOwn(SETTINGS, keyword)) this.setting(keyword, parameters);
-      else if (keyword === "LAYER") {
-        const numbers = numbersOf(keyword, parameters);
-        if (numbers.length !== 1) throw new InputError(`$$LAYER has ${numbers.length} numbers, where one is needed.`);
-        this.sink.layer(numbers[0] * this.unit);
-      }
+  command(next: string): boolean {
+    if (this.cell !== "") this.add(this.cell);
+    if (WITH_NUMBERS.has(this.keyword)) this.finish(this.numbers.subarray(0, this.length));
+    if (this.closed && next === "HEADERSTART")
+      throw new InputError("a second file begins here.\nGive the files one by one.");
+    this.closed ||= next === "GEOMETRYEND";
+    [this.keyword, this.length, this.cell] = [this.closed ? "" : next, 0, ""];
+    this.commands++;
+    return false;
+  }
+
+  text(run: string): void {
+    if (!WITH_NUMBERS.has(this.keyword)) return;
+    const text = this.cell + run.replace(IGNORED, "");
+    let at = 0;
+    for (let comma = text.indexOf(","); comma >= 0; comma = text.indexOf(",", at)) {
+      this.add(text.slice(at, comma));
+      at = comma + 1;
     }
+    this.cell = text.slice(at, at + LONGEST_NUMBER + 1);
   }
 
-  private setting(keyword: string, parameters: string): void {
-    const numbers = numbersOf(keyword, parameters);
-    if (numbers.length !== 1)
+  private add(cell: string): void {
+    const value = Number(cell);
+    if (!Number.isFinite(value) || cell === "" || cell.length > LONGEST_NUMBER)
+      throw new InputError(`$$${this.keyword} has "${cell.slice(0, 30)}", where a number is needed.`);
+    if (this.length === this.numbers.length) {
+      if (this.length > 4 * LIMITS.vectorsInLayer) throw overLimit("a command", "vectors", LIMITS.vectorsInLayer);
+      const shorter = this.numbers;
+      this.numbers = new Float64Array(2 * this.length);
+      this.numbers.set(shorter);
+    }
+    this.numbers[this.length++] = value;
+  }
+
+  private finish(numbers: Float64Array): void {
+    const { keyword } = this;
+    const setting = SETTINGS.get(keyword);
+    if (!setting && keyword !== "LAYER") this.vectors(numbers);
+    else if (numbers.length !== 1)
       throw new InputError(`$$${keyword} has ${numbers.length} numbers, where one with a decimal point is needed.`);
-    this.sink.setting(SETTINGS[keyword], numbers[0]);
+    else if (setting) this.sink.setting(setting, numbers[0]);
+    else this.sink.layer(numbers[0] * this.unit);
   }
 
-  private vectors(keyword: string, parameters: string): void {
-    const numbers = numbersOf(keyword, parameters);
-    const polyline = keyword === "POLYLINE";
+  private vectors(numbers: Float64Array): void {
+    const polyline = this.keyword === "POLYLINE";
     const first = polyline ? 3 : 2;
     const stated = numbers[first - 1];
     const points = new Float32Array(Math.max(numbers.length - first, 0));
-    if (!Number.isInteger(stated) || points.length !== stated * (polyline ? 2 : 4)) {
-      const promise = polyline ? count(stated ?? 0, "point") : count(stated ?? 0, "hatch", "hatches");
-      throw new InputError(`$$${keyword} announces ${promise}, but has ${count(points.length, "coordinate")}.`);
-    }
     for (let index = 0; index < points.length; index++) points[index] = numbers[first + index] * this.unit;
+    // Some writers do not count the point that closes a polyline.
+    const isClosed = polyline && points[0] === points.at(-2) && points[1] === points.at(-1);
+    const extra = points.length - stated * (polyline ? 2 : 4);
+    if (!Number.isInteger(stated) || (extra !== 0 && !(isClosed && extra === 2))) {
+      const promise = polyline ? count(stated ?? 0, "point") : count(stated ?? 0, "hatch", "hatches");
+      throw new InputError(`$$${this.keyword} announces ${promise}, but has ${count(points.length, "coordinate")}.`);
+    }
     this.sink.vectors(numbers[0], polyline, points);
   }
 }

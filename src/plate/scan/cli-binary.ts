@@ -65,16 +65,15 @@ export class BinaryGeometry implements GeometryReader {
     const command = COMMANDS[bytes.readUInt16LE(at)];
     if (!command) throw new InputError(`${bytes.readUInt16LE(at)} is no command: they are 127 to 132.`);
     const { shape, width, fields } = command;
-    const first = aligned ? width : 2;
-    const fieldsEnd = first + fields * width;
-    const head = aligned ? Math.ceil(fieldsEnd / 4) * 4 : fieldsEnd;
+    const [first, stride] = aligned ? [4, 4] : [2, width];
+    const head = first + fields * stride;
     if (left < head) return head;
     if (shape === "layer") {
       this.sink.layer(unit * (width === 4 ? bytes.readFloatLE(at + first) : bytes.readUInt16LE(at + first)));
       return head;
     }
 
-    const amount = bytes.readUIntLE(at + fieldsEnd - width, width);
+    const amount = bytes.readUIntLE(at + head - stride, width);
     if (amount > LIMITS.vectorsInLayer) throw overLimit("a command", "vectors", LIMITS.vectorsInLayer);
     const coordinates = amount * (shape === "polyline" ? 2 : 4);
     const size = head + coordinates * width;

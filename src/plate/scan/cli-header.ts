@@ -1,13 +1,11 @@
 import { InputError } from "../../base/errors.js";
-import type { StatedParameters } from "../parameters.js";
-
-/** What a file says of the laser. `laser` is its number, on a machine that has several. */
-export type LaserSettings = StatedParameters & { laser?: number };
+import { CliLexer } from "./cli-lexer.js";
+import type { LaserSettings } from "./listener.js";
 
 /** The header of a Common Layer Interface file, version 2.0. */
 export interface CliHeader {
   binary: boolean;
-  /** Binary commands, and their 32-bit numbers, start at multiples of four bytes. */
+  /** Each item of a binary command starts at a multiple of four bytes. A pair of short coordinates is one item. */
   aligned: boolean;
   /** Millimetres for each unit of the file. */
   unit: number;
@@ -15,6 +13,8 @@ export interface CliHeader {
   signed: [boolean, boolean];
   layers: number | null;
   labels: Map<number, string>;
+  /** Its length. The geometry follows at once. */
+  bytes: number;
 }
 
 /** Takes a file's geometry, in mm. It may throw an `InputError` with a clause, to which the reader adds the place. */
@@ -36,21 +36,22 @@ export interface GeometryReader {
   end(): void;
 }
 
-/** A comment lies between two pairs of slashes. One that its line leaves open lasts until a line starts a command. */
-const COMMENT = /\/\/(?:[^\r\n]*?\/\/|[\s\S]*?(?=[\r\n][ \t]*\$\$|$))/g;
-
-/** The commands of a text, as keyword and parameters. */
-export function commandsOf(text: string): [string, string][] {
-  const [, ...commands] = text.replace(COMMENT, " ").split("$$");
-  return commands.map((command) => {
-    const [opening, keyword] = /^(\w*)\s*\/?/.exec(command) as RegExpExecArray;
-    return [keyword.toUpperCase(), command.slice(opening.length).trim()];
-  });
-}
-
-export function readHeader(name: string, text: string): CliHeader {
-  const commands = commandsOf(text);
-  const said = new Map(commands);
+/** `head` is the start of a file. */
+export function readHeader(name: string, head: Buffer): CliHeader {
+  const text = head.toString("latin1");
+  const start = Math.max(text.search(/\$\$HEADERSTART/i), 0);
+  const commands: [keyword: string, parameters: string][] = [["", ""]];
+  const length = new CliLexer({
+    command: (keyword) => commands.push([keyword, ""]) > 0 && keyword === "HEADEREND",
+    text: (run) => {
+      commands[commands.length - 1][1] += run;
+    },
+  }).push(text.slice(start), true);
+  if (length === undefined)
+    throw new InputError(`${name} is no Common Layer Interface file: no header ends with $$HEADEREND in its first MB.`);
+  const said = new Map(commands.map(([keyword, parameters]) => [keyword, parameters.replace(/\s/g, "")]));
+  const units = commands.flatMap(([keyword, parameters]) => (keyword === "UNITS" ? Number.parseFloat(parameters) : []));
+  if (new Set(units).size > 1) throw new InputError(`${name} gives $$UNITS twice, so its size is unknown.`);
   const unit = Number.parseFloat(said.get("UNITS") ?? "");
   if (!(unit > 0 && Number.isFinite(unit)) || /^\d+,/.test(said.get("UNITS") ?? ""))
     throw new InputError(
@@ -61,7 +62,7 @@ export function readHeader(name: string, text: string): CliHeader {
 
   const labels = new Map<number, string>();
   for (const [keyword, parameters] of commands) {
-    const label = /^(\d+)\s*,(.*)/.exec(parameters) ?? [];
+    const label = /^(\d+)\s*,(.*)/.exec(Buffer.from(parameters, "latin1").toString().trim()) ?? [];
     const words = label[2]?.trim().replace(/^"(.*)"$/, "$1");
     if (keyword === "LABEL" && words) labels.set(Number(label[1]), [...words].slice(0, 200).join(""));
   }
@@ -74,5 +75,6 @@ export function readHeader(name: string, text: string): CliHeader {
     signed: [isSigned(0), isSigned(1)],
     layers: Number.parseInt(said.get("LAYERS") ?? "", 10) || null,
     labels,
+    bytes: start + length,
   };
 }

@@ -7,7 +7,7 @@ import { hasShared, scratchFolder, shared } from "../../../test/support/environm
 import { asciiCli, binaryCli, type CliCommand } from "../../../test/support/scan-files.js";
 import { InputError } from "../../base/errors.js";
 import { inspectScan } from "../../inspect/scan.js";
-import { readCli } from "./cli.js";
+import { readCliFile } from "./cli.js";
 import { Scan } from "./scan.js";
 import { EMPTY_LIST, VectorStore } from "./vector-store.js";
 
@@ -86,7 +86,7 @@ describe("a scan path", () => {
         bytes.subarray(at * size, (at + 1) * size),
       );
       const note = (item: unknown) => void seen.push(item);
-      await readCli("a", Readable.from(pieces), { layer: note, vectors: note });
+      await readCliFile("a", Readable.from(pieces), { layer: note, vectors: note });
       return seen;
     };
     const files = fc.constantFrom(Buffer.from(ASCII), binaryCli(COMMANDS, true), binaryCli(COMMANDS, false));

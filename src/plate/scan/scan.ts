@@ -9,7 +9,7 @@ import { VectorStore } from "./vector-store.js";
 /** One command of a scan file: a polyline, or some hatches. */
 export interface VectorBlock {
   part: string;
-  /** "hatch" or "contour" or, in an `.ilt`, the end of a member's name, as "st_sx". */
+  /** "hatch", "contour" or "support" or, in an `.ilt`, the end of a member's name, as "st_sx". */
   kind: string;
   /** As far as the file states them. */
   parameters: StatedParameters;
@@ -54,7 +54,7 @@ export class Scan {
     this.layerHeight = layerHeightOf(levels);
   }
 
-  /** Reads `.cli` and `.ilt` files as one plate. */
+  /** Reads scan files as one plate. */
   static async open(paths: readonly string[], { start = 1, signal }: ScanOptions = {}): Promise<Scan> {
     if (new Set(paths.map((path) => resolve(path))).size !== paths.length || paths.length === 0)
       throw new InputError("--scan needs each of the plate's scan files, once.");

@@ -5,9 +5,9 @@ import { spellingKey } from "../../base/read-table.js";
 import { listOf } from "../../base/wording.js";
 import { addToBox, type Box, emptyBox } from "../box.js";
 import type { StatedParameters } from "../parameters.js";
-import { type CliVectors, readCli } from "./cli.js";
+import { readScanFile } from "./formats.js";
 import { LIMITS, overLimit } from "./limits.js";
-import { type Member, readMembers } from "./members.js";
+import type { FilePart, Vectors } from "./listener.js";
 import { EMPTY_LIST, type VectorStore } from "./vector-store.js";
 
 export interface VectorCounts {
@@ -18,8 +18,7 @@ export interface VectorCounts {
   length: number;
 }
 
-export interface SurveyedPart extends VectorCounts {
-  name: string;
+export interface SurveyedPart extends VectorCounts, FilePart {
   file: string;
   box: Box;
 }
@@ -45,11 +44,21 @@ export interface Level {
 }
 
 /** In mm, without the jumps between hatches. */
-export function lengthOfBlock({ polyline, points }: Pick<CliVectors, "polyline" | "points">): number {
+export function lengthOfBlock({ polyline, points }: Pick<Vectors, "polyline" | "points">): number {
   let length = 0;
   for (let at = 2; at < points.length; at += polyline ? 2 : 4)
     length += Math.sqrt((points[at] - points[at - 2]) ** 2 + (points[at + 1] - points[at - 1]) ** 2);
   return length;
+}
+
+function addTo(counts: VectorCounts, block: Pick<Vectors, "polyline" | "points">): { vectors: number; length: number } {
+  const [length, vectors] = [
+    lengthOfBlock(block),
+    block.polyline ? block.points.length / 2 - 1 : block.points.length / 4,
+  ];
+  counts[block.polyline ? "segments" : "hatches"] += vectors;
+  counts.length += length;
+  return { vectors, length };
 }
 
 /** One pass over a plate's scan files: its parts and heights and, given a store, its vectors. */
@@ -58,6 +67,8 @@ export class Survey {
   readonly styles: Style[] = [];
   /** The numbers of the lasers that the files name. */
   readonly lasers = new Set<number>();
+  /** The vectors at 0 W, by their speed. They melt nothing, and belong to no part or layer. */
+  readonly unlit = new Map<number, VectorCounts>();
   private readonly byHeight = new Map<number, Level>();
   private vectors = 0;
 
@@ -65,11 +76,7 @@ export class Survey {
 
   static async of(paths: readonly string[], store?: VectorStore, signal?: AbortSignal): Promise<Survey> {
     const survey = new Survey(store);
-    for (const path of paths) {
-      const parts = new Map<string | number, SurveyedPart>();
-      await readMembers(path, (member) => survey.read(path, member, parts, signal));
-      if (parts.size === 0) throw new InputError(`${path} holds no hatch or polyline, so it is no scan path.`);
-    }
+    for (const path of paths) await survey.read(path, signal);
     survey.tellNamesApart();
     return survey;
   }
@@ -79,44 +86,41 @@ export class Survey {
     return [...this.byHeight.values()].sort((a, b) => a.z - b.z);
   }
 
-  private async read(
-    file: string,
-    { name, pieces, section }: Member,
-    parts: Map<string | number, SurveyedPart>,
-    signal?: AbortSignal,
-  ): Promise<void> {
+  private async read(file: string, signal?: AbortSignal): Promise<void> {
     let level: Level;
-    const tags = new Map<string, number>();
-    const tagOf = ({ id, polyline, settings }: CliVectors): number => {
-      const key = `${section ? "" : id} ${polyline} ${Object.entries(settings)}`;
+    const parts = new Map<FilePart, { part: SurveyedPart; tags: Map<string, number> }>();
+    const tagOf = ({ part: own, polyline, kind = polyline ? "contour" : "hatch", settings }: Vectors): number => {
+      const { part, tags } = parts.get(own) ?? { part: this.addPart(own.name, file), tags: new Map() };
+      const { laser, ...parameters } = settings;
+      if (laser !== undefined) this.lasers.add(laser);
+      const key = `${kind} ${polyline} ${parameters.power} ${parameters.speed} ${parameters.focus}`;
       if (!tags.has(key)) {
-        const { laser, ...parameters } = { ...section?.settings, ...settings };
-        if (laser !== undefined) this.lasers.add(laser);
-        const part = parts.get(section?.part ?? id) ?? this.addPart(section?.part ?? String(id), file);
-        parts.set(section?.part ?? id, part);
-        const kind = section?.kind || (polyline ? "contour" : "hatch");
+        parts.set(own, { part, tags });
         tags.set(key, this.styles.push({ part, kind, polyline, parameters, length: 0 }) - 1);
         if (this.styles.length > LIMITS.styles) throw overLimit("the plate", "kinds of vector", LIMITS.styles);
       }
-      return tags.get(key) as number;
+      return tags.get(key);
     };
-    const labels = await readCli(
-      name,
-      pieces,
-      {
-        layer: (z) => {
-          level = this.levelAt(z);
-        },
-        vectors: (vectors) => {
-          if (vectors.points.length >= 4) this.add(level, tagOf(vectors), vectors.points);
-        },
+    const listener = {
+      layer: (z: number): void => {
+        level = this.levelAt(z);
       },
-      signal,
-    );
-    if (section) return;
-    // A file of one part may give its vectors another id than its label.
-    const onlyName = parts.size > 1 ? undefined : labels.size === 1 ? [...labels.values()][0] : parse(file).name;
-    for (const [id, part] of parts) part.name = labels.get(id as number) ?? onlyName ?? part.name;
+      vectors: (vectors: Vectors): void => {
+        if (vectors.points.length < 4) return;
+        if (vectors.settings.power === 0) this.addUnlit(vectors);
+        else this.add(level, tagOf(vectors), vectors.points);
+      },
+    };
+    await readScanFile(file, listener, signal);
+    if (parts.size === 0)
+      throw new InputError(`${file} holds no hatch or polyline that the laser melts, so it is no scan path.`);
+    for (const [own, { part }] of parts) Object.assign(part, own);
+  }
+
+  private addUnlit({ polyline, points, settings: { speed = 0 } }: Vectors): void {
+    const counts = this.unlit.get(speed) ?? { hatches: 0, segments: 0, length: 0 };
+    addTo(counts, { polyline, points });
+    if (this.unlit.set(speed, counts).size > LIMITS.styles) throw overLimit("the plate", "speeds", LIMITS.styles);
   }
 
   private addPart(name: string, file: string): SurveyedPart {
@@ -147,10 +151,7 @@ export class Survey {
         throw new InputError(`a point lies at ${x}, ${y} mm, which no machine reaches.`);
       addToBox(part.box, x, y);
     }
-    const length = lengthOfBlock({ polyline, points });
-    const vectors = polyline ? points.length / 2 - 1 : points.length / 4;
-    part[polyline ? "segments" : "hatches"] += vectors;
-    part.length += length;
+    const { vectors, length } = addTo(part, { polyline, points });
     this.styles[tag].length += length;
     level.lengths.set(part, (level.lengths.get(part) ?? 0) + length);
     level.vectors += vectors;

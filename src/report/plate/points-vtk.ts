@@ -52,8 +52,9 @@ export function pointsVtk(build: Qualification): string | undefined {
     ...map.parts.map(({ part }) => encodeURIComponent(part)),
     `\nPOINTS ${points} float`,
     columns.points.join("\n"),
-    `VERTICES 1 ${points + 1}`,
-    `${points} ${Array.from({ length: points }, (_, index) => index).join(" ")}`,
+    // Filters such as Threshold keep or drop whole cells, so each point has its own.
+    `VERTICES ${points} ${2 * points}`,
+    Array.from({ length: points }, (_, index) => `1 ${index}`).join("\n"),
     `POINT_DATA ${points}\nSCALARS composition float 1\nLOOKUP_TABLE default`,
     columns.composition.join("\n"),
     "FIELD FieldData 5",
