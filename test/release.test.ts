@@ -7,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { hashFile } from "../src/base/file-hash.js";
 import { simulate } from "../src/jobs/simulate.js";
+import { readRecord } from "../src/record/reader.js";
 import { cliPath, runCli } from "./support/cli.js";
 import { findProgram, repository } from "./support/environment.js";
 import { monitoredBuild } from "./support/monitored-build.js";
@@ -121,7 +122,28 @@ test.each(["watch", "replay"])("a monitor with --%s is not resumed on another bu
   expect([code, stderr]).toEqual([2, expect.stringMatching(/layer_0001.wav is not the recording that the record/)]);
 });
 
+test("a monitor that is resumed on an empty folder passes no build", async () => {
+  const [folder, out, plan] = [freshPath(), freshPath(), `${freshPath()}.csv`];
+  await simulate({ out: folder, build: 3, grades: [20], layers: 2, tracks: 14 });
+  writeFileSync(plan, planText("1,4,20,30"));
+  const running = await start(4, { plan, out, watch: folder, settle: 0.05 });
+  await running.verdicts(2);
+  await running.stop();
+  rmSync(folder, { recursive: true });
+  mkdirSync(folder);
+  const resumed = await start(4, { plan, out, watch: folder, settle: 0.05 });
+  await resumed.stop();
+  expect(readRecord(join(out, "record.sqlite")).summary.reason).toContain("may be another build's");
+});
+
 describe("bad news", () => {
+  test("a measurement just above the top is the top layer's, and rows beyond it are counted", async () => {
+    const { at, run } = desk();
+    writeFileSync(at("eds.csv"), "height (mm),value\n0.13,75\n5,20\n");
+    const result = await run("review record --part cube --measured eds.csv --by Lab --json");
+    expect([dispositions(result), JSON.parse(result.stdout).measured.leftOut]).toEqual(["open,open", 1]);
+  });
+
   test("a rejection is lifted only by naming its part, and with evidence", async () => {
     const { at, run, qualify } = desk();
     await run(`review record --part cube --layers 2 --reject ${SIGNING}`);
@@ -162,6 +184,8 @@ describe("bad news", () => {
         caveats: expect.arrayContaining([caveat]),
       });
     }
+    const unnamed = await run(`review record --caveat earlier-rejection --accept --evidence ct.txt ${SIGNING}`);
+    expect(unnamed.stderr).toContain("only by naming its part");
     const accept = `review record --part cube --caveat earlier-rejection --accept ${SIGNING} --json`;
     expect((await run(accept)).code).toBe(2);
     expect(dispositions(await run(`${accept} --evidence ct.txt`))).toBe("released,open");
@@ -187,9 +211,23 @@ describe("verify", () => {
   });
 
   test("calls a certificate superseded once its recordings were judged again", async () => {
-    const { run } = desk();
-    await run("qualify model plate --plan plan.csv --tolerance 5 --scan plate/scan.cli --out record --force");
-    expect((await run(KEYED)).code).toBe(3);
+    const { at, run } = desk();
+    writeFileSync(at("plan.csv"), planText("1,4,80,10"));
+    await run("qualify model plate --plan plan.csv --scan plate/scan.cli --out record --force");
+    expect(await run(KEYED)).toMatchObject({ code: 3, stdout: expect.stringContaining("Part cube is open") });
+    const aside = readdirSync(at("record")).find((name) => /^record\..+\.sqlite$/.test(name));
+    expect((await run(`certificate record/${aside} --part cube --out old.pdf`)).stderr).toContain("were judged again");
+  });
+
+  test("follows a record that was moved, and checks the evidence of a concession", async () => {
+    const { at, run } = desk();
+    await run(`review record --part pin --layers 2 --accept --evidence ct.txt ${SIGNING}`);
+    await run("certificate record --part pin --out pin.pdf");
+    renameSync(at("record"), at("filed"));
+    const verify = () => run("verify pin.pdf --record filed");
+    expect(await verify()).toMatchObject({ code: 0, stdout: expect.stringContaining("released by concession") });
+    writeFileSync(at(`filed/evidence/${readdirSync(at("filed/evidence"))[0]}`), "other");
+    expect((await verify()).code).toBe(2);
   });
 
   test("checks a PDF that came alone", async () => {
@@ -290,6 +328,7 @@ test.each([
 test.each([
   ["composition,tolerance\n1,4,20 at%,30", /row 2, gives composition in at %, but the model has wt % Cu/],
   ["composition,tolerance\n1,4,20,45 vol%", /gives tolerance in vol %/],
+  ["composition,tolerance,unit\n1,4,20,30,at%", /gives composition in at %/],
   ["composition,tolerance (% rel)\n1,4,20,30", /which is relative/],
   ["composition,tolerance\n1,4,20,+12", /only its upper side/],
 ])("the plan %j is refused by name", async (text, message) => {
@@ -304,6 +343,7 @@ test.skipIf(!findProgram("pdftotext"))(
     const { at, cwd, run } = desk();
     mkdirSync(at("some"));
     for (const layer of [1, 2]) renameSync(at(`plate/layer_000${layer}.wav`), at(`some/layer_000${layer}.wav`));
+    writeFileSync(at("plan.csv"), planText("1,1,skip,", "2,4,20,30"));
     await run("monitor model --replay some --speed 0 --port 0 --plan plan.csv --scan plate/scan.cli --out live");
     await run("certificate live --part pin --out pin.pdf");
     const [text, facts] = [
@@ -313,6 +353,7 @@ test.skipIf(!findProgram("pdftotext"))(
     for (const words of [
       "2 have no usable recording: layers 3 and 4",
       /raised [1-9] alarms? and was restarted 0 times/,
+      "The plan skips layer 1 of pin",
       "ILAC-G8",
       "No uncertainty was given",
     ])

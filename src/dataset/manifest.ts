@@ -38,7 +38,7 @@ export function readManifest(path: string, options: ListingOptions = {}, rig?: W
   const rows = readTable(path, {
     kind: "manifest",
     required: ["file", "label"],
-    optional: ["value", "uncertainty", "build", "layer", "group", "start", "end", ...QUANTITIES],
+    optional: ["value", "uncertainty", "unit", "build", "layer", "group", "start", "end", ...QUANTITIES],
     headers: { ...TIME_HEADERS, ...PARAMETER_HEADERS },
     onWarning: options.onWarning,
   });

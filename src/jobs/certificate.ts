@@ -1,13 +1,17 @@
+import { basename } from "node:path";
 import { InputError } from "../base/errors.js";
 import type { OutputOptions } from "../base/job.js";
 import { holdFile } from "../base/output.js";
 import { type Disposition, dispositionOf, partsNamed } from "../record/disposition.js";
 import { requireEvidence } from "../record/evidence.js";
+import { RECORD_FILE } from "../record/format.js";
+import { History } from "../record/history.js";
 import { locateRecord } from "../record/locate.js";
 import { readRecord } from "../record/reader.js";
 import { fingerprintOf, readKey } from "../record/seal.js";
 import { contentsOf } from "../report/certificate/inner-seal.js";
 import { issue } from "../report/certificate/issue.js";
+import { successorOf } from "../report/verify/certificates.js";
 import type { Verdict } from "../verdict/verdict.js";
 
 export interface CertificateOptions extends OutputOptions {
@@ -42,6 +46,11 @@ export async function certificate(source: string, options: CertificateOptions): 
     { force, signal },
     (path) => contentsOf(path) !== undefined,
     async () => {
+      const successor = basename(record) === RECORD_FILE ? undefined : successorOf(new History(record));
+      if (successor)
+        throw new InputError(
+          `The recordings of ${record} were judged again, in ${successor.path}.\nCertify that record.`,
+        );
       const build = readRecord(record);
       const parts = partsNamed(build, part);
       const subject = part === undefined ? build : parts[0].build;

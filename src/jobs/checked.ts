@@ -153,6 +153,10 @@ export const certificate: typeof certificateJob = checked(certificateJob, ["fold
   font: "string",
 });
 
-export const verify: typeof verifyJob = checked(verifyJob, ["source"], { digest: "string", publicKey: "string" });
+export const verify: typeof verifyJob = checked(verifyJob, ["source"], {
+  digest: "string",
+  publicKey: "string",
+  record: "string",
+});
 
 export const exportModel: typeof exportJob = checked(exportJob, ["model"], { out: "string!" });

@@ -34,7 +34,7 @@ function prepareEntry(
     throw new InputError(
       "--measured adds measurements, and decides nothing.\nGive the decision in a review of its own.",
     );
-  const entry = { by: requiredText("by", options.by), points: readMeasured(measured, build, options) };
+  const entry = { by: requiredText("by", options.by), ...readMeasured(measured, build, options) };
   return (writer, [source]) => ({
     ...build,
     measured: [...build.measured, writer.add("measured", { ...entry, source })],

@@ -12,6 +12,8 @@ export interface VerifyOptions extends JobOptions {
   digest?: string;
   /** A PEM file. A certificate of the record must be signed by this key. */
   publicKey?: string;
+  /** A certificate's record, where either has been moved. */
+  record?: string;
 }
 
 export interface Verification {
@@ -26,6 +28,8 @@ export interface Verification {
   digest: string | null;
   verdict: Verdict | null;
   disposition: Disposition | null;
+  /** Whether its record shows that the release rests on a concession. */
+  isConcession: boolean;
 }
 
 /** Checks a record and what lies beside it, or a certificate and its record. It writes nothing. */
@@ -34,7 +38,7 @@ export async function verify(source: string, options: VerifyOptions = {}): Promi
   const key = options.publicKey === undefined ? undefined : await readKey(options.publicKey, "public");
   options.signal?.throwIfAborted();
   const { checks, standing, isCertificate } = await namingFile(source, () =>
-    audit(source, { digest, key, signal: options.signal }),
+    audit(source, { digest, key, record: options.record, signal: options.signal }),
   );
   const has = (wanted: Check["result"]): boolean => checks.some(({ result }) => result === wanted);
   const outcomes = [
@@ -52,5 +56,6 @@ export async function verify(source: string, options: VerifyOptions = {}): Promi
     digest: standing?.digest ?? null,
     verdict: standing?.verdict ?? null,
     disposition: standing?.disposition ?? null,
+    isConcession: standing?.isConcession ?? false,
   };
 }

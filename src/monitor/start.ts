@@ -115,7 +115,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
   const { writer, isResumed } = record;
   closers.unshift(() => writer.close());
 
-  const recorded = await requireSameRecordings(writer, settings.source, model.rig, options);
+  const { recorded, caveats } = await requireSameRecordings(writer, settings.source, model.rig, options);
   const { started, meta } = record.earlier;
   const { machine, silence } = settings;
   const facts: BuildFacts = {
@@ -142,7 +142,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
     onFailure: (error) => halt.fail(error),
   });
   // The record keeps its first --meta, but a process that changed at a restart is as strange to the model.
-  if (!state.summary) for (const caveat of setup.caveats) build.caveat(caveat);
+  if (!state.summary) for (const caveat of [...setup.caveats, ...caveats]) build.caveat(caveat);
   const { keeping } = settings;
   const recorder =
     keeping && "layout" in settings.source ? new FlightRecorder(build, settings.source.layout, keeping) : undefined;

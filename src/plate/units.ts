@@ -19,15 +19,18 @@ function agree(stated: string, trained: string | undefined): boolean {
     : ours.includes(theirs) || theirs.includes(ours);
 }
 
-/** Every unit that these columns name, in their header or in a cell, each with its first place. */
+/** Every unit that these columns name, in their header, in a cell or in the column `unit`, each with its first place. */
 function unitsIn<Column extends string>(
-  rows: readonly TableRow<Column>[],
+  rows: readonly TableRow<Column | "unit">[],
   columns: readonly Column[],
-): { unit: string; column: Column; row?: TableRow<Column> }[] {
+): { unit: string; column: Column; row?: TableRow<Column | "unit"> }[] {
   return columns.flatMap((column) => {
     const header = rows[0].units[column]?.replace(/±|\+\/?-|\babs\w*\.?|\bpoints?\b|\bpp\b/gi, "").trim();
-    const cells = new Map<string | undefined, TableRow<Column>>();
-    for (const row of rows.toReversed()) cells.set(basisOf(IN_CELL.exec(row.text(column).normalize("NFKC"))?.[1]), row);
+    const cells = new Map<string | undefined, TableRow<Column | "unit">>();
+    for (const row of rows.toReversed()) {
+      cells.set(basisOf(IN_CELL.exec(row.text(column).normalize("NFKC"))?.[1]), row);
+      cells.set(basisOf(row.text("unit")) ?? RELATIVE.exec(row.text("unit"))?.input, row);
+    }
     return [
       ...(header ? [{ unit: header, column }] : []),
       ...[...cells].flatMap(([unit, row]) => (unit ? { unit, column, row } : [])),
@@ -38,7 +41,7 @@ function unitsIn<Column extends string>(
 /** Refuses compositions, tolerances and uncertainties that are not in the `trained` unit, wherever theirs is named. */
 export function requireUnit<Column extends string>(
   path: string,
-  rows: readonly TableRow<Column>[],
+  rows: readonly TableRow<Column | "unit">[],
   columns: readonly Column[],
   trained: string | undefined,
   whose = "the model",
@@ -59,7 +62,7 @@ export function requireUnit<Column extends string>(
 /** The unit of a table of labels. All that it names must be that one. */
 export function unitOfLabels<Column extends string>(
   path: string,
-  rows: readonly TableRow<Column>[],
+  rows: readonly TableRow<Column | "unit">[],
   columns: readonly Column[],
 ): string | undefined {
   const all = unitsIn(rows, columns).map(({ unit }) => unit);

@@ -1,5 +1,5 @@
 import { groupBy } from "../base/lists.js";
-import { mean } from "../base/statistics.js";
+import { mean, sum } from "../base/statistics.js";
 import type { MeasuredPoint } from "../verdict/review.js";
 import type { DecidedPart } from "./disposition.js";
 
@@ -8,6 +8,8 @@ export interface Agreement {
   points: number;
   /** Points in layers that have a reading. */
   compared: number;
+  /** The rows of all profiles that lay beyond the layers. */
+  leftOut: number;
   /** The mean of reading minus measurement. Null if nothing could be compared. */
   bias: number | null;
   /** The share of the measurements that lie within their layer's 95 % interval, widened by their own uncertainty. */
@@ -42,6 +44,7 @@ export function agreementOf(parts: readonly DecidedPart[]): Agreement | null {
   const stated = pairs.flatMap(({ point }) => point.uncertainty ?? []);
   return {
     points: pairs.length,
+    leftOut: sum(parts[0].build.measured.map(({ leftOut = 0 }) => leftOut)),
     compared: errors.length,
     bias: errors.length > 0 ? mean(errors) : null,
     coverage: covered.length > 0 ? mean(covered) : null,

@@ -78,9 +78,9 @@ function decide(reviews: readonly Stamped<Review>[], findings: readonly Finding[
   );
   if (standing) return { decision: "rejected", review: standing };
   if (findings.length === 0) return { decision: null };
-  const answers = findings.map((finding) => answerTo(finding));
-  if (answers.includes(undefined)) return { decision: "open" };
-  const review = (answers as Stamped<Review>[]).reduce((one, other) => (other.entry > one.entry ? other : one));
+  const given = findings.map((finding) => answerTo(finding));
+  if (given.includes(undefined)) return { decision: "open" };
+  const review = (given as Stamped<Review>[]).reduce((one, other) => (other.entry > one.entry ? other : one));
   return { decision: findings.some(({ isGrave }) => isGrave) ? "concession" : "accepted", review };
 }
 
@@ -115,6 +115,17 @@ export function isEarlierRejection({ kind }: Pick<Caveat, "kind">): boolean {
   return kind === "earlier-rejection";
 }
 
+/** A rejection of one part must be lifted by name, also once it has become a caveat. */
+export function answers(acceptance: Pick<Review, "part">, caveat: Caveat): boolean {
+  return !isEarlierRejection(caveat) || lifts(acceptance, { part: caveat.parts?.[0] ?? null });
+}
+
+export function hasConcession(parts: readonly DecidedPart[]): boolean {
+  return parts.some(({ layers, strays, caveats }) =>
+    [layers, strays, caveats].some((some) => some.some(({ decision }) => decision === "concession")),
+  );
+}
+
 /** Whether a caveat keeps a part from being released. */
 export function holdsBack(caveat: Caveat): boolean {
   return caveat.blocksPass || isEarlierRejection(caveat);
@@ -142,7 +153,9 @@ function decidePart(whole: Qualification, part: string | null, ofScan: readonly 
     decideLayer(ofStrays, result.layer, result),
   );
   const caveats = caveatsOn(build, part, ofScan).map((caveat) => {
-    const own = reviews.filter((review) => review.caveat === caveat.kind);
+    const own = reviews.filter(
+      (review) => review.caveat === caveat.kind && (review.decision === "reject" || answers(review, caveat)),
+    );
     return { ...caveat, ...decide(own, [{ entry: 0, isGrave: isEarlierRejection(caveat) }]) };
   });
   const decisions = new Set([...layers, ...strays, ...caveats].map(({ decision }) => decision));

@@ -3,7 +3,7 @@ import { spellingKey } from "../base/read-table.js";
 import { listOf } from "../base/wording.js";
 import type { Qualification } from "../verdict/qualification.js";
 import { isWithin, type LayerRange, type Review, reviewSummary } from "../verdict/review.js";
-import { type DecidedLayer, type DecidedPart, isEarlierRejection, lifts, partsNamed } from "./disposition.js";
+import { answers, type DecidedLayer, type DecidedPart, isEarlierRejection, lifts, partsNamed } from "./disposition.js";
 
 const LONGEST = { by: 200, reason: 4000 };
 
@@ -64,6 +64,12 @@ function caveatsIn(parts: readonly DecidedPart[], kind: string | null): Subject[
   return chosen.map((own) => ({ ...own, name: own.kind, isGrave: isEarlierRejection(own) }));
 }
 
+function liftedOnlyByName(rejection: string): InputError {
+  return new InputError(
+    `${rejection} A rejection is lifted only by naming its part.\nGive --part, with the part that you mean.`,
+  );
+}
+
 function checkAcceptance(
   subjects: readonly Subject[],
   acceptance: Omit<Review, "evidence">,
@@ -74,10 +80,7 @@ function checkAcceptance(
   const barred = subjects.find(
     ({ decision, review }) => decision === "rejected" && !lifts(acceptance, review as Review),
   );
-  if (barred?.review)
-    throw new InputError(
-      `${reviewSummary(barred.review)} A rejection is lifted only by naming its part.\nGive --part, with the part that you mean.`,
-    );
+  if (barred?.review) throw liftedOnlyByName(reviewSummary(barred.review));
   const grave = subjects.filter(({ isGrave, decision }) => isGrave || decision === "rejected");
   if (grave.length > 0 && !hasEvidence) {
     throw new InputError(
@@ -113,6 +116,10 @@ export function draftReview(build: Qualification, request: ReviewRequest): Omit<
     layers: layers === undefined ? [] : readRanges(String(layers)),
     caveat: caveat === undefined ? null : caveatKind(build, parts, caveat),
   };
+  const unnamed = parts
+    .flatMap(({ caveats }) => caveats)
+    .find((own) => own.kind === review.caveat && !answers(review, own));
+  if (accept && unnamed) throw liftedOnlyByName(unnamed.message);
   const subjects = [...layersIn(parts, review), ...caveatsIn(parts, review.caveat)];
   if (accept) checkAcceptance(subjects, review, evidence.length > 0);
   return review;

@@ -4,13 +4,15 @@ import { count } from "../base/wording.js";
 import { millimetresIn, readLayerHeight } from "../plate/heights.js";
 import { requireUnit, uncertaintyIn } from "../plate/units.js";
 import type { Qualification } from "../verdict/qualification.js";
-import type { MeasuredPoint } from "../verdict/review.js";
+import type { Measured, MeasuredPoint } from "../verdict/review.js";
 import { type DecidedPart, partsNamed } from "./disposition.js";
 
 const MOST_POINTS = 100_000;
 const HAIR = 1e-6;
+/** In mm. A real part is not exactly as high as its layers, so its top may be measured this far above them. */
+const ABOVE_TOP = 0.2;
 
-type Row = TableRow<"value" | "layer" | "height" | "part" | "uncertainty">;
+type Row = TableRow<"value" | "layer" | "height" | "part" | "uncertainty" | "unit">;
 
 export interface MeasuredOptions {
   /** For rows that name none. */
@@ -33,7 +35,9 @@ function heightFinder(
     throw new InputError(
       "The record does not say how high its layers are.\nGive --layer-height, or a column of layers.",
     );
+  const highest = tops[tops.length - 1];
   return (height) => {
+    if (height > highest.top && height <= highest.top + ABOVE_TOP) return highest.layer;
     let [low, high] = [0, tops.length];
     while (low < high) {
       const middle = (low + high) >> 1;
@@ -55,10 +59,18 @@ function millimetresOf(row: Row): number {
 }
 
 /** Reads a CSV of `value`, `height (mm)` or `layer`, and perhaps `part` and `uncertainty`. */
-export function readMeasured(path: string, build: Qualification, options: MeasuredOptions): MeasuredPoint[] {
+export function readMeasured(
+  path: string,
+  build: Qualification,
+  options: MeasuredOptions,
+): Pick<Measured, "points" | "leftOut"> {
   if (build.model.grades[0].value === null)
     throw new InputError("The model's grades have no numbers, so there is nothing to compare measurements with.");
-  const shape = { kind: "profile", required: ["value"], optional: ["layer", "height", "part", "uncertainty"] } as const;
+  const shape = {
+    kind: "profile",
+    required: ["value"],
+    optional: ["layer", "height", "part", "uncertainty", "unit"],
+  } as const;
   const rows: Row[] = readTable(path, { ...shape, onWarning: options.onWarning });
   if (rows.length > MOST_POINTS)
     throw new InputError(`${path} has more than ${count(MOST_POINTS, "row")}.\nThin it out.`);
@@ -93,7 +105,8 @@ export function readMeasured(path: string, build: Qualification, options: Measur
   });
   if (points.length === 0)
     throw new InputError(`${path} has no row that lies within the build.\nHeights count from the plate.`);
-  if (points.length < rows.length)
-    options.onWarning?.(`${path}: left out ${count(rows.length - points.length, "row")} beyond the part's layers.`);
-  return points;
+  const leftOut = rows.length - points.length;
+  if (leftOut === 0) return { points };
+  options.onWarning?.(`${path}: left out ${count(leftOut, "row")} beyond the part's layers.`);
+  return { points, leftOut };
 }

@@ -37,6 +37,8 @@ export interface Measured {
   by: string;
   source: KeptFile;
   points: MeasuredPoint[];
+  /** How many rows lay beyond the layers, if any did. */
+  leftOut?: number;
 }
 
 export function isWithin(layer: number, ranges: readonly LayerRange[]): boolean {

@@ -7,7 +7,7 @@ import { command, EXIT, print, printJson, say, terminalJob } from "../terminal.j
 const WORDS = { intact: "intact", changed: "CHANGED", superseded: "SUPERSEDED", "not-checked": "not checked" };
 const EXITS = { intact: EXIT.done, changed: EXIT.badInput, superseded: EXIT.fail, unchecked: EXIT.inconclusive };
 
-function conclusion({ outcome, checks, part, verdict, disposition, digest }: Verification): string {
+function conclusion({ outcome, checks, part, verdict, disposition, isConcession, digest }: Verification): string {
   const files = (isMeant: (check: Check) => unknown): string =>
     listOf([...new Set(checks.filter(isMeant).map(({ file }) => file))]);
   if (outcome === "changed") return `NOT INTACT: ${files(({ result }) => result === "changed")}.`;
@@ -18,7 +18,9 @@ function conclusion({ outcome, checks, part, verdict, disposition, digest }: Ver
     unchecked: `COULD NOT BE CHECKED: ${files(({ mayMislead }) => mayMislead)}.`,
   }[outcome];
   const subject = part === null ? "The build" : `Part ${part}`;
-  return digest ? `${opening}\n${subject} is ${disposition}; its verdict is "${verdict}".\nDigest: ${digest}` : opening;
+  return digest
+    ? `${opening}\n${subject} is ${disposition}${isConcession ? " by concession" : ""}; its verdict is "${verdict}".\nDigest: ${digest}`
+    : opening;
 }
 
 export const verifyCommand: Command = command(
@@ -30,6 +32,7 @@ export const verifyCommand: Command = command(
   .argument("<source>", "a record's folder or file, or a certificate")
   .option("--digest <digest>", "a digest that was filed apart from the record")
   .option("--public-key <file>", "require a certificate that this key signed")
+  .option("--record <folder>", "a certificate's record, where either has been moved")
   .action(async (source: string, { json, ...options }: VerifyOptions & { json?: boolean }) => {
     const { verify } = await import("../../jobs/verify.js");
     const result = await verify(source, { ...options, ...terminalJob() });

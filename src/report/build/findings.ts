@@ -154,7 +154,7 @@ export function planTable(charts: readonly Chart[], parts: readonly DecidedPart[
             numeric: true,
             cell: (group: Group) => (valuesOf(group).length > 0 ? spanOf([round(mean(valuesOf(group)))]) : ""),
           },
-          { heading: "Range", note: unit, numeric: true, cell: (group: Group) => spanOf(valuesOf(group)) },
+          { heading: "Lowest to highest", note: unit, numeric: true, cell: (group: Group) => spanOf(valuesOf(group)) },
         ]),
     {
       heading: "Layers passed",

@@ -4,7 +4,7 @@ import { sum } from "../../base/statistics.js";
 import { count, formatNumber, hertz, listOf, percent } from "../../base/wording.js";
 import { NO_PART } from "../../plate/plate-plan.js";
 import type { Agreement } from "../../record/agreement.js";
-import type { DecidedPart, Decision, Disposition } from "../../record/disposition.js";
+import { type DecidedPart, type Decision, type Disposition, hasConcession } from "../../record/disposition.js";
 import { layerList } from "../../verdict/build-summary.js";
 import type { BuildSummary, DetectionLimit, Qualification } from "../../verdict/qualification.js";
 import type { LayerResult } from "../../verdict/verdict.js";
@@ -80,6 +80,12 @@ export function referenceText(layers: readonly LayerResult[]): string {
   );
 }
 
+/** The layers that the plan leaves unjudged. Empty if there are none. */
+export function skippedText(parts: readonly DecidedPart[]): string {
+  const skipped = resultsIn(parts).filter(({ planned }) => planned === "skip");
+  return skipped.length === 0 ? "" : `The plan skips ${placesOf(skipped)}. Nothing is known of the composition there.`;
+}
+
 /** The verdicts of these parts. */
 export function resultsIn(parts: readonly DecidedPart[]): LayerResult[] {
   return parts.flatMap(({ layers }) => layers.flatMap(({ result }) => result ?? []));
@@ -92,11 +98,8 @@ export function changeTexts({ sensorChanges = [] }: Pick<BuildSummary, "sensorCh
 
 export function dispositionState(parts: readonly DecidedPart[], disposition: Disposition): State {
   const { word, tone } = STATES[disposition];
-  const hasConcession = parts.some(({ layers, strays, caveats }) =>
-    [layers, strays, caveats].some((some) => some.some(({ decision }) => decision === "concession")),
-  );
   if (disposition === "open") return { word: `${word}, not released`, tone };
-  return { word: disposition === "released" && hasConcession ? `${word} by concession` : word, tone };
+  return { word: disposition === "released" && hasConcession(parts) ? `${word} by concession` : word, tone };
 }
 
 /** Why these parts have this disposition. */
@@ -124,14 +127,19 @@ export function dispositionText(build: Qualification, parts: readonly DecidedPar
   ];
   const isReviewed = build.reviews.some((review) => parts.some(({ part }) => (review.part ?? part) === part));
   const passed = isReviewed
-    ? "Every layer passed, and no rejection stands."
-    : "Every layer passed, so no review is needed.";
+    ? "Every planned layer passed, and no rejection stands."
+    : "Every planned layer passed, so no review is needed.";
   const plain = disposition === "released" ? passed : "No review can lift this verdict.";
   return sentences.filter(Boolean).join(" ") || plain;
 }
 
-export function agreementText({ points, compared, bias, coverage, uncertainty }: Agreement, unit = ""): string {
-  if (bias === null) return `None of the ${count(points, "measurement")} lies in a layer with a reading.`;
+export function agreementText(
+  { points, compared, bias, coverage, uncertainty, leftOut }: Agreement,
+  unit = "",
+): string {
+  const beyond =
+    leftOut > 0 ? `${count(leftOut, "row")} of the measurements lay beyond the layers, and got no comparison.` : "";
+  if (bias === null) return `No measurement lies in a layer with a reading. ${beyond}`.trim();
   const side = `${`${Number(Math.abs(bias).toPrecision(2))} ${unit}`.trim()} ${bias < 0 ? "below" : "above"}`;
   return [
     `On average the readings lie ${side} ${count(compared, "measurement")} of the finished part (bias).`,
@@ -140,6 +148,7 @@ export function agreementText({ points, compared, bias, coverage, uncertainty }:
       ? "No uncertainty was given for the measurements."
       : `The measurements are uncertain by up to ${`± ${formatNumber(uncertainty)} ${unit}`.trim()}, which the coverage allows for.`,
     compared < points && `For ${formatNumber(points - compared)} more, the layer has no reading.`,
+    beyond,
   ]
     .filter(Boolean)
     .join(" ");

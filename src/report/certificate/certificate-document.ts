@@ -6,6 +6,7 @@ import { agreementOf } from "../../record/agreement.js";
 import { type DecidedPart, dispositionOf, holdsBack } from "../../record/disposition.js";
 import { layerList, plannedLayers as layersToPass } from "../../verdict/build-summary.js";
 import type { Qualification } from "../../verdict/qualification.js";
+import type { LayerResult } from "../../verdict/verdict.js";
 import { compositionFigure } from "../build/composition-figure.js";
 import { exceptionTable, planTable } from "../build/findings.js";
 import { chartsOf } from "../build/layer-rows.js";
@@ -25,6 +26,7 @@ import {
   resultsIn,
   SCOPE,
   shareOf,
+  skippedText,
   titleOf,
 } from "../build/statements.js";
 import { STATES, type State, timeOf } from "../build/words.js";
@@ -67,10 +69,15 @@ function layersText({ summary: { counts, plannedLayers, shareJudged }, layers, p
     layers.flatMap(({ layer, laserSeconds, verdict }) => (laserSeconds > 0 || verdict === "skipped" ? layer : [])),
   );
   const unheard = layersToPass(plan).filter((layer) => !heard.has(layer));
+  const numbersOf = (isMeant: (result: LayerResult) => boolean): number[] =>
+    layers.filter(isMeant).map(({ layer }) => layer);
+  const unplanned = numbersOf(({ cause }) => cause === "unplanned");
+  const inconclusive = Math.max(counts.inconclusive - unplanned.length, 0);
   return [
-    `Of ${formatNumber(plannedLayers)} planned, ${formatNumber(counts.pass)} passed, ${formatNumber(counts.fail)} failed and ${count(counts.inconclusive, "was", "were")} inconclusive.`,
+    `Of ${formatNumber(plannedLayers)} planned, ${formatNumber(counts.pass)} passed, ${formatNumber(counts.fail)} failed and ${count(inconclusive, "was", "were")} inconclusive.`,
     unheard.length > 0 && `${count(unheard.length, "has", "have")} no usable recording: ${layerList(unheard)}.`,
-    `${unheard.length > 0 ? "In the others, " : ""}${shareOf(shareJudged)} of the recorded laser time was judged.`,
+    `In ${unheard.length > 0 ? "the others" : "these"}, ${shareOf(shareJudged)} of the recorded laser time was judged.`,
+    unplanned.length > 0 && `The plan does not cover ${layerList(unplanned)}, which got no verdict on its composition.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -153,6 +160,7 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
     build.model.data.simulated &&
       "The model was trained on simulated data. This certificate says nothing of a real part.",
     contradictionText(agreement),
+    skippedText(parts),
   ];
   const remarks = [
     ...(agreement ? [agreementText(agreement, build.model.unit)] : []),
@@ -165,7 +173,11 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
     { text: "Certificate of composition", color: MUTED, fontSize: 11 },
     { text: title, bold: true, fontSize: 19 },
     banner(
-      ["Disposition", state, dispositionText(build, parts, disposition)],
+      [
+        parts.length > 1 ? "Disposition of the worst part" : "Disposition",
+        state,
+        dispositionText(build, parts, disposition),
+      ],
       ["Measured verdict", STATES[verdict], reason],
     ),
     ...warnings.flatMap((text): Content[] =>

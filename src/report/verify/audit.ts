@@ -6,7 +6,7 @@ import type { JobOptions } from "../../base/job.js";
 import { groupBy } from "../../base/lists.js";
 import { count } from "../../base/wording.js";
 import { BrokenChain } from "../../record/chain.js";
-import { dispositionOf, signOff } from "../../record/disposition.js";
+import { dispositionOf, hasConcession, signOff } from "../../record/disposition.js";
 import { evidenceOf, statesOf } from "../../record/evidence.js";
 import { History } from "../../record/history.js";
 import { locateRecord, placeOf } from "../../record/locate.js";
@@ -19,6 +19,7 @@ import {
   checkSigner,
   recordWith,
   subjectOf,
+  successorOf,
 } from "./certificates.js";
 import { type Check, checksOf } from "./check.js";
 import { checkPages } from "./pages.js";
@@ -26,17 +27,21 @@ import { checkPages } from "./pages.js";
 interface Vouchers extends Pick<JobOptions, "signal"> {
   digest?: string;
   key?: KeyObject;
+  /** Where a certificate's record is, if not where it was when that was issued. */
+  record?: string;
 }
 
 export interface Audit {
   checks: Check[];
   /** Of the build, or of what a certificate covers: as the record has it now, or else as the certificate says. */
-  standing?: Omit<Claim, "record">;
+  standing?: Omit<Claim, "record"> & { isConcession?: boolean };
   isCertificate?: true;
 }
 
 function standingOf({ part, build, parts }: ReturnType<typeof subjectOf>): Audit["standing"] {
-  return { part, digest: build.digest, verdict: build.summary.verdict, disposition: dispositionOf(build, parts) };
+  const disposition = dispositionOf(build, parts);
+  const isConcession = disposition === "released" && hasConcession(parts);
+  return { part, digest: build.digest, verdict: build.summary.verdict, disposition, isConcession };
 }
 
 function openHistory(path: string): { checks: Check[]; history?: History } {
@@ -76,7 +81,19 @@ async function checkSignals(folder: string, { signals }: History, signal?: Abort
   });
 }
 
-async function auditRecord(source: string, { digest, key, signal }: Vouchers): Promise<Audit> {
+async function checkEvidence(
+  folder: string,
+  { build }: History,
+  mayLack: boolean,
+  signal?: AbortSignal,
+): Promise<Check[]> {
+  const results = { same: "intact", changed: "changed", missing: mayLack ? "not-checked" : "changed" } as const;
+  const states = await statesOf(folder, evidenceOf(build), signal);
+  return states.map(({ path, state }) => checksOf(path)(results[state], EVIDENCE[state]));
+}
+
+async function auditRecord(source: string, { digest, key, record, signal }: Vouchers): Promise<Audit> {
+  if (record !== undefined) throw new InputError(`--record has a use only with a certificate, and ${source} is none.`);
   const place = locateRecord(source);
   const { history, checks } = openHistory(place.record);
   if (!history) return { checks };
@@ -85,17 +102,14 @@ async function auditRecord(source: string, { digest, key, signal }: Vouchers): P
   if (digest) checks.push(checkDigest(history, digest));
   else if (!key) checks.push(checksOf(place.record)("not-checked", unvouched));
   checks.push(...checkPages(place, history));
-  for (const { path, state } of await statesOf(place.folder, evidenceOf(history.build), signal)) {
-    // A record's file may travel without its folder, but a folder must hold all that the record names.
-    const isExcused = state === "missing" && !statSync(source).isDirectory();
-    checks.push(checksOf(path)(state === "same" ? "intact" : isExcused ? "not-checked" : "changed", EVIDENCE[state]));
-  }
+  // A record's file may travel without its folder, but a folder must hold all that the record names.
+  checks.push(...(await checkEvidence(place.folder, history, !statSync(source).isDirectory(), signal)));
   checks.push(...(await checkSignals(place.signals, history, signal)));
   checks.push(...(await checkCertificates(place.folder, history, key)));
   return { checks, standing: standingOf({ part: null, build: history.build, parts: signOff(history.build).parts }) };
 }
 
-async function auditCertificate(path: string, { digest, key }: Vouchers): Promise<Audit> {
+async function auditCertificate(path: string, { digest, key, record: given, signal }: Vouchers): Promise<Audit> {
   const found = certificateAt(path);
   if (!found) throw new InputError(`${path} is not a certificate of alloyscope.`);
   const [check, checks] = [
@@ -103,25 +117,32 @@ async function auditCertificate(path: string, { digest, key }: Vouchers): Promis
     [await checkSeal(found, key), ...(key ? checkSigner(path, [found], key) : [])],
   ];
   const claim = found.contents?.seal ?? undefined;
-  const folder = join(dirname(path), found.statement?.record ?? claim?.record ?? ".");
+  const folder =
+    given === undefined
+      ? join(dirname(path), found.statement?.record ?? claim?.record ?? ".")
+      : locateRecord(given).folder;
   const { record } = placeOf(folder);
   const history = recordWith(found.digest, folder);
-  if (history) checks.push(checkIssue(found, history));
-  else if (found.statement && existsSync(record)) {
+  if (history) checks.push(checkIssue(found, history), ...(await checkEvidence(folder, history, true, signal)));
+  else if ((found.statement || given) && existsSync(record)) {
     const other = openHistory(record);
     checks.push(...(other.history ? [checkIssue(found, other.history)] : other.checks));
   } else
     checks.push(
       check(
         "not-checked",
-        `came without its record, which has the digest ${found.digest}. Only the record can show a withdrawal.`,
+        `came without its record, which has the digest ${found.digest}. Only the record can show a withdrawal: give it with --record.`,
       ),
     );
 
   if (digest && history) checks.push(checkDigest(history, digest));
   else if (digest && found.digest.startsWith(digest)) checks.push(check("intact", "has the digest that was given."));
   else if (digest) checks.push(check("changed", `does not have the digest ${digest}.`));
-  return { checks, standing: history ? standingOf(subjectOf(found, history.build)) : claim, isCertificate: true };
+  return {
+    checks,
+    standing: history ? standingOf(subjectOf(found, (successorOf(history) ?? history).build)) : claim,
+    isCertificate: true,
+  };
 }
 
 /** Checks a record and what lies beside it, or a certificate and its record. */

@@ -61,7 +61,9 @@ async function breachOf({ path, contents, statement }: Found): Promise<string | 
   if (statement?.key && !statement.isSigned && !mayLackSignature)
     return `has a statement that its signature does not fit: ${path}${STATEMENT} or ${path}${SIGNATURE} was changed or removed.`;
   if (statement && existsSync(path) && (await hashFile(path)) !== statement.sha256)
-    return "was changed after it was issued: its SHA-256 differs from its statement's.";
+    return contents?.seal
+      ? `fits its own seal, but not the statement beside it. Either the PDF was sealed anew, or ${path}${STATEMENT} is another certificate's.`
+      : "was changed after it was issued: its SHA-256 differs from its statement's.";
 }
 
 /** A certificate against its seals. */
@@ -103,11 +105,11 @@ export function subjectOf(
 }
 
 /** The record that took the place of this one, if it judges the same recordings. */
-function successorOf({ path, build }: History): string | undefined {
+export function successorOf({ path, build }: History): History | undefined {
   const hashes = new Set(build.inputs.map(({ sha256 }) => sha256));
   for (const other of basename(path) === RECORD_FILE ? [] : historiesIn(dirname(path), path))
     if (other.build.started > build.started && other.build.inputs.some(({ sha256 }) => hashes.has(sha256)))
-      return other.path;
+      return successorOf(other) ?? other;
 }
 
 /** A certificate against its record. */
@@ -121,12 +123,12 @@ export function checkIssue(found: Found, history: History): Check {
     const subject = now.part === null ? "The build" : `Part ${now.part}`;
     return check(
       "superseded",
-      `${issued} ${subject} is now ${dispositionOf(now.build, now.parts)}, by other decisions than it shows.`,
+      `${issued} The decisions that it shows no longer hold. ${subject} is now ${dispositionOf(now.build, now.parts)}.`,
     );
   }
   const successor = successorOf(history);
   return successor
-    ? check("superseded", `${issued} The same recordings were judged again, in ${successor}.`)
+    ? check("superseded", `${issued} The same recordings were judged again, in ${successor.path}.`)
     : check("intact", issued);
 }
 
