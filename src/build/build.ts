@@ -11,7 +11,7 @@ import type { HeardLayer } from "./heard-layer.js";
 import { LevelMeter } from "./level-meter.js";
 import { BuildJudge } from "./parts/build-judge.js";
 import type { BuildProgress } from "./progress.js";
-import type { BuildSetup } from "./set-up.js";
+import { type BuildSetup, hasBodies } from "./set-up.js";
 
 export interface BuildWiring<State> {
   scorer: Scorer;
@@ -27,6 +27,7 @@ export class Build<State extends BuildProgress = BuildProgress> {
   readonly model: Model;
   readonly plan: Plan;
   readonly scan: Scan | undefined;
+  readonly hasBodies: boolean;
   readonly scorer: Scorer;
   readonly state: State;
   readonly judge: BuildJudge;
@@ -41,6 +42,7 @@ export class Build<State extends BuildProgress = BuildProgress> {
     this.model = model;
     this.plan = plan;
     this.scan = setup.plate.scan;
+    this.hasBodies = hasBodies(setup);
     const { own } = setup.plate.plans;
     this.plansOfParts = own.length > 0 ? own.map(({ rows }) => rows) : [plan];
     this.meter = new LevelMeter(model.rig);
@@ -68,16 +70,13 @@ export class Build<State extends BuildProgress = BuildProgress> {
 
   /** Ends the record. Planned layers below `printedUpTo` that nobody heard get a verdict too. */
   finish(printedUpTo = Infinity): void {
-    const { judge } = this.judge;
     for (const layer of [...this.state.awaited].filter((awaited) => awaited < printedUpTo))
       this.recordLayers({ due: this.judge.missing(layer) });
     this.recordLayers({ due: this.judge.end() });
     const hashes = this.writer.layerInputs().flatMap(({ layer, sha256 }) => (this.skips(layer) ? [] : sha256));
     for (const caveat of overlapCaveats(this.model, hashes)) this.caveat(caveat);
     this.record((writer) => writer.add("levels", { levels: this.meter.levels() }));
-    this.record((writer) =>
-      writer.finish({ sensorChanges: judge.sensorChanges, detects: (layers) => judge.detects(layers) }),
-    );
+    this.record((writer) => writer.finish(this.judge.estimates()));
   }
 
   /** Each is recorded once, even if the build is resumed. */

@@ -34,12 +34,12 @@ export interface PartUse {
 }
 
 /** Gives the rows that lack parameters those that were `stated` for the whole build. */
-export function withStated({ common, own }: PlatePlan, stated: StatedParameters): PlatePlan {
+export function withStated({ common, own, ...rest }: PlatePlan, stated: StatedParameters): PlatePlan {
   const filled = (rows: Plan): Plan =>
     Object.keys(stated).length > 0
       ? rows.map((row) => ({ ...row, parameters: statedTogether(row.parameters, stated) }))
       : rows;
-  return { common: filled(common), own: own.map(({ part, rows }) => ({ part, rows: filled(rows) })) };
+  return { ...rest, common: filled(common), own: own.map(({ part, rows }) => ({ part, rows: filled(rows) })) };
 }
 
 /** What each part will be printed with, as far as the files say. */

@@ -16,6 +16,8 @@ export interface QualifyOptions extends OutputOptions, LayerNumbering, PlateOpti
   meta?: Record<string, string>;
   /** Other wiring for the model's sensors: "paper", a YAML or JSON file, or the rig itself. */
   rig?: string | Partial<Rig>;
+  /** In mm: the strip between two bodies that may hold anything between them. The default is 0.3. */
+  interfaceWidth?: number;
   threads?: number;
 }
 

@@ -5,6 +5,7 @@ import { earlierRejections } from "../record/earlier-rejections.js";
 import { movesAside, recordHeader, requireIdle } from "../record/folder.js";
 import { RECORD_FILE } from "../record/format.js";
 import { RecordWriter } from "../record/writer.js";
+import { partOfBody } from "../verdict/bodies.js";
 import type { Qualification, RecordHeader } from "../verdict/qualification.js";
 import type { QualifyOptions } from "./options.js";
 import { type BuildSetup, plateFacts } from "./set-up.js";
@@ -44,7 +45,10 @@ export async function beginRecord(
     async (staging) => {
       const writer = RecordWriter.draft(recordHeader(model, { mode, machine, planFile, plan, plate, meta }));
       try {
-        const earlier = earlierRejections(join(out, RECORD_FILE), plate?.parts.map(({ part }) => part) ?? []);
+        const earlier = earlierRejections(
+          join(out, RECORD_FILE),
+          plate?.parts.map(({ part }) => partOfBody(plate.plans, part) ?? part) ?? [],
+        );
         for (const caveat of [...caveats, ...earlier]) {
           writer.add("caveat", caveat);
           onWarning?.(caveat.message);

@@ -12,6 +12,7 @@ import { hullOf, NO_PART, outlineOf } from "../plate/plate-plan.js";
 import { MANY_VERDICTS } from "../record/sharing.js";
 import { loadRigSettings } from "../signal/load-rig.js";
 import { rewire } from "../signal/rewire.js";
+import { onParts } from "../verdict/bodies.js";
 import type { Caveat } from "../verdict/qualification.js";
 import { scanCaveats } from "../verdict/unclaimed.js";
 import { modelCaveats, processCaveats, requireMachine } from "./caveats.js";
@@ -29,8 +30,12 @@ export interface BuildSetup {
 }
 
 /** What a record says of the plate, where its parts are told apart. */
-export function plateFacts({ plate: { parts, plans } }: BuildSetup): PlateFacts | undefined {
-  return parts && { ...parts, plans };
+export function plateFacts({ plate: { parts, plans, interfaceWidth } }: BuildSetup): PlateFacts | undefined {
+  return parts && { ...parts, plans, ...(plans.bodies && { interfaceWidth }) };
+}
+
+export function hasBodies({ plate }: BuildSetup): boolean {
+  return plate.plans.bodies !== undefined;
 }
 
 /** What the judges have against the plans. A caveat that not all parts have names its own. */
@@ -85,7 +90,10 @@ export async function setUpBuild(given: Model | string, options: QualifyOptions)
     const parts = laserUseOf(model, plate);
     requireParameters(model, parts, options.plan);
     warnIfOutranked(stated, parts, options.onWarning);
-    const caveats = [...processCaveats(model, meta), ...planCaveats(model, parts)];
+    const caveats = [
+      ...processCaveats(model, meta),
+      ...planCaveats(model, parts).map((caveat) => onParts(plate.plans, caveat)),
+    ];
     const plan = outlineOf(plate.plans);
     if ((plate.parts?.parts.length ?? 0) * (plan.at(-1)?.to ?? 0) >= MANY_VERDICTS) keepHeapLean();
     return withinScan({ model, plan, plate, caveats }, parts, options.plan);

@@ -21,8 +21,16 @@ export function withPlateOptions(command: Command): Command {
     .optionsGroup("The plate:")
     .option("--scan <file...>", "the scan path, as .cli, .ilt or .ovf, which gives the parts and their heights")
     .option("--scan-start <layer>", "the number of the scan path's lowest layer (default: 1)", asNumber)
-    .option("--parts <file>", "a CSV of part, x0, y0, x1 and y1 in mm, for a rig with position")
+    .option(
+      "--parts <file>",
+      "a CSV of part, x0, y0, x1 and y1 in mm: for a rig with position, or the bodies of a scan path",
+    )
     .option("--layer-height <height>", "in mm, or with a unit such as 50um");
+}
+
+export function interfaceWidthOption(): Option {
+  const about = "the strip between two bodies that may hold anything between them (default: 0.3)";
+  return new Option("--interface-width <mm>", about).argParser(asNumber);
 }
 
 export function tokenOption(): Option {

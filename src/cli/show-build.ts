@@ -22,26 +22,46 @@ function partsTable({ parts = [], files }: BuildResult): string {
   return table([["part", "verdict", "layers passed", "detection limit"], ...rows]) + rest;
 }
 
-function layersAtFault({ parts, files, unit, ...whole }: BuildResult): string {
-  const layers = parts?.flatMap((own) => own.layers) ?? whole.layers;
+/** The layers of each part of one material, and of each body of the others. */
+function ownLayers({ parts, layers }: BuildResult): BuildResult["layers"] {
+  return parts?.flatMap((part) => (part.bodies ?? [part]).flatMap((own) => own.layers)) ?? layers;
+}
+
+function bodiesText({ parts = [], unit }: BuildResult): string {
+  const rows = parts.flatMap(({ part, bodies = [] }) =>
+    bodies.map(({ body, verdict, planned, mean, interval = [] }) => {
+      const [wanted, read, low, high] = [planned, mean, ...interval].map((value) => value?.toPrecision(3) ?? "-");
+      return [part, body, verdict, wanted, low ? `${read} (${low} to ${high})` : read];
+    }),
+  );
+  if (rows.length === 0) return "";
+  const messages = parts.flatMap(({ interfaces = [] }) => interfaces.map(({ message }) => message));
+  const heading = ["part", "body", "verdict", "planned", withUnit("mean", unit ?? undefined)];
+  return [table([heading, ...rows.slice(0, MOST_LAYERS_SHOWN)]), ...messages.slice(0, MOST_LAYERS_SHOWN)].join("\n");
+}
+
+function layersAtFault(result: BuildResult): string {
+  const [{ parts, files, unit }, layers] = [result, ownLayers(result)];
   const [failing, doubtful] = ["fail", "inconclusive"].map((wanted) =>
     layers.filter(({ verdict }) => verdict === wanted),
   );
   const shown = [...failing, ...doubtful].slice(0, MOST_LAYERS_SHOWN).sort((a, b) => a.layer - b.layer);
   if (shown.length === 0) return "";
   const hasHeights = shown[0].height !== undefined;
-  const rows = shown.map(({ layer, part, height, planned, label, value, verdict, reason, disposition = "open" }) => {
-    const decided = disposition === "open" ? verdict : `${verdict}, ${disposition}`;
-    return [
-      ...(parts ? [part ?? ""] : []),
-      layer,
-      ...(hasHeights ? [height ?? "-"] : []),
-      planned ?? "-",
-      value === null ? (label ?? "-") : formatNumber(value),
-      decided,
-      reason,
-    ];
-  });
+  const rows = shown.map(
+    ({ layer, part, body, height, planned, label, value, verdict, reason, disposition = "open" }) => {
+      const decided = disposition === "open" ? verdict : `${verdict}, ${disposition}`;
+      return [
+        ...(parts ? [body ?? part ?? ""] : []),
+        layer,
+        ...(hasHeights ? [height ?? "-"] : []),
+        planned ?? "-",
+        value === null ? (label ?? "-") : formatNumber(value),
+        decided,
+        reason,
+      ];
+    },
+  );
   const more = failing.length + doubtful.length - shown.length;
   const rest = more > 0 ? `\nand ${count(more, "more layer")}, in ${files.layers}` : "";
   return (
@@ -98,8 +118,9 @@ export function showBuild(result: BuildResult, json: boolean | undefined): void 
     `${verdict.toUpperCase()}. ${reason}\n` +
       `${formatNumber(counts.pass)} of ${count(result.plannedLayers, "planned layer")} passed; ${percent(shareJudged)} of the recorded laser time was judged.`,
     partsTable(result),
+    bodiesText(result),
     result.detectionLimit && limitMessage(result.detectionLimit, result.unit),
-    rangeText(result.parts?.flatMap(({ layers }) => layers) ?? result.layers),
+    rangeText(ownLayers(result)),
     changeTexts(result).join("\n"),
     dispositionLines(result),
     layersAtFault(result),

@@ -46,7 +46,8 @@ export class PartLabeller implements PartLabels {
     this.endLayer();
     const labelled = tracks.flatMap((track) => {
       const { part = null, parameters, isOffSpeed } = this.places.get(layerKey(track))?.get(track.start) ?? {};
-      const planned = part === null ? "it is not surely in any part" : this.gradeIn(part, track.layer as number);
+      const planned =
+        part === null ? "it is not surely in one part or body" : this.gradeIn(part, track.layer as number);
       if (typeof planned !== "string" && !isOffSpeed)
         return { ...track, grade: planned.grade, parameters, group: PART_GROUP + part };
       setAside(typeof planned === "string" ? planned : "the laser did not run at the stated speed");
@@ -83,13 +84,14 @@ export class PartLabeller implements PartLabels {
     };
     const stated = parts.map((part, at) => statedTogether(located.parameters?.[at], ofPlan(part)));
     const speeds = offSpeeds(pieces, located, stated, this.rate);
+    const isMixed = (at: number): boolean => located.runs?.[at]?.some(({ body }) => body !== parts[at]) === true;
     if (mismatch) this.mismatch ??= `Layer ${layer}: ${mismatch}`;
     this.places.set(
       key,
       new Map(
         pieces.map(({ start }, at) => [
           start,
-          { part: parts[at], parameters: stated[at], isOffSpeed: speeds[at] !== undefined },
+          { part: isMixed(at) ? null : parts[at], parameters: stated[at], isOffSpeed: speeds[at] !== undefined },
         ]),
       ),
     );

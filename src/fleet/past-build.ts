@@ -5,6 +5,7 @@ import { verifiedEntries } from "../record/chain.js";
 import { type Disposition, signOff } from "../record/disposition.js";
 import type { SensorLevel } from "../record/entries.js";
 import { openRecordFile, readRecord } from "../record/reader.js";
+import { partOfBody } from "../verdict/bodies.js";
 import type { Qualification, RecordHeader } from "../verdict/qualification.js";
 import type { Verdict } from "../verdict/verdict.js";
 
@@ -29,14 +30,16 @@ function labelsOf({ machine, meta, plate, model }: RecordHeader): Omit<PastBuild
   const given = (key: RegExp): string | undefined => Object.entries(meta).find(([name]) => key.test(name.trim()))?.[1];
   return {
     machine: machine ?? given(/^machine$/i),
-    parts: [given(/^part$/i) ?? [], plate?.parts.map(({ part }) => part) ?? []].flat(),
+    parts: [given(/^part$/i) ?? [], plate?.parts.map(({ part }) => partOfBody(plate.plans, part) ?? part) ?? []].flat(),
     lot: given(/^(powder[\W_]?)?(lot|batch)$/i),
     unit: model.unit,
   };
 }
 
 function offsetOf(build: Qualification): number | undefined {
-  const offsets = (build.parts ?? [build]).flatMap(({ plan, layers }) =>
+  const offsets = (
+    build.parts?.flatMap((part): Pick<typeof part, "plan" | "layers">[] => part.bodies ?? [part]) ?? [build]
+  ).flatMap(({ plan, layers }) =>
     layers.flatMap(({ layer, value, cause }) => {
       const ends = allowanceOf(plan, layer)?.ends ?? [];
       const planned = ends.length === 1 ? ends[0].value : null;

@@ -57,6 +57,7 @@ const BUILD: OptionKinds<QualifyOptions> = {
   plan: "string!",
   out: "string!",
   tolerance: "number",
+  interfaceWidth: "number",
   meta: "object",
   rig: "any",
   threads: "number",
@@ -73,6 +74,7 @@ export const simulate: typeof simulateJob = checked(simulateJob, [], {
   lasers: "list",
   offSpeed: "list",
   offPower: "list",
+  misplaced: "list",
   sensorCreep: "list",
 });
 

@@ -3,7 +3,7 @@ import { Build } from "../build/build.js";
 import type { QualifyOptions } from "../build/options.js";
 import { BuildProgress } from "../build/progress.js";
 import { beginRecord } from "../build/record-folder.js";
-import { type BuildSetup, setUpBuild } from "../build/set-up.js";
+import { type BuildSetup, hasBodies, setUpBuild } from "../build/set-up.js";
 import { FilesSource } from "../build/sources/files.js";
 import { type BuildFiles, findBuildFiles } from "../dataset/layer-files.js";
 import type { Model } from "../model/model.js";
@@ -45,7 +45,10 @@ export async function qualify(
   try {
     const files = findBuildFiles([sources].flat(), options, setup.model.rig);
     const fileThreads = threadsForFiles(pathsOf(files), options.threads);
-    scorer = await openScorer(setup.model, { threads: fileThreads > 1 ? 1 : options.threads });
+    scorer = await openScorer(setup.model, {
+      threads: fileThreads > 1 ? 1 : options.threads,
+      keepsSamples: hasBodies(setup),
+    });
     return await qualifyWith(setup, scorer, files, options, fileThreads);
   } finally {
     setup.plate.close();

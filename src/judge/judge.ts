@@ -1,17 +1,27 @@
 import { groupBy } from "../base/lists.js";
 import { canPass, type Model } from "../model/model.js";
 import { indexOfSet, setModels } from "../model/set-models.js";
-import type { Plan } from "../plate/plan.js";
+import type { Allowance, Plan } from "../plate/plan.js";
+import { zoneOf } from "../verdict/bodies.js";
 import { CopyFinder } from "../verdict/copies.js";
 import { STUCK_TRIGGER } from "../verdict/layer-tally.js";
-import type { JudgedLayer, LayerObservation, PartLayer, StatedEvent } from "../verdict/observation.js";
-import type { SensorChange } from "../verdict/qualification.js";
+import type {
+  Crossing,
+  JudgedLayer,
+  LayerObservation,
+  PartLayer,
+  Profile,
+  StatedEvent,
+} from "../verdict/observation.js";
+import type { BodyMean, SensorChange } from "../verdict/qualification.js";
 import type { Alarm, Detectable, Doubt, LayerResult } from "../verdict/verdict.js";
 import { AlarmDetector, DepartureDetector } from "./alarms.js";
-import { Coverage } from "./coverage.js";
+import type { Budget } from "./budget.js";
+import { Coverage, type SetWindow } from "./coverage.js";
 import { type Decision, inconclusive, ownDecision } from "./decide.js";
 import { DetectionLimits } from "./detection-limit.js";
 import { Estimator } from "./estimator.js";
+import { profileOf } from "./interface-profile.js";
 import { observePart } from "./observer.js";
 import { layersIn, PartPlan } from "./part-plan.js";
 import { References, rarityOf } from "./references.js";
@@ -38,6 +48,8 @@ const OLD_MODEL = "A model of an older version cannot pass a layer: train it aga
 export class Judge {
   /** As of the latest layer that showed anything of the sensors. */
   sensorChanges: SensorChange[] = [];
+  /** What all the layers of each part read together, once they are forgotten. */
+  readonly means = new Map<string | undefined, BodyMean | undefined>();
   private readonly estimator: Estimator;
   private readonly copies: CopyFinder;
   private readonly coverage: Coverage;
@@ -138,6 +150,36 @@ export class Judge {
     };
   }
 
+  /** The budget of one part, which its interfaces draw on too. */
+  budgetOf(part: string): Budget {
+    return this.planOf(part).budget;
+  }
+
+  /** What the slices along an interface read. Both sides share the sensors, so their changes need not be taken off. */
+  profile(layer: number, { bodies, slices }: Crossing): Profile {
+    const allowances = bodies.map((body) => this.planOf(body).allowanceOf(layer) as Allowance);
+    const [first, second] = allowances.map(({ ends }) => ends[0]);
+    const shareOf = (window: SetWindow): number => {
+      if (first.value === null || second.value === null) {
+        const { calibration } = this.estimator.stateOf(window.set);
+        const [ofFirst, ofSecond] = [first, second].map(
+          ({ label }) => window.probabilities[calibration.indexOf(label)],
+        );
+        return (1 + ofSecond - ofFirst) / 2;
+      }
+      // Short slices of another powder may be unfamiliar, and still say which way it lies.
+      const value = this.estimator.stateOf(window.set).calibration.reader.alone(window)?.value ?? window.value ?? NaN;
+      return (value - first.value) / (second.value - first.value);
+    };
+    const read = slices.flatMap(({ body, distance, event }) => {
+      const [window] = event ? this.coverage.sort([event], allowances[bodies.indexOf(body)]).measured : [];
+      const share =
+        window?.kind === "window" && (window.fault?.kind ?? "unknown") === "unknown" ? shareOf(window) : NaN;
+      return Number.isFinite(share) ? { distance, share } : [];
+    });
+    return profileOf(read);
+  }
+
   /** Counts an observation as evidence. They come in the order of printing. */
   add({ layer, parts, sensors }: LayerObservation): void {
     const { estimator } = this;
@@ -194,7 +236,7 @@ export class Judge {
       parameterSets && this.model.setFits ? indexOfSet(this.model, parameterSets[0]) : 0;
     const found = [...groupBy(layers, setOf)].flatMap(([set, own]) => {
       this.limits[set] ??= new DetectionLimits(this.estimator.stateOf(set));
-      return this.limits[set].of(own, this.planOf(own[0].part), set) ?? [];
+      return this.limits[set].of(own, this.planOf(zoneOf(own[0])), set) ?? [];
     });
     const most = (key: keyof Detectable): number => Math.max(...found.map((one) => one[key] ?? 0));
     return (
@@ -210,6 +252,7 @@ export class Judge {
 
   /** Frees what is remembered of layers, which a large plate needs for its summary. */
   forget(): void {
+    for (const [part, { mean }] of this.sequences) this.means.set(part, mean);
     this.sequences.clear();
   }
 

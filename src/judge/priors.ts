@@ -58,5 +58,22 @@ export const LIMITS = {
   wait: 16,
 };
 
+/** For the interface between two bodies. Lengths are in mm. */
+export const INTERFACES = {
+  /** Slices of one track share some error, so their mean has this multiple of the variance of independent ones. */
+  dependence: 2,
+  /** A step counts if it has this share of the planned height, and so many deviations. */
+  contrast: 0.3,
+  sure: 4,
+  /** The deviation of an offset that no number of slices shrinks, from the laser's delays and the mirrors' lag. */
+  placing: 0.03,
+  /** Readings wander along a track, which can look like a band of the other powder up to this deep. */
+  intrusion: 0.1,
+  /** The interval of an offset that lies in the strip may reach this far out of it. */
+  leeway: 0.15,
+  /** Bodies with fewer slices between them, which is a tenth of a second, hardly touch. */
+  fewestSlices: 300,
+};
+
 /** A range that vouches for a layer reaches at most so many layers down, which makes it eight waits long. */
 export const REACH = 7 * LIMITS.wait;

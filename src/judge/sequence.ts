@@ -1,10 +1,12 @@
+import { mean } from "../base/statistics.js";
 import type { Misfit } from "../model/measurement/evidence.js";
 import { layerRange } from "../plate/plan.js";
 import type { JudgedLayer, PartObservation } from "../verdict/observation.js";
+import type { BodyMean } from "../verdict/qualification.js";
 import type { Doubt, LayerResult } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";
 import { type Decision, decisionOn, excess, inconclusive, isAstray, ownDecision, verdictOn } from "./decide.js";
-import type { Estimate } from "./estimate.js";
+import { type Estimate, pooled as pooledEstimate } from "./estimate.js";
 import { LastingSearch } from "./lasting.js";
 import { isForeign, wideningOf } from "./misfit.js";
 import { Z_95 } from "./normal.js";
@@ -53,6 +55,8 @@ export class Sequence {
   private readonly ordered: Entry[] = [];
   /** Those that wait for their verdict, or are due a second. */
   private readonly open = new Set<Entry>();
+  /** `planned` is a sum, with the weights of the estimates. */
+  private total?: { estimate: Estimate; target: Target; planned: number };
   private readonly lasting = new LastingSearch();
   private readonly ranges = [0, 1].map((end) => new RangeSearch(end));
 
@@ -64,6 +68,13 @@ export class Sequence {
   /** The layers that wait for their verdict. */
   get waiting(): number[] {
     return [...this.open].flatMap(({ layer, given }) => (given ? [] : layer));
+  }
+
+  /** What all layers so far read together. Undefined if none was measured. */
+  get mean(): BodyMean | undefined {
+    if (!this.total) return undefined;
+    const { estimate, target, planned } = this.total;
+    return { mean: estimate.value, interval: target.interval(estimate), planned: planned * estimate.noise };
   }
 
   /** Counts a layer as evidence. `belief` is what is known of the sensors once it has ended. */
@@ -96,6 +107,7 @@ export class Sequence {
     if (this.entries.push(entry) > MEMORY) this.ordered.splice(this.ordered.indexOf(this.entries.shift() as Entry), 1);
     this.open.add(entry);
     if (!tells(entry)) return;
+    if (facts.value !== null) this.addToTotal(entry);
     entry.isOff ||= isAstray(entry.target, entry.estimate, budget.doubt);
     for (const search of this.ranges)
       this.holdRange(search.add(entry, () => this.entries.filter(tells), budget.doubt) ?? []);
@@ -148,6 +160,11 @@ export class Sequence {
         ...(pooled && { pooled }),
       });
     });
+  }
+
+  private addToTotal({ estimate, target }: Measured): void {
+    const planned = (this.total?.planned ?? 0) + mean(target.planned) / estimate.noise;
+    this.total = { estimate: this.total ? pooledEstimate([this.total.estimate, estimate]) : estimate, target, planned };
   }
 
   private find(layer: number): Entry | undefined {

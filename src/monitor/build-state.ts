@@ -3,6 +3,7 @@ import { placed } from "../build/parts/build-judge.js";
 import { BuildProgress } from "../build/progress.js";
 import { type PlatePlan, planOfPart } from "../plate/plate-plan.js";
 import type { Entry } from "../record/entries.js";
+import { placeOf, zoneOf } from "../verdict/bodies.js";
 import { DriftWatch } from "../verdict/drift.js";
 import type { LayerObservation } from "../verdict/observation.js";
 import type { BuildSummary } from "../verdict/qualification.js";
@@ -13,8 +14,8 @@ import { eventsOf, type RecordedAlarm, type RecordedEvent, type State, type Stat
 const STATE_AFTER = { pass: "on-plan", fail: "off-plan", inconclusive: "inconclusive", skipped: "waiting" } as const;
 
 /** Each part has its own composition, but a fault of the signals or of their source is one for the whole plate. */
-export function subjectOf({ kind, part }: Alarm): string {
-  return kind === "composition" ? `${kind} ${part}` : kind;
+export function subjectOf(alarm: Alarm): string {
+  return alarm.kind === "composition" ? `${alarm.kind} ${zoneOf(alarm)}` : alarm.kind;
 }
 
 export function hasLaserTime({ parts }: LayerObservation): boolean {
@@ -33,7 +34,7 @@ export class BuildState extends BuildProgress {
   layersInPause: number | null = null;
   latest: LayerResult | null = null;
   /** Drifts that have shown, and have yet to raise their alarms. */
-  readonly newDrifts: Pick<Alarm, "part" | "message">[] = [];
+  readonly newDrifts: Pick<Alarm, "part" | "body" | "message">[] = [];
   summary: BuildSummary | null = null;
   /** Each layer counts once, by its gravest verdict. One in which a part still waits has not passed. */
   readonly counts = { pass: 0, fail: 0, inconclusive: 0, skipped: 0 };
@@ -134,7 +135,7 @@ export class BuildState extends BuildProgress {
     this.verdicts.set(layer, { gravest, counted });
     if (!othersWait && !result.second) this.alarmsOfOpenLayers.delete(layer);
     if (this.openAlarms.size === 0 && verdict === "pass") this.isBack = false;
-    const { part } = result;
+    const [{ part, body }, zone] = [result, zoneOf(result)];
     // Of a plate's parts, the one that is worst off in the highest layer speaks for the moment.
     const { latest } = this;
     const isNews =
@@ -144,10 +145,10 @@ export class BuildState extends BuildProgress {
       (layer === latest.layer && isGraver(verdict, latest.verdict));
     if (!result.second && isNews) this.latest = result;
     const watch =
-      this.drifts.get(part) ?? new DriftWatch(this.plans && part ? planOfPart(this.plans, part) : this.plan);
-    this.drifts.set(part, watch);
+      this.drifts.get(zone) ?? new DriftWatch(this.plans && zone ? planOfPart(this.plans, zone) : this.plan);
+    this.drifts.set(zone, watch);
     const drift = watch.add(result);
-    if (drift) this.newDrifts.push({ ...(part !== undefined && { part }), message: placed(drift.message, { part }) });
+    if (drift) this.newDrifts.push({ ...placeOf(result), message: placed(drift.message, { part, body }) });
   }
 
   /** An alarm that the signals had stopped is not repeated once `line` says how they are now. */

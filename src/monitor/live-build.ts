@@ -4,6 +4,7 @@ import { placed } from "../build/parts/build-judge.js";
 import { type BuildSetup, plateFacts } from "../build/set-up.js";
 import type { AlarmWatch } from "../judge/judge.js";
 import type { Judged, RecordWriter } from "../record/writer.js";
+import { placeOf } from "../verdict/bodies.js";
 import { type PlateMap, PlateMapper } from "../verdict/plate-map.js";
 import type { Alarm, Cause } from "../verdict/verdict.js";
 import { type BuildState, hasLaserTime, subjectOf } from "./build-state.js";
@@ -131,13 +132,14 @@ export class LiveBuild extends Build<BuildState> {
   protected override recordLayers(judged: Judged): void {
     const { state } = this;
     const alarms = new Map<string, Alarm>();
+    if (judged.observation) this.mapper?.addInterfaces(judged.observation);
     for (const { result, windows: rows } of judged.due) {
-      const { layer, part, verdict, cause, reason, windows } = result;
+      const { layer, verdict, cause, reason, windows } = result;
       const kind = verdict === "fail" ? "composition" : ALARM_KINDS[cause];
       const alarm = kind && {
         kind,
         layer,
-        ...(part !== undefined && { part }),
+        ...placeOf(result),
         windows,
         message: placed(reason, result),
       };

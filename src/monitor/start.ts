@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BuildSetup } from "../build/set-up.js";
+import { type BuildSetup, hasBodies } from "../build/set-up.js";
 import { FilesSource } from "../build/sources/files.js";
 import { FolderSource } from "../build/sources/folder.js";
 import type { Source } from "../build/sources/source.js";
@@ -109,7 +109,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
   const isStream = kind === "stdin" || kind === "listen";
   // A stream brings a window at a time, and waking a second thread for it takes longer than scoring it.
   const threads = options.threads ?? (isStream ? 1 : undefined);
-  const tap = new ScorerTap(await openScorer(model, { threads }), model);
+  const tap = new ScorerTap(await openScorer(model, { threads, keepsSamples: hasBodies(setup) }), model);
   closers.unshift(() => tap.close());
   const record = await openRecord(setup, options, settings.machine);
   const { writer, isResumed } = record;

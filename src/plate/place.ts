@@ -15,6 +15,18 @@ export function middleOf(path: readonly number[]): [number, number] {
   return [path[path.length / 2 - 1], path[path.length / 2]];
 }
 
+/** The point that a path has reached after this share of its time. */
+export function pointOn(path: readonly number[], share: number): [number, number] {
+  const steps = path.length / 2 - 1;
+  const step = Math.min(Math.floor(share * steps), steps - 1);
+  const [at, within] = [2 * step, share * steps - step];
+  return [path[at] + within * (path[at + 2] - path[at]), path[at + 1] + within * (path[at + 3] - path[at + 1])];
+}
+
+export function pathBetween(path: readonly number[], from: number, to: number): number[] {
+  return [from, (from + to) / 2, to].flatMap((share) => pointOn(path, share));
+}
+
 /** To a hundredth of a millimetre, which is finer than any melt pool. */
 export function placeOf(path: readonly number[]): Place {
   const steps = [path[path.length - 2] - path[0], path[path.length - 1] - path[1]];

@@ -6,7 +6,7 @@ import type { PlanRow } from "./plan.js";
 
 export const PLAN_COLUMNS = {
   required: ["from", "to", "composition"],
-  optional: ["tolerance", "part", "to composition", "unit", ...QUANTITIES],
+  optional: ["tolerance", "part", "body", "to composition", "unit", ...QUANTITIES],
 } as const;
 export type Column = (typeof PLAN_COLUMNS)[keyof typeof PLAN_COLUMNS][number];
 export type Row = TableRow<Column>;

@@ -12,6 +12,8 @@ export interface PlatePlan {
   common: Plan;
   /** In the order of their layers. They may leave gaps, which `common` fills. */
   own: { part: string; rows: PlanRow[] }[];
+  /** Where parts are of several materials. Each body is planned and judged as a part, under its own name. */
+  bodies?: { body: string; part: string }[];
 }
 
 export function namedParts({ own }: PlatePlan): string[] {

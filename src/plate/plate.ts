@@ -7,13 +7,13 @@ export interface PlateOptions {
   scan?: string | readonly string[];
   /** The build's number for the scan path's lowest layer with any vector. The default is 1. */
   scanStart?: number;
-  /** A CSV of `part`, `x0`, `y0`, `x1` and `y1`: rectangles in mm, for a rig with `position`. */
+  /** A CSV of `part`, `x0`, `y0`, `x1` and `y1`: rectangles in mm, for a rig with `position` or as the bodies of a scan path. */
   parts?: string;
   /** In mm, or with a unit: "50 µm". */
   layerHeight?: number | string;
 }
 
-/** A part that is known before the build. A scan path also gives its lowest and highest layer. */
+/** A part, or a body of one, that is known before the build. A scan path also gives its lowest and highest layer. */
 export interface KnownPart {
   part: string;
   box: Box;
@@ -30,4 +30,6 @@ export interface PlateFacts {
   files: { file: string; sha256: string }[];
   parts: KnownPart[];
   plans: PlatePlan;
+  /** In mm, where parts have bodies. */
+  interfaceWidth?: number;
 }

@@ -1,15 +1,16 @@
 import { InputError } from "../base/errors.js";
 import { groupBy } from "../base/lists.js";
 import { readTable, spellingKey } from "../base/read-table.js";
+import { PlanNames, type PlateNames } from "./bodies/plan-bodies.js";
 import type { Grade } from "./grade.js";
 import { type HeightOf, layersOfRow, millimetresOfUnit } from "./heights.js";
 import { PARAMETER_HEADERS, parametersInRow } from "./parameters.js";
 import { layerRange, neighboursOf, type Plan, type PlanRow } from "./plan.js";
 import { type Column, gradeAmong, gradeAsTyped, KEYWORDS, PLAN_COLUMNS, type Row, toleranceOf } from "./plan-cells.js";
-import { namedParts, type PlatePlan, planOfPart } from "./plate-plan.js";
+import { namedParts, overlay, type PlatePlan, planOfPart } from "./plate-plan.js";
 import { requireUnit } from "./units.js";
 
-export interface PlanOptions {
+export interface PlanOptions extends PlateNames {
   /** The grades of the model that will judge. Without them any composition is taken, and no tolerance is needed. */
   grades?: readonly Grade[];
   /** The unit of those grades. */
@@ -18,8 +19,6 @@ export interface PlanOptions {
   tolerance?: number;
   /** Needed for a plan in mm. */
   heightOf?: HeightOf;
-  /** The name of the part that a row means, or why there is none. By default, its first spelling. */
-  partNamed?: (typed: string) => string | { refusal: string };
   onWarning?: (message: string) => void;
 }
 
@@ -64,7 +63,7 @@ function checkSequence(path: string, plan: Plan, mayHaveGaps: boolean): void {
     if (above.from <= below.to) {
       throw new InputError(
         `${rows} overlap: both cover ${layerRange(above.from, Math.min(above.to, below.to))}.\n` +
-          "Both ends of a range count, so give each layer to one row.",
+          "Both ends of a range count, so give each layer to one row. Two materials in one layer need a column body.",
       );
     }
     if (above.from > below.to + 1 && !mayHaveGaps) {
@@ -109,28 +108,22 @@ export function readPlan(path: string, options: PlanOptions = {}): PlatePlan {
   const { grades, tolerance, heightOf, onWarning } = options;
   if (tolerance !== undefined && !(tolerance > 0 && Number.isFinite(tolerance)))
     throw new InputError(`--tolerance is ${tolerance}, but it must be a number above 0.`);
-  const [spellings, names] = [new Map<string, string>(), new Map<string, string>()];
+  const spellings = new Map<string, string>();
   const gradeOf: GradeOf = (row, column) =>
     grades ? gradeAmong(grades, row, column) : gradeAsTyped(spellings, row, column);
-  const partOf = (row: Row): string | undefined => {
-    const typed = row.text("part");
-    if (typed === "") return undefined;
-    const part = names.get(spellingKey(typed)) ?? options.partNamed?.(typed) ?? typed;
-    if (typeof part !== "string") throw row.error(part.refusal);
-    names.set(spellingKey(typed), part);
-    return part;
-  };
   const table: Row[] = readTable(path, { kind: "plan", ...PLAN_COLUMNS, headers: PARAMETER_HEADERS, onWarning });
   const amounts = ["composition", "to composition", "tolerance"] as const;
   if (grades && grades[0].value !== null) requireUnit(path, table, amounts, options.unit);
   if (millimetresOfUnit(table[0]) !== null && !heightOf)
     throw new InputError(`${path} gives heights, but that of a layer is not known.\nGive --layer-height, or --scan.`);
 
+  const [names, yielding] = [new PlanNames(table, options), new Set<number>()];
   const rows = table.flatMap((row) => {
-    const part = partOf(row);
+    const { names: parts, yields } = names.subjectsOf(row);
+    if (yields) yielding.add(row.row);
     const read = readRow(row, gradeOf, heightOf);
     if (read.length === 0) onWarning?.(`${path}, row ${row.row} holds the middle of no layer, so it is left out.`);
-    return part === undefined ? read : read.map((planned) => ({ ...planned, part }));
+    return parts.length === 0 ? read : parts.flatMap((part) => read.map((planned) => ({ ...planned, part })));
   });
   if (rows.every(({ kind }) => kind !== "composition"))
     throw new InputError(`${path} gives no layer a composition, so there is nothing to do.`);
@@ -144,9 +137,13 @@ export function readPlan(path: string, options: PlanOptions = {}): PlatePlan {
     rows.toSorted((a, b) => a.from - b.from),
     ({ part }) => part,
   );
-  for (const [part, own] of byPart) checkSequence(path, own, part !== undefined);
-  const common = byPart.get(undefined) ?? [];
-  const plate = { common, own: [...byPart].flatMap(([part, own]) => (part === undefined ? [] : { part, rows: own })) };
+  const own = [...byPart].flatMap(([part, all]) => {
+    const [itsOwn, ofItsPart] = [false, true].map((yields) => all.filter(({ row }) => yielding.has(row) === yields));
+    for (const some of [itsOwn, ofItsPart]) checkSequence(path, some, part !== undefined);
+    return part === undefined ? [] : { part, rows: overlay(itsOwn, ofItsPart) };
+  });
+  const [common, { bodies }] = [byPart.get(undefined) ?? [], names];
+  const plate = { common, own, ...(bodies && { bodies }) };
   for (const plan of [common, ...namedParts(plate).map((part) => planOfPart(plate, part))]) {
     checkSequence(path, plan, false);
     if (grades) checkTransitions(path, plan);

@@ -30,7 +30,7 @@ export function agreementOf(parts: readonly DecidedPart[]): Agreement | null {
     const points = measuredIn(part);
     const layers = groupBy(points.length > 0 ? part.layers : [], ({ layer }) => layer);
     return points.map((point) => {
-      const { result, measuredOff } = layers.get(point.layer)?.at(-1) ?? {};
+      const { result, measuredOff } = layers.get(point.layer)?.findLast(({ body }) => body === point.body) ?? {};
       return { point, measuredOff, ...result };
     });
   });

@@ -25,6 +25,7 @@ interface Decided {
 
 export interface DecidedLayer extends Decided {
   layer: number;
+  body?: string;
   /** "missing" for a planned layer that has no verdict, and so no `result`. */
   verdict: LayerResult["verdict"] | "missing";
   result?: Stamped<LayerResult>;
@@ -40,7 +41,10 @@ export interface DecidedPart {
   /** The part as a build of its own. */
   build: Qualification;
   disposition: Disposition;
+  /** Of a part with bodies, those of each body. */
   layers: DecidedLayer[];
+  /** Each as a build of its own. */
+  bodies?: { body: string; build: Qualification; layers: DecidedLayer[] }[];
   /** Laser time in no part that did not pass, and could be this one's. */
   strays: DecidedLayer[];
   /** Those that keep it from being released. */
@@ -85,10 +89,14 @@ function decide(reviews: readonly Stamped<Review>[], findings: readonly Finding[
 }
 
 /** The measurements of a part that lie outside the tolerance, by layer. */
-function measuredOffIn({ measured, plan }: Qualification, part: string | null): Map<number, Stamped<MeasuredPoint>[]> {
+function measuredOffIn(
+  { measured, plan }: Qualification,
+  part: string | null,
+  body?: string,
+): Map<number, Stamped<MeasuredPoint>[]> {
   const points = measured.flatMap(({ points, entry, time }) =>
     points.flatMap((point) => {
-      const allowed = point.part === part ? allowanceOf(plan, point.layer)?.allowed : null;
+      const allowed = point.part === part && point.body === body ? allowanceOf(plan, point.layer)?.allowed : null;
       return allowed && (point.value < allowed[0] || point.value > allowed[1]) ? { ...point, entry, time } : [];
     }),
   );
@@ -108,6 +116,21 @@ function decideLayer(
   const own = reviews.filter(({ layers }) => isWithin(layer, layers));
   const decided: DecidedLayer = { layer, verdict, result, ...decide(own, findings) };
   return measuredOff.length > 0 ? { ...decided, measuredOff: measuredOff.map(({ value }) => value) } : decided;
+}
+
+/** Of a part that has no bodies, or of one body. */
+function decideLayers(
+  build: Qualification,
+  reviews: readonly Stamped<Review>[],
+  part: string | null,
+  body?: string,
+): DecidedLayer[] {
+  const [recorded, measuredOff] = [new Set(build.layers.map(({ layer }) => layer)), measuredOffIn(build, part, body)];
+  const missing = plannedLayers(build.plan).filter((layer) => !recorded.has(layer));
+  return [
+    ...build.layers.map((result) => decideLayer(reviews, result.layer, result, measuredOff.get(result.layer))),
+    ...missing.map((layer) => decideLayer(reviews, layer, undefined, measuredOff.get(layer))),
+  ].sort((one, other) => one.layer - other.layer);
 }
 
 /** It says nothing against the signals, so it changes no verdict. */
@@ -142,12 +165,15 @@ function caveatsOn({ summary }: Qualification, part: string | null, ofScan: read
 function decidePart(whole: Qualification, part: string | null, ofScan: readonly Caveat[] = []): DecidedPart {
   const build = part === null ? whole : (partOf(whole, part) as Qualification);
   const reviews = build.reviews.filter((review) => review.part === null || review.part === part);
-  const [recorded, measuredOff] = [new Set(build.layers.map(({ layer }) => layer)), measuredOffIn(build, part)];
-  const missing = plannedLayers(build.plan).filter((layer) => !recorded.has(layer));
-  const layers = [
-    ...build.layers.map((result) => decideLayer(reviews, result.layer, result, measuredOff.get(result.layer))),
-    ...missing.map((layer) => decideLayer(reviews, layer, undefined, measuredOff.get(layer))),
-  ].sort((one, other) => one.layer - other.layer);
+  const bodies = whole.parts
+    ?.find((own) => own.part === part)
+    ?.bodies?.map(({ body }) => {
+      const own = partOf(whole, part as string, body) as Qualification;
+      return { body, build: own, layers: decideLayers(own, reviews, part, body).map((layer) => ({ ...layer, body })) };
+    });
+  const layers =
+    bodies?.flatMap((own) => own.layers).sort((one, other) => one.layer - other.layer) ??
+    decideLayers(build, reviews, part);
   const ofStrays = build.reviews.filter((review) => [null, NO_PART, part].includes(review.part));
   const strays = straysOf({ ...build, part: part ?? NO_PART }, whole.parts ?? []).map((result) =>
     decideLayer(ofStrays, result.layer, result),
@@ -161,7 +187,7 @@ function decidePart(whole: Qualification, part: string | null, ofScan: readonly 
   const decisions = new Set([...layers, ...strays, ...caveats].map(({ decision }) => decision));
   const isOpen = build.finished === null || decisions.has("open");
   const disposition = decisions.has("rejected") ? "rejected" : isOpen ? "open" : "released";
-  const own: DecidedPart = { part, build, disposition, layers, strays, caveats };
+  const own: DecidedPart = { part, build, disposition, layers, ...(bodies && { bodies }), strays, caveats };
   return { ...own, disposition: dispositionOf(build, [own]) };
 }
 
@@ -185,6 +211,11 @@ export function partsNamed(build: Qualification, typed?: string): DecidedPart[] 
     throw new InputError(`The record does not tell parts apart, so it has no part "${typed}".\nLeave the part out.`);
   }
   const chosen = typed !== undefined && names.includes(typed) ? [typed] : names.filter(fits);
+  const body = build.plate?.plans.bodies?.find((own) => typed !== undefined && fits(own.body));
+  if (body && chosen.length === 0)
+    throw new InputError(
+      `${body.body} is a body of the part ${body.part}, which is signed off as a whole.\nName that part.`,
+    );
   if (typed !== undefined && chosen.length !== 1)
     throw new InputError(`The plate has no part "${typed.slice(0, 80)}".\nIts parts are ${listOf(names, 30)}.`);
   const ofScan = build.plate ? scanCaveats(build.plate) : [];

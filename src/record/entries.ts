@@ -129,7 +129,15 @@ const SCHEMAS: { [Kind in keyof EntryBodies]: z.ZodType<EntryBodies[Kind]> } = {
   measured: z.looseObject({
     by: text,
     source: kept,
-    points: z.array(z.object({ part: text.nullable(), layer: number, value: number, uncertainty: number.optional() })),
+    points: z.array(
+      z.object({
+        part: text.nullable(),
+        body: text.optional(),
+        layer: number,
+        value: number,
+        uncertainty: number.optional(),
+      }),
+    ),
   }),
   finish: z.looseObject({
     verdict,

@@ -1,6 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { readTable, spellingKey, type TableRow } from "../base/read-table.js";
-import { count } from "../base/wording.js";
+import { count, listOf } from "../base/wording.js";
 import { millimetresIn, readLayerHeight } from "../plate/heights.js";
 import { requireUnit, uncertaintyIn } from "../plate/units.js";
 import type { Qualification } from "../verdict/qualification.js";
@@ -12,7 +12,7 @@ const HAIR = 1e-6;
 /** In mm. A real part is not exactly as high as its layers, so its top may be measured this far above them. */
 const ABOVE_TOP = 0.2;
 
-type Row = TableRow<"value" | "layer" | "height" | "part" | "uncertainty" | "unit">;
+type Row = TableRow<"value" | "layer" | "height" | "part" | "body" | "uncertainty" | "unit">;
 
 export interface MeasuredOptions {
   /** For rows that name none. */
@@ -27,7 +27,7 @@ function heightFinder(
   { layers }: DecidedPart,
   layerHeight: number | undefined,
 ): (height: number) => number | undefined {
-  const tops = layers.flatMap(({ layer, result }) => {
+  const tops = [...new Map(layers.map((own) => [own.layer, own])).values()].flatMap(({ layer, result }) => {
     const top = result?.height ?? (layerHeight && layer * layerHeight);
     return top === undefined ? [] : { layer, top };
   });
@@ -58,6 +58,15 @@ function millimetresOf(row: Row): number {
   return scale * (row.number("height") as number);
 }
 
+function bodyIn(row: Row, { part, bodies }: DecidedPart): string | undefined {
+  const found = bodies?.find(({ body }) => spellingKey(body) === spellingKey(row.text("body")));
+  if (bodies && !found)
+    throw row.error(
+      `part ${part} has the bodies ${listOf(bodies.map(({ body }) => body))}.\nSay in a column body which was measured.`,
+    );
+  return found?.body;
+}
+
 /** Reads a CSV of `value`, `height (mm)` or `layer`, and perhaps `part` and `uncertainty`. */
 export function readMeasured(
   path: string,
@@ -69,7 +78,7 @@ export function readMeasured(
   const shape = {
     kind: "profile",
     required: ["value"],
-    optional: ["layer", "height", "part", "uncertainty", "unit"],
+    optional: ["layer", "height", "part", "body", "uncertainty", "unit"],
   } as const;
   const rows: Row[] = readTable(path, { ...shape, onWarning: options.onWarning });
   if (rows.length > MOST_POINTS)
@@ -84,7 +93,7 @@ export function readMeasured(
   ): ((row: Row) => Omit<MeasuredPoint, "value"> | undefined) => {
     const [own, ...others] = partsNamed(build, name);
     if (others.length > 0) throw first.error("the plate has several parts.\nAdd a column of parts, or give --part.");
-    const known = new Set(own.layers.map(({ layer }) => layer));
+    const known = new Set(own.layers.map(({ layer, body }) => `${layer} ${body}`));
     let layerAt: ReturnType<typeof heightFinder> | undefined;
     return (row) => {
       if (row.text("layer") + row.text("height") === "") throw row.error("it needs a height (mm) or a layer.");
@@ -93,7 +102,10 @@ export function readMeasured(
         layerAt ??= heightFinder(own, layerHeight);
         layer = layerAt(millimetresOf(row));
       }
-      return layer !== undefined && known.has(layer) ? { part: own.part, layer } : undefined;
+      const body = bodyIn(row, own);
+      return layer !== undefined && known.has(`${layer} ${body}`)
+        ? { part: own.part, ...(body !== undefined && { body }), layer }
+        : undefined;
     };
   };
   const points = rows.flatMap((row) => {

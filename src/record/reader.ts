@@ -45,8 +45,10 @@ function gather(database: Database, path: string, onEntry?: EntryListener, until
       mapper = body.plate && new PlateMapper(body.plate, body.model);
     } else if (kind === "caveat") caveats.push(body);
     else if (kind === "input") inputs.push(body);
-    else if (kind === "observation") sensorChanges = body.sensors?.changes ?? sensorChanges;
-    else if (kind === "event") events.push({ ...body, entry, time });
+    else if (kind === "observation") {
+      sensorChanges = body.sensors?.changes ?? sensorChanges;
+      mapper?.addInterfaces(body);
+    } else if (kind === "event") events.push({ ...body, entry, time });
     else if (kind === "review") reviews.push({ ...body, entry, time });
     else if (kind === "measured") measured.push({ ...body, entry, time });
     else if (kind === "layer") {

@@ -37,6 +37,8 @@ export interface BuildSettings extends MachineSettings {
   /** Factors on the real speed and power, which no file states. Where two overlap, the last one holds. */
   offSpeed: readonly (InLayers & { amount: number })[];
   offPower: readonly (InLayers & { amount: number })[];
+  /** The mm by which the interface between two bodies lies to the right of its planned place. */
+  misplaced: readonly (InLayers & { amount: number })[];
   recoater: readonly (InLayers & { part?: ShareOfLayer })[];
   faults: readonly (InLayers & SimulatedFault)[];
   /** Where two give the same change, the last one holds. */
@@ -58,6 +60,7 @@ export const DEFAULT_BUILD: BuildSettings = {
   shortTracks: [],
   offSpeed: [],
   offPower: [],
+  misplaced: [],
   recoater: [],
   faults: [],
   sensors: [],
@@ -174,6 +177,7 @@ export function buildLayers(given: Partial<BuildSettings> = {}, build = 1): Buil
         power: settings.offPower.findLast(holds)?.amount ?? 1,
         speed: settings.offSpeed.findLast(holds)?.amount ?? 1,
       },
+      misplaced: settings.misplaced.findLast(holds)?.amount ?? 0,
       patches: settings.wrong.filter(holds),
       lost: settings.lost.filter(holds),
       shortTracks: settings.shortTracks.findLast(holds)?.amount ?? 0,

@@ -13,6 +13,7 @@ export const PART_NUMBERS = {
   hatch: { least: 0.01, most: 300 },
   contours: { least: 0, most: 20, whole: true },
   core: { least: 1, most: 100, whole: true },
+  crossing: { least: 0, most: 1, whole: true },
   speed: { least: 10, most: 20_000 },
   power: { least: 0, most: 10 },
 } satisfies Partial<Record<keyof PlatePart, NumberRule>>;

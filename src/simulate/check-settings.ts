@@ -127,10 +127,15 @@ export function checkSettings(settings: BuildSettings, names: readonly string[],
   for (const { amount } of creep) within(amount, "The creep in wt %", -100, 100);
   for (const { amount } of fouling) within(amount, "The share of light lost to fouling", 0, 1);
   for (const { amount } of shortTracks) within(amount, "The share of short tracks", 0, 1);
+  for (const { amount } of settings.misplaced) within(amount, "The misplacement in mm", -100, 100);
+  if (settings.misplaced.length > 0 && !plate.some(({ body }) => body))
+    throw new InputError(
+      "No part has an interface to misplace.\nGive one a second grade, as in joint:block,grade=20,beside=60.",
+    );
   for (const fault of faults) checkFault(fault);
   for (const place of [wrong, creep, fouling, shortTracks, recoater, faults, sensors, lost, plate].flat())
     checkPlace(place, heightOf(settings), names);
-  for (const { layers } of [...settings.lasers, ...settings.offSpeed, ...settings.offPower])
+  for (const { layers } of [...settings.lasers, ...settings.offSpeed, ...settings.offPower, ...settings.misplaced])
     checkPlace({ layers }, heightOf(settings), names);
   checkChanges(settings);
 }

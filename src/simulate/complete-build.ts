@@ -1,6 +1,7 @@
 import { InputError } from "../base/errors.js";
 import { listOf } from "../base/wording.js";
 import type { Scan } from "../plate/scan/scan.js";
+import { withBodies } from "./bodies.js";
 import { type BuildSettings, DEFAULT_BUILD } from "./build.js";
 import { checkLaser } from "./check-lasers.js";
 import { checkSettings } from "./check-settings.js";
@@ -21,7 +22,7 @@ export function completeBuild({ plate: given = [], ...changed }: GivenBuild, sca
   const plate =
     typeof given === "string"
       ? PLATES[given](settings.grades, settings.grades.length * settings.layers, settings.lasers)
-      : given;
+      : withBodies(given);
   // Crossed coupons carry these sets themselves.
   const lasers = settings.lasers.filter((laser) => given !== "crossed" || !namesHatchSet(laser));
   const names = [...new Set((scan?.parts ?? plate).map(({ name }) => name))];

@@ -12,6 +12,8 @@ export interface Path {
   /** In mm/s and as a share of 200 W, where its part or its scan file gives them. */
   speed?: number;
   power?: number;
+  /** Whether the laser stays on from the path before, which lies in another body. */
+  goesOn?: boolean;
 }
 
 export const SHAPES = ["block", "cylinder", "tube", "lattice", "support"] as const;
@@ -31,6 +33,12 @@ export interface PlatePart {
   layers?: readonly [first: number, last: number];
   /** A powder of its own. */
   grade?: Composition;
+  /** The powder of its right half. It is then two bodies, NAME-left and NAME-right. */
+  beside?: Composition;
+  /** 1 if its vectors cross from one body into the other. They are otherwise cut there. */
+  crossing?: number;
+  /** Set on each half of such a part. Side 0 is the left. */
+  body?: { of: string; side: number };
   /** The spacing of its hatches in mm (0.1), or of a support's walls (1). */
   hatch?: number;
   /** How many contours follow the hatches of a block or a cylinder (1). */

@@ -57,6 +57,8 @@ export interface LayerSettings extends Partial<MachineSettings> {
   paths?: readonly Path[];
   /** Laser time that melts something else. Where they overlap, the last one holds. */
   patches?: readonly (Selection & { composition: Composition })[];
+  /** The mm by which the interface between two bodies lies to the right of its planned place. */
+  misplaced?: number;
   /** Tracks that the recording lacks. */
   lost?: readonly Selection[];
   /** The share of tracks that are cut to a length between 1 ms and the full one. */

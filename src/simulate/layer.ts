@@ -67,7 +67,7 @@ function printTrack(card: Card, track: Track, settings: FullSettings, conditions
       process.spikeHeight *= light;
       process.loudness *= level * Math.exp(-uneven * SOUND_FALL * x);
       const [start, flight] = [track.start + done, flightOf(settings, x)];
-      melt(card, { process, modes: printer.modes, start, length, flight, isCold: done === 0 }, random);
+      melt(card, { process, modes: printer.modes, start, length, flight, isCold: done === 0 && !track.goesOn }, random);
       done += length;
       left -= length;
     }

@@ -28,6 +28,7 @@ export interface TypedScenarios {
   laser?: string[];
   offSpeed?: string[];
   offPower?: string[];
+  misplace?: string[];
   delay?: string;
   laserDelays?: string;
 }
@@ -88,7 +89,11 @@ function parsePart(text: string): PlatePart {
   const [what, place] = inWholeLayers(text);
   const [name, ...pieces] = what.split(/[:,]/).map((piece) => piece.trim());
   const shape = pieces[0]?.includes("=") ? undefined : (pieces.shift()?.toLowerCase() as PlatePart["shape"]);
-  const { grade, ...typed } = parsePairs(pieces, `Part ${name}`, ["grade", ...Object.keys(PART_NUMBERS)]);
+  const { grade, beside, ...typed } = parsePairs(pieces, `Part ${name}`, [
+    "grade",
+    "beside",
+    ...Object.keys(PART_NUMBERS),
+  ]);
   const numbers = Object.entries(typed).map(([key, value]) => [
     key,
     quantity(value, `The ${key} of part ${name}`, { mm: 1 }),
@@ -97,6 +102,7 @@ function parsePart(text: string): PlatePart {
     name,
     shape,
     ...(grade !== undefined && { grade: parseComposition(grade) }),
+    ...(beside !== undefined && { beside: parseComposition(beside) }),
     ...Object.fromEntries(numbers),
     ...place,
   };
@@ -174,7 +180,8 @@ export function parseScenarios<Flags extends TypedScenarios>(
   flags: Flags,
 ): Omit<Flags, keyof TypedScenarios> & GivenBuild {
   const { grades, wrong, late = [], early = [], creep, fouling, shortTracks, recoater, fault, ...rest } = flags;
-  const { sensor, sensorCreep, lose, plate, part, delay, laserDelays, laser, offSpeed, offPower, ...others } = rest;
+  const { sensor, sensorCreep, lose, plate, part, delay, laserDelays, laser, offSpeed, offPower, misplace, ...others } =
+    rest;
   if (plate && part) throw new InputError("--plate gives all of the parts.\nLeave out --plate or --part.");
   const changes = [...late.map((text) => parseChange(text, 1)), ...early.map((text) => parseChange(text, -1))];
   return {
@@ -194,6 +201,7 @@ export function parseScenarios<Flags extends TypedScenarios>(
     lasers: laser?.map(parseLaser),
     offSpeed: offSpeed?.map(parseAmount),
     offPower: offPower?.map(parseAmount),
+    misplaced: misplace?.map(parseAmount),
     delay: delay === undefined ? undefined : parseDelay(delay),
     laserDelays: laserDelays?.split(",").map(parseDelay) as [number, number] | undefined,
   };

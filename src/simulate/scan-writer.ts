@@ -1,5 +1,6 @@
 import { runsOf } from "../base/lists.js";
 import type { ParameterSet } from "../plate/parameters.js";
+import { lengthOf } from "./geometry.js";
 import type { PlannedPath } from "./tracks.js";
 
 /** In mm. */
@@ -8,7 +9,7 @@ const [CLOSED, OPEN] = [1, 2];
 
 const inUnits = (millimetres: number): number => Math.round(millimetres / UNIT);
 
-const isLine = ({ points }: PlannedPath): boolean => points.length === 4;
+const isLine = ({ points, kind }: PlannedPath): boolean => points.length === 4 && kind !== "contour";
 
 function settingCommands({ power, speed }: ParameterSet, before?: ParameterSet): string {
   return (power === before?.power ? "" : `$$POWER/${power}\n`) + (speed === before?.speed ? "" : `$$SPEED/${speed}\n`);
@@ -38,7 +39,7 @@ export function* scanFile<Layer>(
       const numbers = run.flatMap((path) => path.points.map(inUnits));
       return isLine(run[0])
         ? `${settings}$$HATCHES/${ids.get(part)},${run.length},${numbers}\n`
-        : `${settings}$$POLYLINE/${ids.get(part)},${kind === "contour" ? CLOSED : OPEN},${points.length / 2},${numbers}\n`;
+        : `${settings}$$POLYLINE/${ids.get(part)},${kind === "contour" && lengthOf([...points.slice(0, 2), ...points.slice(-2)]) < UNIT ? CLOSED : OPEN},${points.length / 2},${numbers}\n`;
     });
     yield `$$LAYER/${inUnits((below + 1) * height)}\n${commands.join("")}`;
   }

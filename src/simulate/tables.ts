@@ -24,25 +24,36 @@ export function planTable(settings: BuildSettings, hasScan: boolean): string {
   const rows = [...(settings.isAllOwnGrades ? [] : planOf(settings)), ...ofParts].flatMap((row) =>
     hasScan ? [{ ...row, ...NOMINAL }] : withSets(row, settings),
   );
-  const columns = [
-    "from",
-    "to",
-    "composition",
-    "tolerance",
-    ...(ofParts.length > 0 ? (["part"] as const) : []),
-  ] as const;
-  return csvTable(
-    [...columns, ...SET_COLUMNS],
-    rows.map((row) => [...columns.map((column) => row[column]), row.power, row.speed]),
-  );
+  const wholes = new Map(settings.plate.flatMap(({ name, body }) => (body ? [[name, body.of] as const] : [])));
+  const names = [...(ofParts.length > 0 ? ["part"] : []), ...(wholes.size > 0 ? ["body"] : [])];
+  const cellsOf = ({ from, to, composition, tolerance, part, power, speed }: (typeof rows)[number]): Cell[] => {
+    const whole = wholes.get(part ?? "");
+    return [
+      from,
+      to,
+      composition,
+      tolerance,
+      ...(whole ? [whole, part] : [part, ""]).slice(0, names.length),
+      power,
+      speed,
+    ];
+  };
+  return csvTable(["from", "to", "composition", "tolerance", ...names, ...SET_COLUMNS], rows.map(cellsOf));
 }
 
 export function partsTable(plate: readonly PlatePart[]): string {
   const rows = [...groupBy(placeParts(plate), ({ name }) => name)].map(([name, shapes]) => {
     const edges = (axis: "x" | "y", side: number): number[] =>
       shapes.map(({ size = DEFAULT_SIZE, top = 0, ...at }) => at[axis] + side * (Math.max(size, top) / 2 + CLEARANCE));
-    const lower = [Math.min(...edges("x", -1)), Math.min(...edges("y", -1))];
-    return [name, ...[...lower, Math.max(...edges("x", 1)), Math.max(...edges("y", 1))].map(rounded)];
+    const box = [
+      Math.min(...edges("x", -1)),
+      Math.min(...edges("y", -1)),
+      Math.max(...edges("x", 1)),
+      Math.max(...edges("y", 1)),
+    ];
+    const [{ body, x }] = shapes;
+    if (body) box[body.side === 0 ? 2 : 0] = x;
+    return [name, ...box.map(rounded)];
   });
   return csvTable(["part", "x0", "y0", "x1", "y1"], rows);
 }

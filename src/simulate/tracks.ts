@@ -1,6 +1,7 @@
 import { groupBy } from "../base/lists.js";
 import type { Random } from "../base/random.js";
 import type { ParameterSet } from "../plate/parameters.js";
+import { cutBetweenBodies, powdersUnder } from "./bodies.js";
 import { RATE } from "./card.js";
 import { cubePaths, KINDS, lengthOf, type Path, platePaths } from "./geometry.js";
 import { type Factors, plannedSet } from "./laser.js";
@@ -40,15 +41,18 @@ function gradesOfParts({ plate }: FullSettings): Map<string, Composition> {
 export function pathsOf(settings: FullSettings): readonly PlannedPath[] {
   const { paths, plate, tracks, layer = 1, composition, plannedGrade = composition } = settings;
   const grades = gradesOfParts(settings);
-  return (paths ?? (plate.length > 0 ? platePaths(plate, layer) : cubePaths(tracks))).map((path) => {
-    const { part, kind, points } = path;
-    return { part, kind, points, planned: plannedSet(path, grades.get(part) ?? plannedGrade, settings) };
-  });
+  return (paths ?? (plate.length > 0 ? cutBetweenBodies(platePaths(plate, layer), plate) : cubePaths(tracks))).map(
+    (path) => {
+      const { power: _, speed: __, ...drawn } = path;
+      return { ...drawn, planned: plannedSet(path, grades.get(path.part) ?? plannedGrade, settings) };
+    },
+  );
 }
 
 function inOrder(settings: FullSettings): readonly PlannedPath[] {
   if (settings.order === "listed") return pathsOf(settings);
-  const parts = [...groupBy(pathsOf(settings), ({ part }) => part).values()];
+  const wholes = new Map(settings.plate.map(({ name, body, crossing }) => [name, crossing ? body?.of : name]));
+  const parts = [...groupBy(pathsOf(settings), ({ part }) => wholes.get(part) ?? part).values()];
   return (settings.order === "reversed" ? parts.reverse() : stream(settings, "order").shuffle(parts)).flat();
 }
 
@@ -81,23 +85,37 @@ export function layerTracks(given: LayerSettings): Track[] {
 
   const tracks: Track[] = [];
   for (const [index, path] of paths.entries()) {
-    const powder = grades.get(path.part) ?? settings.composition;
     const own = patches.filter((_, patch) => patched[patch].has(path));
     const error = errorOfKind[KINDS.indexOf(path.kind)] + random.normal(0, speedError);
     const speed = off.speed * Math.exp(error);
-    const seconds = lengthOf(path.points) / (path.planned.speed * speed) - laserDelays[0] + laserDelays[1];
+    const seconds =
+      lengthOf(path.points) / (path.planned.speed * speed) - (path.goesOn ? 0 : laserDelays[0] - laserDelays[1]);
     const length = Math.round(cutShort(Math.max(0, seconds * RATE), shortTracks, random));
     if (length === 0 || missing.has(path)) continue;
 
-    let melts = [{ composition: powder, length }];
+    let reached = 0;
+    let melts = powdersUnder(path, settings.plate, settings.misplaced ?? 0).flatMap(({ part, share }) => {
+      const from = Math.round(reached * length);
+      reached += share;
+      const own = Math.round(reached * length) - from;
+      return own > 0 ? { composition: grades.get(part) ?? settings.composition, length: own } : [];
+    });
     for (const patch of own) {
       const head = headOf(length, patch);
       if (head < length) melts = [...firstOf(melts, head), { composition: patch.composition, length: length - head }];
     }
     const before = tracks.at(-1);
-    const start = before ? before.start + before.length + jumpBetween(before, path) : LEAD;
-    const { part, kind, points, planned } = path;
-    tracks.push({ part, kind, points, planned, off: { power: off.power, speed }, index, start, length, melts });
+    const goesOn = path.goesOn && before?.index === index - 1;
+    const start = before ? before.start + before.length + (goesOn ? 0 : jumpBetween(before, path)) : LEAD;
+    tracks.push({
+      ...path,
+      ...(path.goesOn && { goesOn }),
+      off: { power: off.power, speed },
+      index,
+      start,
+      length,
+      melts,
+    });
   }
   return tracks;
 }

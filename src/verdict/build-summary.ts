@@ -6,7 +6,7 @@ import type { Rig } from "../signal/rig.js";
 import { detectionLimitOf, type LimitFinder } from "./detection-limit.js";
 import { DriftWatch } from "./drift.js";
 import { findPowderChanges } from "./powder-changes.js";
-import type { BuildSummary, Caveat, SensorSummary } from "./qualification.js";
+import type { BodyMean, BuildSummary, Caveat, Interface, SensorSummary } from "./qualification.js";
 import { withSecondVerdicts } from "./second-verdicts.js";
 import { isGraver } from "./standing.js";
 import type { LayerResult } from "./verdict.js";
@@ -16,6 +16,8 @@ const MOST_NAMED = 8;
 /** What the judge knows beyond its verdicts. */
 export interface Estimates extends Pick<BuildSummary, "sensorChanges"> {
   detects?: LimitFinder;
+  meanOf?: (body: string) => BodyMean | undefined;
+  interfaces?: Interface[];
 }
 
 interface BuildSoFar extends Estimates {

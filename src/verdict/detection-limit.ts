@@ -1,6 +1,7 @@
 import { groupBy } from "../base/lists.js";
 import { median } from "../base/statistics.js";
 import { count, duration, formatNumber, percent } from "../base/wording.js";
+import { zoneOf } from "./bodies.js";
 import type { DetectionLimit } from "./qualification.js";
 import type { Detectable, LayerResult } from "./verdict.js";
 
@@ -56,7 +57,7 @@ export function detectionLimitOf(layers: readonly LayerResult[], detects: LimitF
     ({ key, measuredSeconds = Infinity, laserSeconds }) => key !== undefined && measuredSeconds >= laserSeconds / 2,
   );
   const passing = judged.filter(({ verdict }) => verdict === "pass");
-  const sized = [...groupBy(passing.length > 0 ? passing : judged, ({ part }) => part).values()].flatMap((own) => {
+  const sized = [...groupBy(passing.length > 0 ? passing : judged, zoneOf).values()].flatMap((own) => {
     const found = detects(own);
     return found
       ? own.map(({ laserSeconds, measuredSeconds }) => ({ ...found, laserSeconds: measuredSeconds ?? laserSeconds }))

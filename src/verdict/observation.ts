@@ -81,10 +81,35 @@ export interface ReferenceMean {
   isRestart?: true;
 }
 
+/** Short slices of the tracks on both sides of the interface between two bodies, in one layer. */
+export interface Crossing {
+  bodies: [string, string];
+  /** Points on it as planned: x and y, and the direction towards the second body. */
+  marks: number[][];
+  /** `distance` is from the planned interface, in mm towards the second body. */
+  slices: { body: string; distance: number; event?: StatedEvent }[];
+}
+
+/** What slices read, in bins of their distance, from 0 for the first body's composition to 1 for the second's. */
+export interface Profile {
+  counts: number[];
+  sums: number[];
+  squares: number;
+}
+
+export interface InterfaceObservation extends Omit<Crossing, "slices"> {
+  /** How many there were, whether or not they could be read. */
+  slices: number;
+  profile: Profile;
+  /** As this layer alone shows it. */
+  offset?: number;
+}
+
 /** What a record keeps of a layer as soon as it ends. Every verdict is worked out from these alone. It is plain JSON. */
 export interface LayerObservation {
   layer: number;
   parts: PartObservation[];
+  interfaces?: InterfaceObservation[];
   /** From all parts together, and the changes that are estimated once it is counted. */
   sensors?: SensorEvidence & { noises: NoiseEvidence; hasBackground?: true; changes: SensorChange[] };
   /** Set where a stream began with no pause before it. */

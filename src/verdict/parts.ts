@@ -3,10 +3,19 @@ import { sum } from "../base/statistics.js";
 import { count, listOf } from "../base/wording.js";
 import { clipPlan, type Plan } from "../plate/plan.js";
 import { NO_PART, overlay, planOfPart } from "../plate/plate-plan.js";
+import { type WholePart, wholeParts, zoneOf } from "./bodies.js";
 import { type Estimates, summarise } from "./build-summary.js";
 import { detectionLimitOf } from "./detection-limit.js";
 import { joinedFaults } from "./layer-tally.js";
-import type { BuildSummary, Caveat, PartSummary, Qualification, RecordHeader } from "./qualification.js";
+import type {
+  BodySummary,
+  BuildSummary,
+  Caveat,
+  Interface,
+  PartSummary,
+  Qualification,
+  RecordHeader,
+} from "./qualification.js";
 import { withSecondVerdicts } from "./second-verdicts.js";
 import { straysInWords, straysOf } from "./unclaimed.js";
 import type { LayerResult } from "./verdict.js";
@@ -18,7 +27,8 @@ const MOST_REASONS = 3;
 export type PlateHeader = Pick<RecordHeader, "plan" | "plate" | "model">;
 
 /** "Part 7", to open a sentence. */
-export function partTitle(part: string): string {
+export function partTitle(part: string, body?: string): string {
+  if (body !== undefined) return `Part ${part}, body ${body}`;
   return part === NO_PART ? "Laser time in no part" : `Part ${part}`;
 }
 
@@ -27,10 +37,10 @@ function gravest<Item extends Pick<LayerResult, "verdict">>(items: readonly Item
   return items.filter(({ verdict }) => GRAVITY[verdict] === worst);
 }
 
-function reasonsOf(items: readonly { part?: string; reason: string }[]): string {
+function reasonsOf(items: readonly { part?: string; body?: string; reason: string }[]): string {
   const same = [...groupBy(items, ({ reason }) => reason)].map(([reason, own]) => {
-    const names = own.map(({ part = NO_PART }) => part).filter((part) => part !== NO_PART);
-    return `${names.length > 1 ? `Parts ${listOf(names, MOST_REASONS)}` : partTitle(names[0] ?? NO_PART)}: ${reason}`;
+    const names = [...new Set(own.map(({ part = NO_PART }) => part))].filter((part) => part !== NO_PART);
+    return `${names.length > 1 ? `Parts ${listOf(names, MOST_REASONS)}` : partTitle(names[0] ?? NO_PART, own.length === 1 ? own[0].body : undefined)}: ${reason}`;
   });
   return [
     ...same.slice(0, MOST_REASONS),
@@ -40,10 +50,11 @@ function reasonsOf(items: readonly { part?: string; reason: string }[]): string 
 
 /** One layer of the whole plate, from its parts' verdicts. It has a reading only where it has a single part. */
 export function wholeLayer<Result extends LayerResult>(results: readonly Result[]): Result {
-  const parts = [...groupBy(results, ({ part }) => part).values()].map((ofPart) => gravest(ofPart).at(-1) as Result);
+  const parts = [...groupBy(results, zoneOf).values()].map((ofPart) => gravest(ofPart).at(-1) as Result);
   const worst = gravest(parts);
   const {
     part,
+    body,
     pooled,
     key: __,
     stretchValue,
@@ -57,12 +68,13 @@ export function wholeLayer<Result extends LayerResult>(results: readonly Result[
   const total = (key: "windows" | "unfamiliar" | "tracks" | "laserSeconds" | "judgedSeconds"): number =>
     sum(parts.map((result) => result[key]));
   const judged = parts.filter(({ verdict }) => verdict !== "skipped");
+  const names = new Set(judged.map((result) => result.part));
   const isUniform = judged.every(
     ({ planned, allowed }) => planned === first.planned && `${allowed}` === `${first.allowed}`,
   );
   const whole = {
     ...first,
-    ...(isUniform ? {} : { planned: "by part", allowed: null }),
+    ...(isUniform ? {} : { planned: names.size > 1 ? "by part" : "by body", allowed: null }),
     ...(judged.length > 1
       ? { label: null, value: null, interval: null }
       : { pooled, stretchValue, parameterSets, measuredSeconds }),
@@ -70,7 +82,9 @@ export function wholeLayer<Result extends LayerResult>(results: readonly Result[
       parts.length === 1 && part === NO_PART
         ? first.reason
         : first.verdict === "pass" && worst.length > 1
-          ? `All ${worst.length} parts in it pass.`
+          ? names.size > 1
+            ? `All ${names.size} parts in it pass.`
+            : `All ${worst.length} bodies of part ${part} pass.`
           : reasonsOf(worst),
     windows: total("windows"),
     unfamiliar: total("unfamiliar"),
@@ -93,9 +107,9 @@ function byPart<Result extends LayerResult>(results: readonly Result[]): Map<str
   const rootOf = (part: string): string => (joinedTo.has(part) ? rootOf(joinedTo.get(part) as string) : part);
   for (const { part = NO_PART, joins = [] } of results)
     for (const other of joins) if (rootOf(other) !== rootOf(part)) joinedTo.set(rootOf(other), rootOf(part));
-  const parts = groupBy(results, ({ part = NO_PART }) => rootOf(part));
+  const parts = groupBy(results, (result) => rootOf(zoneOf(result) ?? NO_PART));
   for (const [part, own] of parts) {
-    const isJoined = own.some((result) => result.part !== part);
+    const isJoined = own.some((result) => zoneOf(result) !== part);
     parts.set(
       part,
       isJoined ? wholeLayers(own).map((whole) => ({ ...whole, part })) : own.sort((a, b) => a.layer - b.layer),
@@ -122,7 +136,7 @@ function reachedRows(rows: Plan, [from, to]: readonly number[], layers: readonly
 export function splitByPart<Result extends LayerResult>(
   { plan, plate }: PlateHeader,
   results: readonly Result[],
-): { part: string; plan: Plan; layers: Result[] }[] {
+): WholePart<Result>[] {
   if (!plate) return [];
   const found = byPart(results);
   const known = new Map(plate.parts.map(({ part, layers }) => [part, layers]));
@@ -130,7 +144,7 @@ export function splitByPart<Result extends LayerResult>(
   const isAtTop = results.some(({ layer }) => layer >= top);
   const names = [...new Set([...known.keys(), ...found.keys()])];
   names.sort((a, b) => Number(a === NO_PART) - Number(b === NO_PART));
-  return names.flatMap((part) => {
+  const zones = names.flatMap((part) => {
     const layers = found.get(part) ?? [];
     const rows = planOfPart(plate.plans, part);
     const judged = layers.filter(({ verdict }) => verdict !== "skipped");
@@ -144,6 +158,7 @@ export function splitByPart<Result extends LayerResult>(
     const isPlanned = clipPlan(rows, span[0], span[1]).some(({ kind }) => kind !== "skip");
     return isPlanned || judged.length > 0 ? { part, plan: reachedRows(rows, span, layers), layers } : [];
   });
+  return wholeParts(plate.plans, zones, wholeLayers);
 }
 
 function plateReason(parts: readonly PartSummary[], whole: BuildSummary): string {
@@ -163,13 +178,33 @@ function plateReason(parts: readonly PartSummary[], whole: BuildSummary): string
   return [...tallies, whole.reason].join(" ");
 }
 
+/** A part has the worst of its bodies, and all that was found in any. */
+function ofBodies(whole: PartSummary, bodies: BodySummary[], interfaces: readonly Interface[]): PartSummary {
+  const [worst] = gravest(bodies);
+  const named = <Finding extends { message: string }>(findings: (body: BodySummary) => Finding[]): Finding[] =>
+    bodies.flatMap((own) =>
+      findings(own).map((finding) => ({ ...finding, message: `Body ${own.body}: ${finding.message}` })),
+    );
+  return {
+    ...whole,
+    ...(GRAVITY[worst.verdict] > GRAVITY[whole.verdict] && {
+      verdict: worst.verdict,
+      reason: `Body ${worst.body}: ${worst.reason}`,
+    }),
+    drifts: named(({ drifts }) => drifts),
+    powderChanges: named(({ powderChanges }) => powderChanges),
+    bodies,
+    interfaces: interfaces.filter((own) => bodies.some(({ body }) => body === own.bodies[0])),
+  };
+}
+
 /** The summary of any build. On a plate, each part has its own, and the build's verdict is the worst of theirs. */
 export function summariseBuild(
   header: PlateHeader,
   results: readonly LayerResult[],
   caveats: Caveat[],
   isFinished: boolean,
-  { detects, sensorChanges }: Estimates = {},
+  { detects, sensorChanges, meanOf, interfaces = [] }: Estimates = {},
 ): BuildSummary {
   const build = { plan: header.plan, rig: header.model.rig, layers: results, caveats, isFinished };
   if (!header.plate) return summarise({ ...build, detects, sensorChanges });
@@ -177,7 +212,17 @@ export function summariseBuild(
   const parts = splitByPart(header, holding).map((split, _, all): PartSummary => {
     const [{ part, plan, layers }, strays] = [split, straysOf(split, all)];
     const own = caveats.filter((caveat) => caveat.parts?.includes(part) ?? true);
-    const summary = { part, ...summarise({ ...build, plan, layers, caveats: own, detects }) };
+    const bodies = split.bodies?.map(({ body, ...rest }) => ({
+      body,
+      ...summarise({ ...build, ...rest, caveats: own, detects }),
+      ...meanOf?.(body),
+    }));
+    const whole = {
+      part,
+      ...summarise({ ...build, plan, layers, caveats: own, detects: bodies ? undefined : detects }),
+    };
+    const limit = bodies && detects && detectionLimitOf(split.bodies?.flatMap((body) => body.layers) ?? [], detects);
+    const summary = bodies ? ofBodies({ ...whole, detectionLimit: limit }, bodies, interfaces) : whole;
     if (summary.verdict !== "pass" || (summary.counts.pass > 0 && strays.length === 0)) return summary;
     const reason = strays.length > 0 ? straysInWords(strays) : "None of its laser time was heard.";
     return { ...summary, verdict: "inconclusive", reason };
@@ -202,11 +247,13 @@ export function summariseBuild(
   };
 }
 
-/** One part of a plate as if it were a build of its own, so that all that shows a build can show a part. */
-export function partOf(qualification: Qualification, name: string): Qualification | undefined {
+/** One part of a plate, or one `body` of it, as if it were a build of its own, so that all that shows a build can show it. */
+export function partOf(qualification: Qualification, name: string, body?: string): Qualification | undefined {
   const { parts, plate: _, plateMap: __, ...rest } = qualification;
-  const found = parts?.find(({ part }) => part === name);
-  const summary = qualification.summary.parts?.find(({ part }) => part === name);
+  const whole = parts?.find(({ part }) => part === name);
+  const ofPart = qualification.summary.parts?.find(({ part }) => part === name);
+  const found = body === undefined ? whole : whole?.bodies?.find((own) => own.body === body);
+  const summary = body === undefined ? ofPart : ofPart?.bodies?.find((own) => own.body === body);
   if (!found || !summary) return undefined;
   const events = rest.events.filter((event) => event.kind !== "alarm" || (event.alarm.part ?? name) === name);
   return {

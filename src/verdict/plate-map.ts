@@ -5,6 +5,7 @@ import { lineOf, type Place } from "../plate/place.js";
 import type { PlateFacts } from "../plate/plate.js";
 import { NO_PART } from "../plate/plate-plan.js";
 import { isUsable, type WindowRow } from "./layer-tally.js";
+import type { InterfaceObservation, LayerObservation } from "./observation.js";
 import { isGraver } from "./standing.js";
 import type { LayerResult } from "./verdict.js";
 
@@ -19,7 +20,7 @@ export const STROKE_CELLS = 5;
 /** A value, or the index of a grade that has none. True where it is only like its reference, and null if unfamiliar. */
 export type Shown = number | true | null;
 
-/** One part in one layer. */
+/** One part, or one body, in one layer. */
 export interface Patch extends Pick<LayerResult, "layer" | "height" | "verdict"> {
   part: string;
   /** Of each: x0, y0, x1, y1 in hundredths of a mm, and what it shows. */
@@ -31,6 +32,8 @@ export interface PlateMap {
   /** `verdict` is the worst of the part's layers so far. */
   parts: { part: string; box: Box; verdict: LayerResult["verdict"] }[];
   patches: Patch[];
+  /** Where bodies were planned to meet in each layer, and how far from there they did. */
+  interfaces?: (Pick<InterfaceObservation, "marks" | "offset"> & { layer: number })[];
   /** Of the layers that pass and of the others, every how many are kept. */
   strides: [number, number];
 }
@@ -59,7 +62,7 @@ export class PlateMapper {
   }
 
   add(
-    { part: name = NO_PART, layer, height, verdict, second, joins = [] }: LayerResult,
+    { part = NO_PART, body: name = part, layer, height, verdict, second, joins = [] }: LayerResult,
     windows: readonly WindowRow[],
   ): void {
     if (verdict === "skipped") return;
@@ -88,6 +91,13 @@ export class PlateMapper {
     map.patches.push(patch);
     this.weight += weightOf(patch);
     if (this.weight > MOST_STROKES) this.thinOut(layer);
+  }
+
+  addInterfaces({ layer, interfaces }: LayerObservation): void {
+    for (const { marks, offset } of interfaces ?? []) {
+      this.map.interfaces ??= [];
+      this.map.interfaces.push({ layer, marks, ...(offset !== undefined && { offset }) });
+    }
   }
 
   private join(into: PlateMap["parts"][number], name: string): void {
@@ -142,5 +152,7 @@ export class PlateMapper {
       map.patches = map.patches.filter(isKept);
       this.weight = map.patches.reduce((total, patch) => total + weightOf(patch), 0);
     }
+    const kept = new Set(map.patches.map(({ layer }) => layer));
+    map.interfaces &&= map.interfaces.filter(({ layer }) => layer >= latest || kept.has(layer));
   }
 }

@@ -1,6 +1,7 @@
 import type { ModelCard } from "../model/model.js";
 import type { Plan } from "../plate/plan.js";
 import type { PlateFacts } from "../plate/plate.js";
+import type { WholePart } from "./bodies.js";
 import type { PlateMap } from "./plate-map.js";
 import type { Measured, Review } from "./review.js";
 import type { Alarm, FaultCount, InputFile, LayerResult, Verdict } from "./verdict.js";
@@ -27,6 +28,7 @@ export interface Caveat {
     | "adapted"
     | "earlier-rejection"
     | "plate"
+    | "interface"
     | "stream";
   /** Whole sentences. */
   message: string;
@@ -124,6 +126,35 @@ export interface BuildSummary {
 
 export interface PartSummary extends BuildSummary {
   part: string;
+  /** Where it is of several materials. The other fields are then of its layers as wholes. */
+  bodies?: BodySummary[];
+  interfaces?: Interface[];
+}
+
+/** What all the layers of a body read together, and what the plan asks of them on average. */
+export interface BodyMean {
+  mean: number;
+  /** 95 %. */
+  interval: [number, number];
+  planned: number;
+}
+
+/** The mean is left out where no composition was measured, and until the build ends. */
+export interface BodySummary extends BuildSummary, Partial<BodyMean> {
+  body: string;
+}
+
+/** Where two bodies of a part really meet. */
+export interface Interface {
+  bodies: [string, string];
+  /** In mm from its planned place, towards the second body, with its 95 % interval. Null if it was not located. */
+  offset: number | null;
+  interval: [number, number] | null;
+  /** Of the strip in which it may lie, in mm. */
+  width: number;
+  isInPlace: boolean;
+  /** Whole sentences. */
+  message: string;
 }
 
 /** One track of a layer, or a few neighbours where a layer has very many. Without a trigger, windows stand for tracks. */
@@ -189,7 +220,7 @@ export interface Qualification extends RecordHeader {
   /** In the order of their numbers. A stream whose layer number was set back can hold a number twice. */
   layers: Stamped<LayerResult>[];
   /** On a plate, each part's plan and verdicts, of which `layers` has the worst. `partOf` gives one as a build. */
-  parts?: { part: string; plan: Plan; layers: Stamped<LayerResult>[] }[];
+  parts?: WholePart<Stamped<LayerResult>>[];
   plateMap?: PlateMap;
   /** One row for each of `layers`. A plate has none. */
   map: MapRow[];

@@ -26,6 +26,7 @@ export interface Review {
 
 export interface MeasuredPoint {
   part: string | null;
+  body?: string;
   layer: number;
   value: number;
   /** Expanded, at 95 %. */

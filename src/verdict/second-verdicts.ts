@@ -1,10 +1,11 @@
+import { zoneOf } from "./bodies.js";
 import type { LayerResult } from "./verdict.js";
 
 /**
  * What holds of some verdicts, in the order that they were given. A second verdict is
  * only ever worse, and takes the place of its layer's pass.
  */
-export function withSecondVerdicts<Result extends Pick<LayerResult, "layer" | "part" | "verdict" | "second">>(
+export function withSecondVerdicts<Result extends Pick<LayerResult, "layer" | "part" | "body" | "verdict" | "second">>(
   results: readonly Result[],
 ): Result[] {
   const holding: Result[] = [];
@@ -15,7 +16,7 @@ export function withSecondVerdicts<Result extends Pick<LayerResult, "layer" | "p
       holding.push(result);
       continue;
     }
-    const name = `${result.layer} ${result.part}`;
+    const name = `${result.layer} ${zoneOf(result)}`;
     const place = result.second ? places.get(name) : undefined;
     if (place === undefined || holding[place].verdict !== "pass") places.set(name, holding.push(result) - 1);
     else holding[place] = { ...holding[place], ...result };

@@ -3,6 +3,7 @@ import { range, runsOf } from "../base/lists.js";
 import { type Plan, planRowOf } from "../plate/plan.js";
 import type { PlateFacts } from "../plate/plate.js";
 import { NO_PART, planOfPart } from "../plate/plate-plan.js";
+import { onParts } from "./bodies.js";
 import { layerList } from "./build-summary.js";
 import type { Caveat } from "./qualification.js";
 import type { LayerResult } from "./verdict.js";
@@ -52,10 +53,12 @@ export function scanCaveats({ parts, plans }: Pick<PlateFacts, "parts" | "plans"
     ];
     for (const message of found) if (message) messages.set(message, [...(messages.get(message) ?? []), part]);
   }
-  return [...messages].map(([message, own]) => ({
-    kind: "plate",
-    message,
-    blocksPass: true,
-    ...(own.length < parts.length && { parts: own }),
-  }));
+  return [...messages].map(([message, own]) =>
+    onParts(plans, {
+      kind: "plate",
+      message,
+      blocksPass: true,
+      ...(own.length < parts.length && { parts: own }),
+    }),
+  );
 }

@@ -50,6 +50,8 @@ export interface LayerResult {
   layer: number;
   /** On a plate, the part that this verdict is on, or `NO_PART`. Left out for the layer as a whole. */
   part?: string;
+  /** Where that part has bodies, the one that it is on. */
+  body?: string;
   /** The top of the layer above the plate, in mm, where that is known. */
   height?: number;
   /** The plan's composition, "transition" or "skip". Null where the plan does not cover the layer. */
@@ -119,8 +121,9 @@ export interface Alarm {
   /** The judge raises "composition" and "signal", once a layer each. A monitor adds kinds of its own. */
   kind: string;
   layer: number | null;
-  /** On a plate, the part that it is about. */
+  /** On a plate, the part that it is about, and its body if it has any. */
   part?: string;
+  body?: string;
   /** Windows of the layer that had been seen. */
   windows?: number;
   message: string;

@@ -1,4 +1,5 @@
 import { percent } from "../../base/wording.js";
+import { Interfaces } from "../../judge/interfaces.js";
 import { type AlarmWatch, Judge } from "../../judge/judge.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import { IslandLocator } from "../../plate/locate/islands.js";
@@ -8,7 +9,11 @@ import type { Matcher } from "../../plate/match/matcher.js";
 import { lineOf, type Place } from "../../plate/place.js";
 import { NO_PART, planOfPart } from "../../plate/plate-plan.js";
 import type { RecordWriter } from "../../record/writer.js";
+import { onParts, withBody, zoneOf } from "../../verdict/bodies.js";
+import type { Estimates } from "../../verdict/build-summary.js";
 import type {
+  Crossing,
+  InterfaceObservation,
   JudgedLayer,
   LayerObservation,
   PartLayer,
@@ -23,6 +28,7 @@ import { type HeardLayer, tracksOf } from "../heard-layer.js";
 import type { BuildProgress } from "../progress.js";
 import type { BuildSetup } from "../set-up.js";
 import { sectionOf, Wholeness } from "../wholeness.js";
+import type { PlacedPiece } from "./body-cutter.js";
 import { Divider, isPiece } from "./divider.js";
 
 const NO_RECORDING: Doubt = { cause: "missing", reason: "It has no recording." };
@@ -50,7 +56,8 @@ function holdAlarms({ parts }: LayerObservation, alarms: readonly Alarm[]): void
       (isTelling && (patch || !evidence)) || doubts.some(({ cause }) => cause === "departs"),
   );
   const judged = parts.filter(({ excuse }) => excuse === undefined);
-  for (const { part, message } of alarms.filter(({ kind }) => kind === "composition")) {
+  for (const { message, ...alarm } of alarms.filter(({ kind }) => kind === "composition")) {
+    const part = zoneOf(alarm);
     const named = judged.filter(({ facts }) => facts.part === part || facts.joins?.includes(part as string));
     for (const observed of named.length > 0 ? named : isExplained ? [] : judged)
       observed.alarm ??= { cause: "part-off-plan", reason: `It raised an alarm: ${message}` };
@@ -58,10 +65,10 @@ function holdAlarms({ parts }: LayerObservation, alarms: readonly Alarm[]): void
 }
 
 /** An alarm or a reason, with the part and the height that it is about. */
-export function placed(message: string, { part, height }: Pick<LayerResult, "part" | "height">): string {
+export function placed(message: string, { part, body, height }: Pick<LayerResult, "part" | "body" | "height">): string {
   return part === undefined
     ? message
-    : `${partTitle(part)}${height === undefined ? "" : `, ${height} mm up`}: ${message}`;
+    : `${partTitle(part, body)}${height === undefined ? "" : `, ${height} mm up`}: ${message}`;
 }
 
 /** Brings layers before the judge: divided among their parts, and with all that is known of whether they are whole. */
@@ -69,6 +76,7 @@ export class BuildJudge {
   readonly wholeness: Wholeness;
   readonly judge: Judge;
   private readonly divider: Divider | undefined;
+  private readonly interfaces: Interfaces;
   /** Of parts that only positions show. A scan path leaves nothing to guess. */
   private readonly dips = new Map<string, DipWatch>();
   private readonly joined = new Set<string>();
@@ -79,10 +87,11 @@ export class BuildJudge {
     private readonly setup: BuildSetup,
     private readonly progress: BuildProgress,
     isLive: boolean,
-    onCaveat: (caveat: Caveat) => void,
+    private readonly onCaveat: (caveat: Caveat) => void,
   ) {
     const { model, plan, plate } = setup;
-    this.divider = plate.parts && new Divider(plate, model.rig, onCaveat);
+    this.divider = plate.parts && new Divider(plate, model, onCaveat);
+    this.interfaces = new Interfaces(plate.interfaceWidth);
     this.judge = new Judge(model, plan, {
       count: plate.parts?.parts.length ?? 1,
       planOf: (part) => planOfPart(plate.plans, part),
@@ -99,9 +108,11 @@ export class BuildJudge {
   resume(writer: RecordWriter): void {
     const waiting = new Set<PartObservation>();
     for (const entry of writer.entries()) {
-      if (entry.kind === "layer") this.judge.take(entry.body);
-      if (entry.kind === "layer" && entry.body.reason === NO_LASER.reason)
-        this.gaps.add(`${entry.body.layer} ${entry.body.part}`);
+      if (entry.kind === "layer") {
+        const { body, ...result } = entry.body;
+        this.judge.take(body === undefined ? result : { ...result, part: body });
+        if (result.reason === NO_LASER.reason) this.gaps.add(`${result.layer} ${zoneOf(entry.body)}`);
+      }
       if (entry.kind !== "observation") continue;
       this.count(entry.body);
       for (const part of [...waiting, ...entry.body.parts]) waiting[part.windows ? "add" : "delete"](part);
@@ -120,7 +131,10 @@ export class BuildJudge {
     const { layer, events, begins } = heard;
     const doubts = this.setup.plate.scan ? heard.doubts : [...this.wholeness.doubtsOn(heard), ...unheard(events)];
     const firstTrack = this.divider && events.find(isPiece)?.track;
-    const observation = this.judge.observe(layer, this.partsOf(layer, events, doubts), firstTrack);
+    const { parts, crossings } = this.partsOf(layer, events, doubts);
+    const interfaces = crossings.map((crossing) => this.observeInterface(layer, crossing, parts));
+    const observation = this.judge.observe(layer, parts, firstTrack);
+    if (interfaces.length > 0) observation.interfaces = interfaces;
     if (begins === "stream") observation.isUnannounced = true;
     holdAlarms(observation, this.progress.alarmsOn(layer));
     const gaps = this.count(observation);
@@ -129,7 +143,7 @@ export class BuildJudge {
 
   /** The verdicts on a layer that nobody heard. */
   missing(layer: number): JudgedLayer[] {
-    return this.marked(this.judge.unseen(layer, this.partsOf(layer, [], [NO_RECORDING])));
+    return this.marked(this.judge.unseen(layer, this.partsOf(layer, [], [NO_RECORDING]).parts));
   }
 
   /** The verdicts that still wait, and what only the end of the build can show. */
@@ -138,7 +152,21 @@ export class BuildJudge {
     for (const [part, watch] of this.dips) this.holdAgainst(part, watch.flush());
     const due = [...this.judge.due(true), ...this.absent(this.divider?.roll.endedEarly(this.joined) ?? [])];
     this.judge.forget();
+    for (const { bodies, isInPlace, message } of this.estimates().interfaces ?? [])
+      if (!isInPlace)
+        this.onCaveat(onParts(this.setup.plate.plans, { kind: "interface", message, blocksPass: true, parts: bodies }));
     return this.marked(due);
+  }
+
+  /** What is known beyond the verdicts, once the build has ended. */
+  estimates(): Estimates {
+    const { judge } = this;
+    return {
+      sensorChanges: judge.sensorChanges,
+      detects: (layers) => judge.detects(layers),
+      meanOf: (body) => judge.means.get(body),
+      interfaces: this.interfaces.summary((body) => judge.budgetOf(body).doubt),
+    };
   }
 
   /** Whether a file that may still be written to need not be waited for. Null if nothing can tell. */
@@ -150,8 +178,9 @@ export class BuildJudge {
 
   watch(layer: number): AlarmWatch {
     if (!this.divider) return this.judge.watch(layer);
-    if (this.divider.hasSeveralLasers) return () => [];
-    const follow = this.divider.locator.follow(layer);
+    const { divider } = this;
+    if (divider.hasSeveralLasers) return () => [];
+    const follow = divider.locator.follow(layer);
     const isCertain = this.progress.isLayerCertain;
     // Durations may fit the wrong parts of a wrong layer.
     const follower: Follower = (piece) => (piece.path || isCertain ? follow(piece) : [null]);
@@ -163,24 +192,45 @@ export class BuildJudge {
       const watch = watching.get(part) ?? this.judge.watch(layer, part, firstTrack);
       watching.set(part, watch);
       const alarms = watch([event]);
+      const place = withBody(this.setup.plate.plans, { part });
       return part === NO_PART
         ? alarms
-        : alarms.map((alarm) => ({ ...alarm, part, message: placed(alarm.message, { part, height }) }));
+        : alarms.map((alarm) => ({ ...alarm, ...place, message: placed(alarm.message, { ...place, height }) }));
     };
     return (events) =>
       events.flatMap((event) => {
         if (!isPiece(event)) return hear(NO_PART, event);
         firstTrack ??= event.track;
         waiting.push(event);
-        return follower(event).flatMap((named) =>
-          hear(named?.part ?? NO_PART, { ...(waiting.shift() as ScoreEvent), parameters: named?.parameters }),
-        );
+        return follower(event).flatMap((named) => {
+          const piece = { ...waiting.shift(), parameters: named?.parameters } as PlacedPiece;
+          return divider.follow(layer, piece, named?.part ?? NO_PART).flatMap((own) => hear(own.part, own.event));
+        });
       });
   }
 
-  private partsOf(layer: number, events: readonly ScoreEvent[], doubts: Doubt[]): PartLayer[] {
-    const parts = this.divider?.divide(layer, events, doubts) ?? [{ part: undefined, layer, events, doubts }];
-    return parts.map((part) => this.withHeight(part));
+  private partsOf(layer: number, events: readonly ScoreEvent[], doubts: Doubt[]): ReturnType<Divider["divide"]> {
+    const whole = { parts: [{ part: undefined, layer, events, doubts }], crossings: [] };
+    const { parts, crossings } = this.divider?.divide(layer, events, doubts) ?? whole;
+    return { parts: parts.map((part) => this.withHeight(part)), crossings };
+  }
+
+  /** Holds back the body of `parts` that the other's powder has entered. */
+  private observeInterface(layer: number, crossing: Crossing, parts: readonly PartLayer[]): InterfaceObservation {
+    const profile = this.judge.profile(layer, crossing);
+    const observed = {
+      ...crossing,
+      slices: crossing.slices.length,
+      profile,
+      offset: this.interfaces.offsetIn(profile),
+    };
+    for (const { body, doubt } of this.interfaces.doubtsOn(
+      layer,
+      observed,
+      this.judge.budgetOf(crossing.bodies[0]).doubt,
+    ))
+      parts.find(({ part }) => part === body)?.doubts.push(doubt);
+    return observed;
   }
 
   private withHeight(part: PartLayer): PartLayer {
@@ -192,6 +242,7 @@ export class BuildJudge {
   private count(observation: LayerObservation): Gap[] {
     const { layer, parts } = observation;
     this.judge.add(observation);
+    for (const observed of observation.interfaces ?? []) this.interfaces.add(layer, observed);
     const late = this.wholeness.add(observation);
     if (!this.divider) this.holdAgainst(undefined, late);
     if (!this.divider || this.setup.plate.scan) return [];
@@ -230,13 +281,14 @@ export class BuildJudge {
     for (const { layer, doubt } of found) this.judge.doubt(part, layer, doubt);
   }
 
-  /** Marks each verdict that is not the last on its layer. */
+  /** Gives a body's verdict its part, and marks each that is not the last on its layer. */
   private marked(due: readonly JudgedLayer[]): JudgedLayer[] {
     const { waiting } = this.judge;
     const lasts = new Map(due.flatMap(({ result }) => (result.second ? [] : [[result.layer, result]])));
     return due.map(({ result, windows }) => {
       const isLast = result.second || (lasts.get(result.layer) === result && !waiting.has(result.layer));
-      return { result: isLast ? result : { ...result, othersWait: true }, windows };
+      const named = withBody(this.setup.plate.plans, result);
+      return { result: isLast ? named : { ...named, othersWait: true }, windows };
     });
   }
 }

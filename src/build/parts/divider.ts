@@ -1,7 +1,9 @@
 import { groupBy } from "../../base/lists.js";
 import { sum } from "../../base/statistics.js";
 import { duration, formatNumber, listOf } from "../../base/wording.js";
+import type { Model } from "../../model/model.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
+import { BodyLocator } from "../../plate/bodies/body-locator.js";
 import type { Located, Locator } from "../../plate/locate/locator.js";
 import { offSpeeds } from "../../plate/locate/speeds.js";
 import { locatorOf, type Plate } from "../../plate/open-plate.js";
@@ -10,10 +12,12 @@ import { type Plan, planRowOf } from "../../plate/plan.js";
 import { NO_PART, planOfPart } from "../../plate/plate-plan.js";
 import type { Rig } from "../../signal/rig.js";
 import type { Piece } from "../../signal/segment.js";
-import type { PartLayer } from "../../verdict/observation.js";
+import { onParts } from "../../verdict/bodies.js";
+import type { Crossing, PartLayer } from "../../verdict/observation.js";
 import type { Caveat } from "../../verdict/qualification.js";
 import type { Doubt } from "../../verdict/verdict.js";
 import { incomplete } from "../wholeness.js";
+import { BodyCutter, type PlacedPiece } from "./body-cutter.js";
 import { Roll } from "./roll.js";
 
 /** Laser time in no part needs no verdict up to these seconds or, beside a scan path, this share of its layer. */
@@ -32,23 +36,33 @@ export function isPiece(event: ScoreEvent): event is ScoreEvent & Piece {
 export class Divider {
   readonly locator: Locator;
   readonly roll: Roll;
+  private readonly bodies?: { locator: BodyLocator; cutter: BodyCutter };
+  private readonly rig: Rig;
   private readonly restOnOrder = new Set<string>();
   private readonly plans = new Map<string, Plan>();
   private hasLackedPositions = false;
 
   constructor(
     private readonly plate: Plate,
-    private readonly rig: Rig,
+    model: Model,
     private readonly onCaveat: (caveat: Caveat) => void,
   ) {
-    this.locator = locatorOf(plate, rig);
+    this.rig = model.rig;
+    const locator = locatorOf(plate, model.rig);
+    this.locator = locator instanceof BodyLocator ? locator.inner : locator;
+    if (locator instanceof BodyLocator)
+      this.bodies = { locator, cutter: new BodyCutter(model, locator, (body) => this.planOf(body)) };
     this.roll = new Roll(plate);
   }
 
   /** One for each part that has, or should have, laser time in this layer. `doubts` speak against all of them. */
-  divide(layer: number, events: readonly ScoreEvent[], doubts: readonly Doubt[]): PartLayer[] {
+  divide(
+    layer: number,
+    events: readonly ScoreEvent[],
+    doubts: readonly Doubt[],
+  ): { parts: PartLayer[]; crossings: Crossing[] } {
     const pieces = events.filter(isPiece);
-    const located = this.locator.locate(layer, pieces);
+    const located = (this.bodies?.locator ?? this.locator).locate(layer, pieces);
     this.noteOrder(located);
     if (!this.plate.scan && !this.hasLackedPositions && pieces.length > 0 && !pieces.some(({ path }) => path)) {
       this.hasLackedPositions = true;
@@ -57,11 +71,15 @@ export class Divider {
     }
     const partOfTrack = new Map(pieces.map(({ track }, at) => [track, located.parts[at] ?? NO_PART]));
     const bars = this.barsOn(layer, pieces, located);
+    const stated = pieces.map(
+      (piece, at) =>
+        ({ ...piece, path: located.paths[at], parameters: located.parameters?.[at], bar: bars[at] }) as PlacedPiece,
+    );
     const placed = [
-      ...pieces.map((piece, at) => ({
-        part: located.parts[at] ?? NO_PART,
-        event: { ...piece, path: located.paths[at], parameters: located.parameters?.[at], bar: bars[at] },
-      })),
+      ...stated.flatMap((event, at) => {
+        const runs = located.runs?.[at];
+        return (runs && this.bodies?.cutter.cut(layer, event, runs)) ?? { part: located.parts[at] ?? NO_PART, event };
+      }),
       ...events.flatMap((event) =>
         event.kind === "stuck-trigger" ? { part: partOfTrack.get(event.track) ?? NO_PART, event } : [],
       ),
@@ -73,7 +91,7 @@ export class Divider {
     const isHeard = pieces.length > 0 && !mismatch;
 
     const parts = new Set([...this.roll.expected(layer, isHeard), ...byPart.keys()]);
-    return [...(parts.size > 0 ? parts : [NO_PART])].map((part): PartLayer => {
+    const divided = [...(parts.size > 0 ? parts : [NO_PART])].map((part): PartLayer => {
       const own = byPart.get(part)?.map(({ event }) => event) ?? [];
       const [lack, joins] = [located.incomplete.get(part), located.joins.get(part)];
       const heard = {
@@ -91,6 +109,21 @@ export class Divider {
       if (this.plate.scan) return { ...heard, excuse: "Its vectors here are too short to show as tracks." };
       return { ...heard, doubts: [{ cause: "missing", reason: "No laser time lies in it." }] };
     });
+    return { parts: divided, crossings: this.bodies?.cutter.crossings(layer, stated, located.runs ?? []) ?? [] };
+  }
+
+  /** A piece that was named while its layer is printed, by body. Without a path, one that may cross has to wait for the end. */
+  follow(layer: number, piece: PlacedPiece, name: string): { part: string; event: PlacedPiece }[] {
+    const { locator, cutter } = this.bodies ?? {};
+    const runs = locator?.runsOf(layer, piece, name, piece.parameters);
+    if (runs && cutter) return cutter.cut(layer, piece, runs);
+    return locator?.isWhole(name) ? [] : [{ part: name, event: piece }];
+  }
+
+  private planOf(part: string): Plan {
+    const plan = this.plans.get(part) ?? planOfPart(this.plate.plans, part);
+    this.plans.set(part, plan);
+    return plan;
   }
 
   get hasSeveralLasers(): boolean {
@@ -102,9 +135,7 @@ export class Divider {
     if (this.hasSeveralLasers) return pieces.map(() => SEVERAL_LASERS);
     const stated = located.parts.map((part, at) => {
       if (part === null) return undefined;
-      const plan = this.plans.get(part) ?? planOfPart(this.plate.plans, part);
-      this.plans.set(part, plan);
-      return statedTogether(located.parameters?.[at], planRowOf(plan, layer)?.parameters);
+      return statedTogether(located.parameters?.[at], planRowOf(this.planOf(part), layer)?.parameters);
     });
     return offSpeeds(pieces, located, stated, this.rig.rate).map((speed, at) =>
       speed === undefined
@@ -141,6 +172,6 @@ export class Divider {
     const message =
       `Parts ${listOf(parts)} have the same shape as another, in some layer or in all. Their names rest on the ` +
       "machine printing them in the order of the scan file.";
-    this.onCaveat({ kind: "plate", message, blocksPass: false, parts });
+    this.onCaveat(onParts(this.plate.plans, { kind: "plate", message, blocksPass: false, parts }));
   }
 }

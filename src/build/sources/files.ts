@@ -53,7 +53,13 @@ export class FilesSource implements Source {
     if (threads > 1) {
       const tasks = files.map(({ file, layer }) => ({ file, isSkipped: build.skips(layer) }));
       const doHere = (task: FileTask): Promise<HeardFile> => hearWholeFile(build, task, reading);
-      const crew = { worker: "hear-file", setup: build.model, threads, doHere, signal: reading.signal };
+      const crew = {
+        worker: "hear-file",
+        setup: { model: build.model, keepsSamples: build.hasBodies },
+        threads,
+        doHere,
+        signal: reading.signal,
+      };
       let index = 0;
       for await (const heard of inOrderOnThreads(tasks, crew)) yield asLayer(build, files[index++].layer, heard);
       return;

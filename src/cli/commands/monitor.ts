@@ -1,6 +1,13 @@
 import type { Command } from "commander";
 import type { MonitorOptions } from "../../monitor/options.js";
-import { brokerCredentials, metaOption, threadsOption, tokenOption, withPlateOptions } from "../options.js";
+import {
+  brokerCredentials,
+  interfaceWidthOption,
+  metaOption,
+  threadsOption,
+  tokenOption,
+  withPlateOptions,
+} from "../options.js";
 import { followMonitor } from "../show-monitor.js";
 import { asNumber, command, EXIT, terminalJob } from "../terminal.js";
 
@@ -56,4 +63,4 @@ export const monitorCommand: Command = command(
     if (!hasEnded && job.signal.aborted) process.exitCode = EXIT.interrupted;
   });
 
-withPlateOptions(monitorCommand);
+withPlateOptions(monitorCommand).addOption(interfaceWidthOption());

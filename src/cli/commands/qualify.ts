@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { QualifyOptions } from "../../build/options.js";
-import { metaOption, threadsOption, withPlateOptions } from "../options.js";
+import { interfaceWidthOption, metaOption, threadsOption, withPlateOptions } from "../options.js";
 import { showBuild, suggestSignOff } from "../show-build.js";
 import { asNumber, command, terminalJob } from "../terminal.js";
 
@@ -28,4 +28,4 @@ export const qualifyCommand: Command = command(
     if (!json) suggestSignOff(options.out, result);
   });
 
-withPlateOptions(qualifyCommand);
+withPlateOptions(qualifyCommand).addOption(interfaceWidthOption());

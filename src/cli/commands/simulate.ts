@@ -13,6 +13,7 @@ Each scenario may be given several times. WHERE is all, 7 or 7-9; without it, a 
 part=NAME, every=5 (each fifth track), first=2 (from that track on) and last=25 (per cent of each track).
 A part is NAME:SHAPE with settings and layers, as in cone:cylinder,size=3.5,top=0.8@1-20. The shapes are block,
 cylinder, tube, lattice and support; the settings size, top, x, y, hatch (mm), contours, core, speed, power and grade.
+With beside=G its right half is a body of that grade, and with crossing=1 its vectors run through both halves.
 --laser takes, after commas, grade=G (the planned one), kind=hatch, contour or support, and part=NAME, as in
 150:300,kind=contour@1-20. The last that matches holds, and one without a kind leaves supports alone.
 A composition is wt % of copper, or 316L, IN718 or AlSi10Mg. A fault is swapped, stuck-trigger, or optical- or
@@ -86,6 +87,7 @@ export const simulateCommand: Command = command(
   .option("--uneven <factor>", "let level and delay vary over the plate (default: 0)", asNumber)
   .optionsGroup("Scenarios:")
   .option("--wrong <composition@where>", "melt something else than planned", collect)
+  .option("--misplace <mm@where>", "move the powders' interface in a part of two bodies to the right", collect)
   .option("--lose <where>", "leave tracks out of the recording", collect)
   .option("--late <grade=layers>", "change to this grade's powder late", collect)
   .option("--early <grade=layers>", "change to this grade's powder early", collect)

@@ -13,6 +13,14 @@ import type { Fault, ScoreEvent, WindowResult } from "./window-result.js";
 const PINNED_BY_CHANCE = 2;
 /** Stands for a distance that overflowed, which JSON could not hold. */
 const MOST_NOVELTY = 1e9;
+/** Values of one layer, which take 1 GB. That is five minutes of laser time with the paper's rig. */
+const MOST_KEPT = 2 ** 28;
+
+export interface ScorerOptions {
+  threads?: number;
+  /** Gives each window its `samples`. */
+  keepsSamples?: boolean;
+}
 
 /** The gravest fault that shows in the raw samples. */
 function rawFault({ rig, pinned }: Model, { health, length, offset }: Segment): Fault | null {
@@ -49,7 +57,8 @@ export function complete(
   result.unfamiliar = result.fault !== null;
 }
 
-function openStream(model: Model, queue: WindowQueue, patient: boolean): ScoreStream {
+function openStream(model: Model, queue: WindowQueue, patient: boolean, keepsSamples: boolean): ScoreStream {
+  let kept = 0;
   const path = new SignalPath(model.rig);
   let pending: ScoreEvent[] = [];
   const sensors = model.rig.sensors.length;
@@ -79,6 +88,8 @@ function openStream(model: Model, queue: WindowQueue, patient: boolean): ScoreSt
       unfamiliar: true,
       fault,
     };
+    kept += segment.samples.length;
+    if (keepsSamples && kept <= MOST_KEPT) result.samples = segment.samples.slice();
     if (fault === null || fault.kind === "clipped") {
       const borrowed = offset > 0 ? lead.subarray(length * sensors) : lead.subarray(0, 0);
       queue.add(
@@ -102,6 +113,7 @@ function openStream(model: Model, queue: WindowQueue, patient: boolean): ScoreSt
       pending = [];
     };
     for (const event of events) {
+      if (event.kind === "pause") kept = 0;
       pending.push(event.kind === "segment" ? eventOf(event) : event);
       if (queue.isFull || pending.length > 1000) await drain();
     }
@@ -116,7 +128,10 @@ function openStream(model: Model, queue: WindowQueue, patient: boolean): ScoreSt
   };
 }
 
-export async function openScorer(model: Model, { threads }: { threads?: number } = {}): Promise<Scorer> {
+export async function openScorer(model: Model, { threads, keepsSamples = false }: ScorerOptions = {}): Promise<Scorer> {
   const queue = new WindowQueue(model, threads);
-  return { stream: ({ patient = false } = {}) => openStream(model, queue, patient), close: () => queue.close() };
+  return {
+    stream: ({ patient = false } = {}) => openStream(model, queue, patient, keepsSamples),
+    close: () => queue.close(),
+  };
 }

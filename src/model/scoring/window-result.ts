@@ -36,13 +36,15 @@ export interface WindowResult {
   novelty?: number;
   /** Its band features, less their centre, for the judge to read. A model of version 1 has none. */
   features?: Float32Array;
+  /** [length, sensors]. Kept only where the window may have to be cut between two bodies. */
+  samples?: Float32Array;
   /** True if the signals are unlike those of training. Label and value are then no evidence. */
   unfamiliar: boolean;
   /** Set exactly when `unfamiliar` is. */
   fault: Fault | null;
 }
 
-/** Laser time that a model of version 1 cannot score: the tail of a track, or a very short track. */
+/** Laser time that is not scored: the strip between two bodies or, by a model of version 1, a tail or a very short track. */
 export interface Unscored extends Piece {
   kind: "unscored";
 }

@@ -1,4 +1,5 @@
 import type { Piece } from "../../signal/segment.js";
+import type { Run } from "../bodies/body-locator.js";
 import type { StatedParameters } from "../parameters.js";
 
 /** Where a layer's pieces of laser time lie. */
@@ -9,6 +10,8 @@ export interface Located {
   /** Where there is a scan path: what it states for each piece, and the length in mm of the piece's whole track. */
   parameters?: (StatedParameters | undefined)[];
   lengths?: number[];
+  /** Where parts have bodies: each piece of such a part as it runs through them. `parts` has the body with the most. */
+  runs?: (Run[] | undefined)[];
   /** Why some of a part's laser time is not among its pieces, in whole sentences. */
   incomplete: Map<string, string>;
   /** Why the pieces are not those of this layer, or of this plate, if they are not. */

@@ -12,13 +12,20 @@ const MARGIN = 0.3;
 const CORNERS = ["x0", "y0", "x1", "y1"] as const;
 
 export interface Rectangle {
+  /** Or the body, where it has a `parent`. */
   part: string;
+  parent?: string;
   box: Box;
 }
 
 /** Reads `--parts`. A part may have several rectangles, and two parts' may touch but not overlap. */
 export function readRectangles(path: string, onWarning?: (message: string) => void): Rectangle[] {
-  const rows = readTable(path, { kind: "list of parts", required: ["part", ...CORNERS], onWarning });
+  const rows = readTable(path, {
+    kind: "list of parts",
+    required: ["part", ...CORNERS],
+    optional: ["body"],
+    onWarning,
+  });
   if (rows.length > LIMITS.parts) throw overLimit(path, "rectangles", LIMITS.parts);
   const names = new Map<string, string>();
   const rectangles = rows.map((row): Rectangle => {
@@ -28,9 +35,15 @@ export function readRectangles(path: string, onWarning?: (message: string) => vo
       return unit * (row.number(corner) as number);
     });
     if (x0 === x1 || y0 === y1) throw row.error("the rectangle has no area.\nGive two opposite corners.");
-    const part = names.get(spellingKey(row.text("part"))) ?? row.text("part");
-    names.set(spellingKey(part), part);
-    return { part, box: [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)] };
+    const [part, parent] = [row.text("body") || row.text("part"), row.text("part")].map((typed) => {
+      names.set(spellingKey(typed), names.get(spellingKey(typed)) ?? typed);
+      return names.get(spellingKey(typed)) as string;
+    });
+    return {
+      part,
+      ...(row.text("body") !== "" && { parent }),
+      box: [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)],
+    };
   });
   for (const [index, { part, box }] of rectangles.entries()) {
     const other = rectangles.findIndex(
@@ -48,6 +61,11 @@ export function readRectangles(path: string, onWarning?: (message: string) => vo
 
 function distanceTo({ box }: Rectangle, [x, y]: readonly number[]): number {
   return Math.max(box[0] - x, x - box[2], box[1] - y, y - box[3]);
+}
+
+/** That which holds a point, or else the nearest. */
+export function rectangleAt(rectangles: readonly Rectangle[], point: readonly number[]): Rectangle {
+  return rectangles.reduce((a, b) => (distanceTo(b, point) < distanceTo(a, point) ? b : a));
 }
 
 /** A piece belongs to the rectangle that holds its middle. */
@@ -77,8 +95,7 @@ export class RectangleLocator implements Locator {
   private partOf({ path }: Piece): string | null {
     if (!path) return null;
     const point = middleOf(path);
-    if (distanceTo(this.latest, point) > 0)
-      this.latest = this.rectangles.reduce((a, b) => (distanceTo(b, point) < distanceTo(a, point) ? b : a));
+    if (distanceTo(this.latest, point) > 0) this.latest = rectangleAt(this.rectangles, point);
     return distanceTo(this.latest, point) <= MARGIN ? this.latest.part : null;
   }
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/lists.js";
+import { groupBy, range } from "../../base/lists.js";
 import { sum } from "../../base/statistics.js";
 import { count, percent } from "../../base/wording.js";
 import type { Piece } from "../../signal/segment.js";
@@ -21,6 +21,7 @@ function pathsAlong(
   { strokes, strokeOf }: Match,
   pieces: readonly Piece[],
   parts: readonly (string | null)[],
+  steps: number,
 ): Located["paths"] {
   const { durations, indices } = durationsOf(pieces);
   let before = 0;
@@ -29,7 +30,8 @@ function pathsAlong(
     before = track === indices[at - 1] ? before + pieces[at - 1].length : 0;
     if (parts[at] === null) return undefined;
     const [line, whole] = [strokes.lines[strokeOf[track]], strokes.lengths[strokeOf[track]]];
-    return [0, 0.5, 1].flatMap((share) => pointAlong(line, whole, (before + share * length) / durations[track]));
+    const shares = line.length > 4 ? range(steps + 1).map((step) => step / steps) : [0, 0.5, 1];
+    return shares.flatMap((share) => pointAlong(line, whole, (before + share * length) / durations[track]));
   });
 }
 
@@ -48,6 +50,8 @@ export class ScanLocator implements Locator {
   constructor(
     private readonly scan: Scan,
     readonly matcher: Matcher,
+    /** Into so many steps a piece that bends is divided. */
+    private readonly steps = 2,
   ) {}
 
   locate(layer: number, pieces: readonly Piece[]): Located {
@@ -91,7 +95,10 @@ export class ScanLocator implements Locator {
       ...locatedIn(pieces, parts),
       parameters,
       lengths: indices.map((track) => strokes.lengths[strokeOf[track]] ?? 0),
-      ...(!hasPositions && { paths: pathsAlong(match, pieces, parts), alike: match.isReordered ? [] : match.alike }),
+      ...(!hasPositions && {
+        paths: pathsAlong(match, pieces, parts, this.steps),
+        alike: match.isReordered ? [] : match.alike,
+      }),
       incomplete: this.incompleteParts(match, pieces, parts, indices),
     };
   }

@@ -3,7 +3,7 @@ import { median } from "../../base/statistics.js";
 import type { Piece } from "../../signal/segment.js";
 import type { StatedParameters } from "../parameters.js";
 import { placeOf } from "../place.js";
-import type { Located } from "./locator.js";
+import { durationsOf, type Located } from "./locator.js";
 
 /** Speed moves the signals partly as composition does: a tenth more can hide a powder that is 15 wt % off. */
 const MOST_OFF = 0.05;
@@ -18,11 +18,12 @@ function runsIn(
   pieces: readonly Piece[],
   { lengths }: Located,
   places: readonly number[],
+  samplesOfTrack: (piece: number) => number,
 ): [mm: number, samples: number][] {
   if (lengths)
     return [...groupBy(places, (at) => pieces[at].track).values()].map((own) => [
       lengths[own[0]],
-      own.reduce((total, at) => total + pieces[at].length, 0),
+      samplesOfTrack(own[0]),
     ]);
   return places.map((at) => {
     const { path, length } = pieces[at];
@@ -38,6 +39,8 @@ export function offSpeeds(
   stated: readonly (StatedParameters | undefined)[],
   rate: number,
 ): (number | undefined)[] {
+  // A track may run through several bodies.
+  const { durations, indices } = durationsOf(pieces);
   const speeds = pieces.map((): number | undefined => undefined);
   for (const places of groupBy(
     pieces.keys(),
@@ -45,7 +48,9 @@ export function offSpeeds(
   ).values()) {
     const speed = stated[places[0]]?.speed;
     const long = speed
-      ? runsIn(pieces, located, places).filter(([mm, samples]) => mm > 0 && samples >= SHORTEST * rate)
+      ? runsIn(pieces, located, places, (at) => durations[indices[at]]).filter(
+          ([mm, samples]) => mm > 0 && samples >= SHORTEST * rate,
+        )
       : [];
     if (!speed || long.length === 0) continue;
     const seen = median(long.map(([mm, samples]) => (mm * rate) / samples));

@@ -48,12 +48,13 @@ export class Matcher {
     private readonly scan: Pick<Scan, "blocksOf">,
     rate: number,
     shortest: number,
+    private readonly partOf?: (body: string) => string | undefined,
   ) {
     this.machine = new Machine(rate, shortest);
   }
 
   strokesOf(layer: number): Strokes {
-    return strokesOf(this.scan.blocksOf(layer), this.machine.joining);
+    return strokesOf(this.scan.blocksOf(layer), this.machine.joining, this.partOf);
   }
 
   /**
@@ -80,7 +81,7 @@ export class Matcher {
     const found: Candidate[] = [];
     const counts = new Set([0]);
     for (const joining of new Set([machine.joining, ...(isThorough ? JOININGS : [])])) {
-      const strokes = strokesOf(blocks, joining);
+      const strokes = strokesOf(blocks, joining, this.partOf);
       const { length } = strokes.lengths;
       if (counts.has(length) || length < (1 - MOST.stray) * durations.length - 3) continue;
       counts.add(length);

@@ -3,9 +3,10 @@ import type { VectorBlock } from "../scan/scan.js";
 
 /**
  * Machines differ in where they keep the laser on: wherever one vector starts at the end of the last within a command of
- * the scan file, or also across commands, or only along a polyline, or nowhere.
+ * the scan file, or also across commands, or only along a polyline, or nowhere. Some also go on from one body of a
+ * part into another.
  */
-export const JOININGS = ["within-commands", "across-commands", "polylines", "none"] as const;
+export const JOININGS = ["within-commands", "across-commands", "across-bodies", "polylines", "none"] as const;
 export type Joining = (typeof JOININGS)[number];
 /** Ends this close, in mm, are the same point. */
 const TOUCHING = 1e-4;
@@ -29,11 +30,24 @@ export interface Strokes {
   sections: Section[];
 }
 
-export function strokesOf(blocks: readonly VectorBlock[], joining: Joining): Strokes {
+/** Stands for all the bodies of a part, where strokes run through several. */
+export function wholeName(part: string): string {
+  return `${part} (all bodies)`;
+}
+
+/** `partOf` gives the part of a body. */
+export function strokesOf(
+  blocks: readonly VectorBlock[],
+  joining: Joining,
+  partOf?: (body: string) => string | undefined,
+): Strokes {
   const strokes: Strokes = { lines: [], lengths: [], sections: [] };
   const { lines, lengths, sections } = strokes;
-  for (const { part, parameters, polyline, points, ...block } of blocks) {
-    const kind = `${block.kind} ${parameters.power} ${parameters.speed} ${parameters.focus}`;
+  for (const { parameters, polyline, points, ...block } of blocks) {
+    const whole = joining === "across-bodies" ? partOf?.(block.part) : undefined;
+    const part = whole === undefined ? block.part : wholeName(whole);
+    // Durations do not show a change of power from one body to the next.
+    const kind = `${block.kind} ${parameters.speed}${whole === undefined ? ` ${parameters.power} ${parameters.focus}` : ""}`;
     let section = sections.at(-1);
     if (section?.part !== part || section.kind !== kind) {
       section = { part, kind, parameters, first: lines.length, end: lines.length };
@@ -44,7 +58,8 @@ export function strokesOf(blocks: readonly VectorBlock[], joining: Joining): Str
       const [x0, y0, x1, y1] = [points[at], points[at + 1], points[at + 2], points[at + 3]];
       const length = Math.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2);
       const last = lines[lines.length - 1];
-      const mayJoin = at > 0 ? joinsWithin : joining === "across-commands" && section.end > section.first;
+      const mayJoin =
+        at > 0 ? joinsWithin : (joining === "across-commands" || whole !== undefined) && section.end > section.first;
       if (mayJoin && Math.abs(x0 - last[last.length - 2]) + Math.abs(y0 - last[last.length - 1]) < TOUCHING) {
         last.push(x1, y1);
         lengths[lengths.length - 1] += length;

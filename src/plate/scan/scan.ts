@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { InputError } from "../../base/errors.js";
 import { median } from "../../base/statistics.js";
 import type { Box } from "../box.js";
+import type { Rectangle } from "../locate/rectangles.js";
 import type { StatedParameters } from "../parameters.js";
 import { type Level, Survey } from "./survey.js";
 import { VectorStore } from "./vector-store.js";
@@ -21,6 +22,8 @@ export interface VectorBlock {
 export interface ScanOptions {
   /** The build's number for the lowest layer with any vector. The default is 1. */
   start?: number;
+  /** They cut the parts that they lie on into bodies. */
+  rectangles?: readonly Rectangle[];
   signal?: AbortSignal;
 }
 
@@ -32,7 +35,7 @@ export function layerHeightOf(levels: readonly Level[]): number | null {
 
 /** What the laser was told to do, by the build's layer numbers. Close it after use. */
 export class Scan {
-  readonly parts: { name: string; box: Box; layers: [number, number] }[];
+  readonly parts: { name: string; parent?: string; box: Box; layers: [number, number] }[];
   readonly lastLayer: number;
   readonly layerHeight: number | null;
   private readonly levels: Level[];
@@ -48,19 +51,19 @@ export class Scan {
     this.parts = parts.map((part) => {
       const holds = ({ lengths }: Level): boolean => lengths.has(part);
       const [from, to] = [this.levels.findIndex(holds), this.levels.findLastIndex(holds)];
-      return { name: part.name, box: part.box, layers: [firstLayer + from, firstLayer + to] };
+      return { name: part.name, parent: part.parent, box: part.box, layers: [firstLayer + from, firstLayer + to] };
     });
     this.lastLayer = firstLayer + this.levels.length - 1;
     this.layerHeight = layerHeightOf(levels);
   }
 
   /** Reads scan files as one plate. */
-  static async open(paths: readonly string[], { start = 1, signal }: ScanOptions = {}): Promise<Scan> {
+  static async open(paths: readonly string[], { start = 1, rectangles, signal }: ScanOptions = {}): Promise<Scan> {
     if (new Set(paths.map((path) => resolve(path))).size !== paths.length || paths.length === 0)
       throw new InputError("--scan needs each of the plate's scan files, once.");
     const store = new VectorStore();
     try {
-      return new Scan(await Survey.of(paths, store, signal), store, start);
+      return new Scan(await Survey.of(paths, store, signal, rectangles), store, start);
     } catch (error) {
       store.close();
       throw error;

@@ -4,7 +4,9 @@ import { groupBy } from "../../base/lists.js";
 import { spellingKey } from "../../base/read-table.js";
 import { listOf } from "../../base/wording.js";
 import { addToBox, type Box, emptyBox } from "../box.js";
+import type { Rectangle } from "../locate/rectangles.js";
 import type { StatedParameters } from "../parameters.js";
+import { clipped } from "./clip.js";
 import { readScanFile } from "./formats.js";
 import { LIMITS, overLimit } from "./limits.js";
 import type { FilePart, Vectors } from "./listener.js";
@@ -72,10 +74,19 @@ export class Survey {
   private readonly byHeight = new Map<number, Level>();
   private vectors = 0;
 
-  private constructor(private readonly store?: VectorStore) {}
+  private constructor(
+    private readonly store?: VectorStore,
+    /** What lies within one is a body of its part, by the rectangle's name. */
+    private readonly rectangles: readonly Rectangle[] = [],
+  ) {}
 
-  static async of(paths: readonly string[], store?: VectorStore, signal?: AbortSignal): Promise<Survey> {
-    const survey = new Survey(store);
+  static async of(
+    paths: readonly string[],
+    store?: VectorStore,
+    signal?: AbortSignal,
+    rectangles?: readonly Rectangle[],
+  ): Promise<Survey> {
+    const survey = new Survey(store, rectangles);
     for (const path of paths) await survey.read(path, signal);
     survey.tellNamesApart();
     return survey;
@@ -101,6 +112,12 @@ export class Survey {
       }
       return tags.get(key);
     };
+    const bodies = new Map<FilePart, Map<string, FilePart>>();
+    const bodyOf = (part: FilePart, name: string): FilePart => {
+      const own = bodies.get(part) ?? new Map();
+      bodies.set(part, own.set(name, own.get(name) ?? { name }));
+      return own.get(name);
+    };
     const listener = {
       layer: (z: number): void => {
         level = this.levelAt(z);
@@ -108,12 +125,20 @@ export class Survey {
       vectors: (vectors: Vectors): void => {
         if (vectors.points.length < 4) return;
         if (vectors.settings.power === 0) this.addUnlit(vectors);
-        else this.add(level, tagOf(vectors), vectors.points);
+        else if (this.rectangles.length === 0) this.add(level, tagOf(vectors), vectors.points);
+        else
+          for (const { within, points } of clipped(vectors, this.rectangles))
+            this.add(
+              level,
+              tagOf({ ...vectors, part: within ? bodyOf(vectors.part, within.part) : vectors.part }),
+              points,
+            );
       },
     };
     await readScanFile(file, listener, signal);
     if (parts.size === 0)
       throw new InputError(`${file} holds no hatch or polyline that the laser melts, so it is no scan path.`);
+    for (const [whole, own] of bodies) for (const body of own.values()) body.parent = whole.parent ?? whole.name;
     for (const [own, { part }] of parts) Object.assign(part, own);
   }
 

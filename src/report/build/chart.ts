@@ -31,7 +31,9 @@ export interface LayerRow {
 
 /** One part's layers. Node draws it for print, and the browser again as it is zoomed. */
 export interface Chart {
+  /** Or one body, which is then `of` a part. */
   part: string | null;
+  of?: string;
   grades: Grade[];
   unit?: string;
   simulated: boolean;

@@ -219,7 +219,10 @@ export function compositionFigure(chart: Chart, options: AxisOptions = {}): Pict
   ];
   const drawn = picture({
     name: "composition",
-    title: part === null ? "Planned and measured composition" : `Planned and measured composition: ${part}`,
+    title:
+      part === null
+        ? "Planned and measured composition"
+        : `Planned and measured composition: ${chart.of === undefined ? "" : `${chart.of}, body `}${part}`,
     caption: caption.filter(Boolean).join(" "),
     caveats: chart,
     legend,

@@ -111,7 +111,7 @@ function showPart(index: number): void {
 /** Follows an address such as `#part=pin&layer=12`. */
 function follow(address: string): boolean {
   const wanted = new URLSearchParams(address.slice(1));
-  const index = parts.indexOf(wanted.get("part"));
+  const index = packed.charts.findIndex(({ part, of }) => [part, of].includes(wanted.get("part")));
   if (index < 0 || !(wanted.has("layer") || wanted.has("part"))) return false;
   if (parts[index] !== chart.part) showPart(index);
   if (wanted.has("layer")) choose(Number(wanted.get("layer")));

@@ -6,6 +6,7 @@ import type { DecidedPart } from "../../record/disposition.js";
 import type { LayerRange } from "../../verdict/review.js";
 import { type Cell, rangeText, type TextColumn, type TextTable, textTable } from "./cells.js";
 import { type Chart, type LayerRow, plannedText } from "./chart.js";
+import { zonesOf } from "./layer-rows.js";
 import { roundingFor, STATES, spanOf } from "./words.js";
 
 /** Past so many, faults that are alike share a row wherever they lie. */
@@ -31,9 +32,10 @@ function groupsOf(charts: readonly Chart[], keyOf: (layer: LayerRow) => unknown)
 }
 
 function partColumn<Row extends { part: string | null }>(
-  parts: readonly Pick<Chart, "part">[],
+  parts: readonly Pick<Chart, "part" | "of">[],
 ): TextColumn<Row> | false {
-  return parts.length > 1 && { heading: "Part", cell: ({ part }) => part ?? "" };
+  const wholes = new Map(parts.map(({ part, of }) => [part, of === undefined ? undefined : `body of ${of}`]));
+  return parts.length > 1 && { heading: "Part", cell: ({ part }) => ({ word: part ?? "", note: wholes.get(part) }) };
 }
 
 function heightsOf({ layers }: Group): string {
@@ -123,8 +125,9 @@ function plannedSpan(layers: readonly LayerRow[]): string {
 
 /** Planned against measured, for each row of the plan. */
 export function planTable(charts: readonly Chart[], parts: readonly DecidedPart[]): TextTable {
+  const zones = zonesOf(parts);
   const groups = charts.flatMap((chart, index) =>
-    groupsOf([chart], ({ layer }) => planRowOf(parts[index].build.plan, layer)),
+    groupsOf([chart], ({ layer }) => planRowOf(zones[index].build.plan, layer)),
   );
   const { unit, grades } = charts[0];
   const round = roundingFor(grades);

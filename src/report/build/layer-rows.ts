@@ -38,11 +38,16 @@ function plannedFor(
   return { planned, target, allowed: places.length === 0 ? null : [places[0], places[places.length - 1]] };
 }
 
-/** What the chart and the table of layers show of each part. */
+/** Each part of one material, and each body of the others. */
+export function zonesOf(parts: readonly DecidedPart[]): (DecidedPart & { body?: string })[] {
+  return parts.flatMap((part) => part.bodies?.map((body) => ({ ...part, ...body })) ?? part);
+}
+
+/** What the chart and the table of layers show of each of `zonesOf`. */
 export function chartsOf(parts: readonly DecidedPart[]): Chart[] {
   const areFew = sum(parts.map(({ layers }) => layers.length)) <= MOST_IN_FULL;
-  return parts.map((decided) => {
-    const { part, build, layers } = decided;
+  return zonesOf(parts).map((decided) => {
+    const { part, body, build, layers } = decided;
     const maps = new Map(build.map.map((row, index) => [build.layers[index], row.cells]));
     const round = roundingFor(build.model.grades);
     const rounded = (value: number | null | undefined): number | null =>
@@ -76,7 +81,17 @@ export function chartsOf(parts: readonly DecidedPart[]): Chart[] {
       };
     };
     const { grades, unit, data } = build.model;
-    const measured = measuredIn(decided).map(({ layer, value }): [number, number] => [layer, value]);
-    return { part, grades, unit, simulated: data.simulated, layers: layers.map(rowOf), measured };
+    const measured = measuredIn(decided)
+      .filter((point) => point.body === body)
+      .map(({ layer, value }): [number, number] => [layer, value]);
+    return {
+      part: body ?? part,
+      ...(body !== undefined && { of: part as string }),
+      grades,
+      unit,
+      simulated: data.simulated,
+      layers: layers.map(rowOf),
+      measured,
+    };
   });
 }

@@ -46,11 +46,12 @@ export function layersCsvPieces(build: Qualification): string[] {
           decision,
           review?.by,
           ...rangeCells(result),
+          result.body,
         ])
       : "";
   const parts = signOff(build).parts.map(({ part, layers }) => layers.map((layer) => lineOf(layer, part)).join(""));
   return [
-    csvLine([...RELEASED_COLUMNS, "part", "height_mm", "unit", "disposition", "reviewed_by", ...RANGE_COLUMNS]),
+    csvLine([...RELEASED_COLUMNS, "part", "height_mm", "unit", "disposition", "reviewed_by", ...RANGE_COLUMNS, "body"]),
     ...parts,
   ];
 }

@@ -11,15 +11,16 @@ import { status, type TextTable, tableMarkup } from "./cells.js";
 import { type Chart, packCharts } from "./chart.js";
 import { compositionFigure } from "./composition-figure.js";
 import { exceptionTable, planTable } from "./findings.js";
-import { chartsOf } from "./layer-rows.js";
+import { chartsOf, zonesOf } from "./layer-rows.js";
 import { mapFigure } from "./map-figure.js";
-import { caveatTable, partTable, reviewTable } from "./sign-off-tables.js";
+import { bodyTable, caveatTable, partTable, reviewTable } from "./sign-off-tables.js";
 import {
   agreementText,
   changeTexts,
   contradictionText,
   dispositionState,
   dispositionText,
+  interfaceTexts,
   limitText,
   modelFacts,
   rangeText,
@@ -82,6 +83,12 @@ function findings(build: Qualification, { parts }: SignOff, charts: Chart[], sho
   return [
     plateSection(build, sceneOf(build)),
     parts[0].part !== null && section("Parts", tableMarkup(partTable(parts))),
+    parts.some(({ bodies }) => bodies) &&
+      section(
+        "Bodies",
+        tableMarkup(bodyTable(parts)),
+        interfaceTexts(parts).map((text) => paragraph(text)),
+      ),
     markup`<div id="explorer" class="screen-only"></div>`,
     figureMarkup(compositionFigure(shown)),
     agreement && section("Measurements of the finished part", paragraph(agreementText(agreement, model.unit))),
@@ -117,7 +124,7 @@ function recordSection({ digest, mode, software, started, finished, inputs }: Qu
 export function qualificationHtml(build: Qualification): string {
   const decided = signOff(build);
   const charts = chartsOf(decided.parts);
-  const worst = decided.parts.findIndex((part) => part.build.summary.verdict === build.summary.verdict);
+  const worst = zonesOf(decided.parts).findIndex((part) => part.build.summary.verdict === build.summary.verdict);
   const shown = Math.max(worst, 0);
   const hasLayers = build.layers.length > 0;
   const alarms = build.events.filter(({ kind }) => kind === "alarm");

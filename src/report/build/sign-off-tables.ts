@@ -2,13 +2,13 @@ import { groupBy } from "../../base/lists.js";
 import { duration, listOf, percent } from "../../base/wording.js";
 import { NO_PART } from "../../plate/plate-plan.js";
 import type { DecidedPart } from "../../record/disposition.js";
-import type { BuildEvent, Stamped } from "../../verdict/qualification.js";
+import type { BuildEvent, PartSummary, Stamped } from "../../verdict/qualification.js";
 import { reviewSummary } from "../../verdict/review.js";
 import { straysInWords } from "../../verdict/unclaimed.js";
 import { type TextTable, textTable } from "./cells.js";
 import { reviewerOf } from "./layer-rows.js";
 import { dispositionState } from "./statements.js";
-import { eventInWords, STATES, timeOf } from "./words.js";
+import { eventInWords, roundingFor, STATES, spanOf, timeOf } from "./words.js";
 
 const MOST_EVENTS = 200;
 
@@ -101,5 +101,30 @@ export function partTable(parts: readonly DecidedPart[]): TextTable {
       },
     },
     { heading: "Disposition", cell: (one) => dispositionState([one], one.disposition) },
+  ]);
+}
+
+/** Powder that is strewn from one body into another shows in their means. */
+export function bodyTable(parts: readonly DecidedPart[]): TextTable {
+  const rows = parts.flatMap(
+    ({ part, build }) => (build.summary as PartSummary).bodies?.map((own) => ({ ...own, part })) ?? [],
+  );
+  const [{ unit, grades }] = parts.map(({ build }) => build.model);
+  const round = roundingFor(grades);
+  return textTable(rows, [
+    parts.length > 1 && { heading: "Part", cell: ({ part }) => part ?? "" },
+    { heading: "Body", cell: ({ body }) => ({ word: body, layers: { part: body, ranges: [] } }) },
+    { heading: "Verdict", cell: ({ verdict }) => STATES[verdict] },
+    { heading: "Layers passed", cell: ({ counts, plannedLayers }) => `${counts.pass} of ${plannedLayers}` },
+    {
+      heading: "Planned mean",
+      note: unit,
+      cell: ({ planned }) => (planned === undefined ? "" : String(round(planned))),
+    },
+    {
+      heading: "Mean read, and its 95 % interval",
+      note: unit,
+      cell: ({ mean, interval = [] }) => (mean === undefined ? "" : `${round(mean)} (${spanOf(interval.map(round))})`),
+    },
   ]);
 }

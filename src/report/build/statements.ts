@@ -5,8 +5,9 @@ import { count, formatNumber, hertz, listOf, percent } from "../../base/wording.
 import { NO_PART } from "../../plate/plate-plan.js";
 import type { Agreement } from "../../record/agreement.js";
 import { type DecidedPart, type Decision, type Disposition, hasConcession } from "../../record/disposition.js";
+import { zoneOf } from "../../verdict/bodies.js";
 import { layerList } from "../../verdict/build-summary.js";
-import type { BuildSummary, DetectionLimit, Qualification } from "../../verdict/qualification.js";
+import type { BuildSummary, DetectionLimit, PartSummary, Qualification } from "../../verdict/qualification.js";
 import type { LayerResult } from "../../verdict/verdict.js";
 import { percentRange } from "../kit/page.js";
 import { STATES, type State, spanOf } from "./words.js";
@@ -48,7 +49,7 @@ export function limitText({ summary: { detectionLimit, counts }, model: { unit }
 }
 
 function placesOf(layers: readonly LayerResult[]): string {
-  const places = [...groupBy(layers, ({ part }) => part)].map(
+  const places = [...groupBy(layers, zoneOf)].map(
     ([part, own]) => `${layerList(own.map(({ layer }) => layer))}${part === undefined ? "" : ` of ${part}`}`,
   );
   return listOf(places, MOST_PARTS);
@@ -86,6 +87,11 @@ export function skippedText(parts: readonly DecidedPart[]): string {
   return skipped.length === 0 ? "" : `The plan skips ${placesOf(skipped)}. Nothing is known of the composition there.`;
 }
 
+/** Where the bodies of these parts meet. */
+export function interfaceTexts(parts: readonly DecidedPart[]): string[] {
+  return parts.flatMap(({ build }) => (build.summary as PartSummary).interfaces?.map(({ message }) => message) ?? []);
+}
+
 /** The verdicts of these parts. */
 export function resultsIn(parts: readonly DecidedPart[]): LayerResult[] {
   return parts.flatMap(({ layers }) => layers.flatMap(({ result }) => result ?? []));
@@ -107,7 +113,12 @@ export function dispositionText(build: Qualification, parts: readonly DecidedPar
   const having = (wanted: Decision): string => {
     const those = <Item extends { decision: Decision | null }>(of: (part: DecidedPart) => Item[]): Item[] =>
       parts.flatMap((part) => of(part).filter(({ decision }) => decision === wanted));
-    const layers = those((part) => part.layers).length;
+    // The bodies of a part share its layers.
+    const layers = sum(
+      parts.map(
+        (part) => new Set(part.layers.flatMap(({ layer, decision }) => (decision === wanted ? layer : []))).size,
+      ),
+    );
     // Where the laser time in no part is among the parts, its layers are counted already.
     const strays = parts.some(({ part }) => part === NO_PART) ? [] : those((part) => part.strays);
     const kinds = [...new Set(those((part) => part.caveats).map(({ kind }) => `"${kind}"`))];

@@ -1,9 +1,10 @@
 import { basename } from "node:path";
+import { groupBy } from "../../base/lists.js";
 import { rewriteFiles } from "../../base/output.js";
 import { type Agreement, agreementOf } from "../../record/agreement.js";
 import { type DecidedPart, type Decision, type Disposition, signOff } from "../../record/disposition.js";
 import { placeOf, type RecordPlace } from "../../record/locate.js";
-import type { BuildSummary, PartSummary, Qualification } from "../../verdict/qualification.js";
+import type { BodySummary, BuildSummary, PartSummary, Qualification } from "../../verdict/qualification.js";
 import type { LayerResult } from "../../verdict/verdict.js";
 import { sceneOf } from "../plate/plate-section.js";
 import { pointsVtk } from "../plate/points-vtk.js";
@@ -13,11 +14,18 @@ import { dispositionText } from "./statements.js";
 /** `disposition` is left out where a layer needs none. On a plate, only the layers of parts have one. */
 export type ReviewedLayer = LayerResult & { disposition?: Decision };
 
+export interface PartResult extends PartSummary {
+  /** Of a part with bodies, the worst of theirs. */
+  layers: ReviewedLayer[];
+  bodies?: (BodySummary & { layers: ReviewedLayer[] })[];
+  disposition: Disposition;
+}
+
 /** The verdict on a build, and where its files are. */
 export interface BuildResult extends BuildSummary {
   /** In the order of their numbers, without those that the plan skips. */
   layers: ReviewedLayer[];
-  parts?: (PartSummary & { layers: ReviewedLayer[]; disposition: Disposition })[];
+  parts?: PartResult[];
   /** What reviews have made of the verdict, which they never change. */
   disposition: Disposition;
   /** The same in sentences. */
@@ -41,6 +49,22 @@ function layersOf(layers: readonly Pick<DecidedPart["layers"][number], "result" 
   });
 }
 
+const GRAVITY: (Decision | null)[] = [null, "accepted", "concession", "open", "rejected"];
+
+function partResult({ part, build, layers, bodies, disposition }: DecidedPart): PartResult {
+  const { bodies: _, ...summary } = build.summary as PartSummary;
+  const whole = { ...summary, part: part as string, disposition };
+  if (!bodies) return { ...whole, layers: layersOf(layers) };
+  const byLayer = groupBy(layers, ({ layer }) => layer);
+  const decisionOn = (layer: number): Decision | null =>
+    GRAVITY.findLast((wanted) => byLayer.get(layer)?.some(({ decision }) => decision === wanted)) ?? null;
+  return {
+    ...whole,
+    layers: layersOf(build.layers.map((result) => ({ result, decision: decisionOn(result.layer) }))),
+    bodies: bodies.map((own) => ({ ...own.build.summary, body: own.body, layers: layersOf(own.layers) })),
+  };
+}
+
 /** `where` is the record's folder, or its files. */
 export function resultOf(where: string | RecordPlace, build: Qualification): BuildResult {
   const { folder: _, points, ...always } = asPlace(where);
@@ -48,17 +72,6 @@ export function resultOf(where: string | RecordPlace, build: Qualification): Bui
   const { disposition, parts } = signOff(build);
   const { parts: __, ...summary } = build.summary;
   const isPlate = parts[0].part !== null;
-  const partResult = ({
-    part,
-    build,
-    layers,
-    disposition,
-  }: DecidedPart): NonNullable<BuildResult["parts"]>[number] => ({
-    ...build.summary,
-    part: part as string,
-    layers: layersOf(layers),
-    disposition,
-  });
   return {
     ...summary,
     layers: layersOf(isPlate ? build.layers.map((result) => ({ result, decision: null })) : parts[0].layers),

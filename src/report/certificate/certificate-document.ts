@@ -10,7 +10,7 @@ import type { LayerResult } from "../../verdict/verdict.js";
 import { compositionFigure } from "../build/composition-figure.js";
 import { exceptionTable, planTable } from "../build/findings.js";
 import { chartsOf } from "../build/layer-rows.js";
-import { caveatTable, logTable, partTable, reviewTable } from "../build/sign-off-tables.js";
+import { bodyTable, caveatTable, logTable, partTable, reviewTable } from "../build/sign-off-tables.js";
 import {
   agreementText,
   changeTexts,
@@ -18,6 +18,7 @@ import {
   dispositionState,
   dispositionText,
   type Fact,
+  interfaceTexts,
   limitText,
   metaKey,
   modelFacts,
@@ -185,6 +186,13 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
     ),
     factList(identity(certified)),
     ...(parts.length > 1 ? [heading("Parts"), pdfTable(partTable(parts))] : []),
+    ...(parts.some(({ bodies }) => bodies)
+      ? [
+          heading("Bodies"),
+          pdfTable(bodyTable(parts)),
+          ...interfaceTexts(parts).map((text): Content => ({ text, margin: [0, 4, 0, 0] })),
+        ]
+      : []),
     ...drawn.map((chart): Content => {
       const { svg, caption } = compositionFigure(chart);
       const stack: Content[] = [
@@ -195,7 +203,7 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
       return { unbreakable: true, margin: [0, 10, 0, 0], stack };
     }),
     drawn.length < charts.length
-      ? `${count(charts.length - drawn.length, "more part")}: see their own certificates.`
+      ? `${count(charts.length - drawn.length, "more chart is", "more charts are")} in the report, and in each part's own certificate.`
       : "",
     heading("Planned against measured"),
     pdfTable(planTable(charts, parts)),

@@ -32,7 +32,7 @@ export function decisionRule({ model }: Qualification, hasReadings: boolean): st
   ];
 }
 
-export function termsOf({ model: { rig } }: Qualification): Fact[] {
+export function termsOf({ model: { rig }, plate }: Qualification): Fact[] {
   return [
     ["Verdict", "What the signals showed. No review changes it."],
     [
@@ -41,6 +41,14 @@ export function termsOf({ model: { rig } }: Qualification): Fact[] {
     ],
     ["Concession", "A person's acceptance, on evidence, of what failed or was found off plan."],
     ["Caveat", "A doubt about the model or the plan, and not about one layer."],
+    ...(plate?.plans.bodies
+      ? [
+          [
+            "Body, interface",
+            "A body is the piece of a part that is made of one material. Two bodies meet at an interface.",
+          ] as Fact,
+        ]
+      : []),
     ["Grade", "A composition that the model was calibrated with."],
     [
       "Track, window",

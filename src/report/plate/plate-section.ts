@@ -12,7 +12,12 @@ const SOURCES = {
 /** Nothing where no window has a place. A part's verdict is the record's, which counts more than its layers. */
 export function sceneOf({ plateMap, summary, model: { grades, unit } }: Qualification): PlateScene | undefined {
   if (!plateMap?.patches.some(({ strokes }) => strokes.length > 0)) return undefined;
-  const verdicts = new Map(summary.parts?.map(({ part, verdict }) => [part, verdict]));
+  const verdicts = new Map(
+    summary.parts?.flatMap(
+      ({ part, verdict, bodies }) =>
+        bodies?.map((own) => [own.body, own.verdict] as const) ?? [[part, verdict] as const],
+    ),
+  );
   const parts = plateMap.parts
     .filter(({ box }) => box[0] <= box[2])
     .map((own) => ({ ...own, verdict: verdicts.get(own.part) ?? own.verdict }));
@@ -24,6 +29,7 @@ export function plateSection({ plate, model }: Qualification, scene: PlateScene 
   const caption = [
     model.data.simulated && "Simulated data.",
     `Parts are from ${SOURCES[plate.partsFrom]}. Each stroke is a window, smoothed with its neighbours where it is short.`,
+    scene.map.interfaces && "A dotted line is an interface as planned, and a solid one is where that layer shows it.",
     "The side views are not to scale, and the strip beside each gives its layers' verdicts.",
     scene.map.strides.some((stride) => stride > 1) &&
       "The build is too large to show every layer; faults are kept first.",

@@ -11,7 +11,11 @@ const VERDICTS = ["pass", "inconclusive", "fail"];
 export function pointsVtk(build: Qualification): string | undefined {
   const map = sceneOf(build)?.map;
   if (!map) return undefined;
-  const plans = new Map(build.parts?.map(({ part, plan }) => [part, plan]));
+  const plans = new Map(
+    build.parts?.flatMap(
+      ({ part, plan, bodies }) => bodies?.map((own) => [own.body, own.plan] as const) ?? [[part, plan] as const],
+    ),
+  );
   const indices = new Map(map.parts.map(({ part }, index) => [part, index]));
   const columns = {
     points: [],

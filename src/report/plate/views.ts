@@ -1,5 +1,5 @@
 import { batches, groupBy } from "../../base/lists.js";
-import { argmax, clamp } from "../../base/statistics.js";
+import { argmax, clamp, median } from "../../base/statistics.js";
 import { type Box, boxAround } from "../../plate/box.js";
 import { NO_PART } from "../../plate/plate-plan.js";
 import { type Patch, type PlateMap, type Shown, STROKE_CELLS } from "../../verdict/plate-map.js";
@@ -120,8 +120,27 @@ function byShade(
   );
 }
 
+/** A short line across each mark, as long as the way to the next. */
+function interfaceView(plan: Plan, { marks, offset }: NonNullable<PlateMap["interfaces"]>[number]): Markup {
+  const gaps = marks.map(([x, y], at) =>
+    Math.min(...marks.map((other, index) => (index === at ? Infinity : Math.hypot(other[0] - x, other[1] - y)))),
+  );
+  const half = marks.length > 1 ? 0.6 * Math.min(Math.max(...gaps), 2 * median(gaps)) : 0.3;
+  const pathAt = (moved: number): string =>
+    marks
+      .map(([x, y, dx, dy]) =>
+        [-half, half].map((along) => `${plan.x(x + moved * dx - along * dy)} ${plan.y(y + moved * dy + along * dx)}`),
+      )
+      .map(([from, to]) => `M${from}L${to}`)
+      .join("");
+  return markup`<g fill="none" stroke="currentColor" stroke-width="1.5" class="interface"><path stroke-dasharray="1.5 3" d="${pathAt(0)}"/>${
+    offset !== undefined &&
+    markup`<path d="${pathAt(offset)}"><title>Interface, ${Math.abs(offset)} mm from its planned place</title></path>`
+  }</g>`;
+}
+
 /** What each window of one layer measured, where it was melted. */
-export function layerView({ parts, patches }: PlateMap, layer: number, shades: Shades): Markup {
+export function layerView({ parts, patches, interfaces = [] }: PlateMap, layer: number, shades: Shades): Markup {
   const plan = new Plan(parts);
   const own = patches.filter((patch) => patch.layer === layer);
   const pieces = own.flatMap(strokesOf).map(([x0, y0, x1, y1, value]) => ({
@@ -138,7 +157,11 @@ export function layerView({ parts, patches }: PlateMap, layer: number, shades: S
   });
   const height = own[0]?.height === undefined ? "" : `, ${own[0].height} mm up`;
   const strokes = markup`<g stroke-width="${short(Math.max(0.14 * plan.scale, 1.5))}" stroke-linecap="round">${byShade(pieces, shades, "stroke")}</g>`;
-  return plan.sheet(`Layer ${layer}${height}`, [strokes, faults]);
+  return plan.sheet(`Layer ${layer}${height}`, [
+    strokes,
+    faults,
+    interfaces.filter((one) => one.layer === layer).map((one) => interfaceView(plan, one)),
+  ]);
 }
 
 /** The mean of a layer's strokes in each column of a side view. */
