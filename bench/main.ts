@@ -5,6 +5,7 @@ import { listOf } from "../src/base/wording.js";
 import { table } from "../src/cli/terminal.js";
 import { ablation } from "./accuracy/ablation.js";
 import { adaptation } from "./accuracy/adaptation.js";
+import { bodies } from "./accuracy/bodies.js";
 import { femto } from "./accuracy/femto.js";
 import { lasers, realScan } from "./accuracy/lasers.js";
 import { novelty } from "./accuracy/novelty.js";
@@ -62,6 +63,7 @@ const SECTIONS: Record<string, Section> = {
   "hard-cases": { run: hardCases, onRequest: true, about: "short builds that must pass, and others that must not" },
   lasers: { run: lasers, onRequest: true, about: "references and crossed coupons, where power follows the grade" },
   "real-scan": { run: realScan, onRequest: true, about: "a real scan file of three parameter sets, in $REAL_SCANS" },
+  bodies: { run: bodies, onRequest: true, about: "a part of two materials, with its interface in place and off" },
   tall: { run: tallBuilds, onRequest: true, about: "good builds of 1,500 layers; each takes up to 6 GB of disk" },
   "good-plates": { run: goodPlates, onRequest: true, about: "good plates of 2,000 layers; each takes 10 GB of disk" },
   limits: { run: limits, onRequest: true, about: "the stated detection limits, against simulated faults" },

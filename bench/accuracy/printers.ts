@@ -108,8 +108,10 @@ export function qualified(
     const [plan, out] = [join(folder, "plan.csv"), join(folder, "record")];
     if (row) writeFileSync(plan, `from,to,composition,tolerance,power,speed\n${row}`);
     // A plan states one parameter set for a row, so layers that hold several need the scan path.
-    const path = /--scan (\S+)/.exec(flags)?.[1] ?? (flags.includes("--plate") && join(folder, "scan.cli"));
-    const scan = path ? ["--scan", path] : [];
+    const path = /--scan (\S+)/.exec(flags)?.[1] ?? (/--plate|beside=/.test(flags) && join(folder, "scan.cli"));
+    const byPositions = ["--parts", join(folder, "parts.csv"), "--rig", join(folder, "rig.yaml")];
+    const tolerance = flags.includes("beside=") ? ["--tolerance", 10] : [];
+    const scan = [...(flags.includes("--positions") ? byPositions : path ? ["--scan", path] : []), ...tolerance];
     return cliAsync<BuildResult>("qualify", printer.model, source, "--plan", plan, ...scan, ...THREADS, "--out", out);
   });
 }
