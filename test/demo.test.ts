@@ -10,7 +10,8 @@ test("the demo fails the shaft's wrong layers, and passes the other parts", { ti
   const { verdict, parts, files } = await cliJson(folder, "demo");
   expect(verdict).toBe("fail");
   const verdicts = Object.fromEntries(parts.map(({ part, verdict }) => [part, verdict]));
-  expect(verdicts).toEqual({ block: "pass", shaft: "fail", cone: "pass", pyramid: "pass" });
+  expect(verdicts).toEqual({ joint: "pass", shaft: "fail", cone: "pass", pyramid: "pass" });
+  expect(parts[0].interfaces).toMatchObject([{ bodies: ["joint-left", "joint-right"], isInPlace: true }]);
   const { layers } = parts.find(({ part }) => part === "shaft");
   expect(layers.filter((layer) => layer.verdict !== "pass")).toMatchObject(
     [11, 12, 13, 14, 15, 16].map((layer) => ({ layer, verdict: "fail" })),

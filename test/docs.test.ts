@@ -90,7 +90,7 @@ describe("the examples run", () => {
   const lines = commandsIn(
     codeBlocks("sh")
       // The commands of these pages build on each other, so tests of the same names run them in turn.
-      .filter(({ path }) => !/(sign-off|your-data|plates|lasers|walk-through)\.md/.test(path))
+      .filter(({ path }) => !/(sign-off|your-data|plates|bodies|lasers|walk-through)\.md/.test(path))
       .map(({ code }) => code)
       .join("\n"),
   );

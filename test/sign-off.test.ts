@@ -52,7 +52,7 @@ describe("review", () => {
       "fail released",
     ]);
     expect(results[2].layers.flatMap(({ disposition }) => disposition ?? [])).toEqual(["concession", "accepted"]);
-    expect(readFileSync(join(folder, "layers.csv"), "utf8")).toMatch(/^4,.*,fail,.*,wt % Cu,concession,QA 1,,,,,$/m);
+    expect(readFileSync(join(folder, "layers.csv"), "utf8")).toMatch(/^4,.*,fail,.*,wt % Cu,concession,QA 1,,,,,,$/m);
 
     expect((await review(folder, { ...REJECT, layers: "2" })).disposition).toBe("rejected");
     await expect(review(folder, { ...ACCEPT, layers: "2" })).rejects.toThrow(/needs evidence/);

@@ -38,7 +38,7 @@ const CALIBRATION: Flags = { plate: "calibration", grades: "20,50,80", layers: 3
 const PLATE: Flags = {
   layers: 24,
   part: [
-    "block:block,size=7,hatch=0.25,grade=20",
+    "joint:block,size=8,hatch=0.25,grade=20,beside=80,crossing=1",
     "shaft:cylinder,size=7,hatch=0.2,grade=50",
     "cone:cylinder,size=8,top=5,hatch=0.2,grade=50@1-18",
     "pyramid:block,size=7,top=4,hatch=0.2,grade=80",

@@ -1,6 +1,6 @@
 // Finds an interface in a profile of composition against the distance from its planned place. A least-squares step gives
 // the levels on its two sides, and the area under the profile then gives its place to less than a bin.
-import { range } from "../base/lists.js";
+import { groupBy, range } from "../base/lists.js";
 import { argmax, clamp, sum } from "../base/statistics.js";
 import { REACH } from "../plate/bodies/layout.js";
 import type { Profile } from "../verdict/observation.js";
@@ -25,7 +25,7 @@ export interface FoundInterface {
 }
 
 /** Each slice has its `share` of the way from the first body's composition to the second's. */
-export function profileOf(slices: readonly { distance: number; share: number }[]): Profile {
+export function profileOf(slices: readonly { track: number; distance: number; share: number }[]): Profile {
   const profile = { counts: Array<number>(BINS).fill(0), sums: Array<number>(BINS).fill(0), squares: 0 };
   for (const { distance, share } of slices) {
     // A wild slice must not decide.
@@ -34,8 +34,13 @@ export function profileOf(slices: readonly { distance: number; share: number }[]
     profile.sums[bin] += bounded;
     profile.squares += bounded ** 2;
   }
+  // Tracks that run along the interface put many slices at one distance, which then tell little more than one.
+  const fellows = [...groupBy(slices, ({ track }) => track).values()].flatMap((own) =>
+    own.map(({ distance }) => own.filter((other) => Math.abs(other.distance - distance) < NEAR).length - 1),
+  );
   return {
     ...profile,
+    fellows: sum(fellows),
     sums: profile.sums.map((total) => Math.round(100 * total) / 100),
     squares: Math.round(100 * profile.squares) / 100,
   };
@@ -44,16 +49,17 @@ export function profileOf(slices: readonly { distance: number; share: number }[]
 export function together(profiles: readonly Profile[]): Profile {
   const added = (key: "counts" | "sums"): number[] =>
     range(BINS).map((bin) => sum(profiles.map((own) => own[key][bin])));
-  return { counts: added("counts"), sums: added("sums"), squares: sum(profiles.map(({ squares }) => squares)) };
+  const total = (key: "squares" | "fellows"): number => sum(profiles.map((own) => own[key]));
+  return { counts: added("counts"), sums: added("sums"), squares: total("squares"), fellows: total("fellows") };
 }
 
 /** Undefined if the profile shows no clear step from the first composition to the second. `width` is the strip's. */
-export function findInterface({ counts, sums, squares }: Profile, width: number): FoundInterface | undefined {
+export function findInterface({ counts, sums, squares, fellows }: Profile, width: number): FoundInterface | undefined {
   const filled = range(BINS).filter((bin) => counts[bin] > 0);
   const freedom = sum(counts) - filled.length;
   if (filled.length < 4 || freedom < filled.length) return undefined;
   const scatter = Math.max(squares - sum(filled.map((bin) => sums[bin] ** 2 / counts[bin])), 0) / freedom;
-  const variance = INTERFACES.dependence * scatter;
+  const variance = scatter * (1 + (INTERFACES.correlation * fellows) / sum(counts));
   const levelOf = (bins: readonly number[]): { mean: number; size: number } => {
     const size = sum(bins.map((bin) => counts[bin]));
     return { mean: sum(bins.map((bin) => sums[bin])) / size, size };

@@ -60,8 +60,8 @@ export const LIMITS = {
 
 /** For the interface between two bodies. Lengths are in mm. */
 export const INTERFACES = {
-  /** Slices of one track share some error, so their mean has this multiple of the variance of independent ones. */
-  dependence: 2,
+  /** The share of their variance that slices of one track have in common. */
+  correlation: 0.25,
   /** A step counts if it has this share of the planned height, and so many deviations. */
   contrast: 0.3,
   sure: 4,

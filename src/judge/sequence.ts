@@ -74,7 +74,11 @@ export class Sequence {
   get mean(): BodyMean | undefined {
     if (!this.total) return undefined;
     const { estimate, target, planned } = this.total;
-    return { mean: estimate.value, interval: target.interval(estimate), planned: planned * estimate.noise };
+    return {
+      mean: estimate.value,
+      interval: target.interval(estimate),
+      planned: Number((planned * estimate.noise).toPrecision(12)),
+    };
   }
 
   /** Counts a layer as evidence. `belief` is what is known of the sensors once it has ended. */

@@ -2,7 +2,6 @@
 import { groupBy } from "../base/lists.js";
 import type { Plan } from "../plate/plan.js";
 import { outlineOf, type PlatePlan } from "../plate/plate-plan.js";
-import type { Caveat } from "./qualification.js";
 
 /** What the judge takes as one material: a body, or a part that has none. */
 export function zoneOf<Named extends { part?: string; body?: string }>({ part, body }: Named): Named["part"] {
@@ -30,7 +29,7 @@ export function withBody<Named extends { part?: string }>(plans: PlatePlan, name
 }
 
 /** A caveat on a body is one on its part. */
-export function onParts(plans: PlatePlan, caveat: Caveat): Caveat {
+export function onParts<Caveat extends { parts?: string[] }>(plans: PlatePlan, caveat: Caveat): Caveat {
   const parts = caveat.parts?.map((name) => partOfBody(plans, name) ?? name);
   return parts ? { ...caveat, parts: [...new Set(parts)] } : caveat;
 }

@@ -2,6 +2,7 @@ import type { Misfit, NoiseEvidence, SensorEvidence } from "../model/measurement
 import type { ScoreEvent } from "../model/scoring/window-result.js";
 import type { StatedParameters } from "../plate/parameters.js";
 import type { WindowRow } from "./layer-tally.js";
+import type { MarkedInterface } from "./plate-map.js";
 import type { SensorChange } from "./qualification.js";
 import type { Doubt, LayerResult } from "./verdict.js";
 
@@ -82,10 +83,8 @@ export interface ReferenceMean {
 }
 
 /** Short slices of the tracks on both sides of the interface between two bodies, in one layer. */
-export interface Crossing {
+export interface Crossing extends Pick<MarkedInterface, "marks"> {
   bodies: [string, string];
-  /** Points on it as planned: x and y, and the direction towards the second body. */
-  marks: number[][];
   /** `distance` is from the planned interface, in mm towards the second body. */
   slices: { body: string; distance: number; event?: StatedEvent }[];
 }
@@ -95,14 +94,14 @@ export interface Profile {
   counts: number[];
   sums: number[];
   squares: number;
+  /** Summed over the slices: how many others of its track lie at about its distance. */
+  fellows: number;
 }
 
-export interface InterfaceObservation extends Omit<Crossing, "slices"> {
+export interface InterfaceObservation extends MarkedInterface, Pick<Crossing, "bodies"> {
   /** How many there were, whether or not they could be read. */
   slices: number;
   profile: Profile;
-  /** As this layer alone shows it. */
-  offset?: number;
 }
 
 /** What a record keeps of a layer as soon as it ends. Every verdict is worked out from these alone. It is plain JSON. */

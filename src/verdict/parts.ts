@@ -84,7 +84,7 @@ export function wholeLayer<Result extends LayerResult>(results: readonly Result[
         : first.verdict === "pass" && worst.length > 1
           ? names.size > 1
             ? `All ${names.size} parts in it pass.`
-            : `All ${worst.length} bodies of part ${part} pass.`
+            : `Each body of part ${part} passes.`
           : reasonsOf(worst),
     windows: total("windows"),
     unfamiliar: total("unfamiliar"),

@@ -5,9 +5,15 @@ import { lineOf, type Place } from "../plate/place.js";
 import type { PlateFacts } from "../plate/plate.js";
 import { NO_PART } from "../plate/plate-plan.js";
 import { isUsable, type WindowRow } from "./layer-tally.js";
-import type { InterfaceObservation, LayerObservation } from "./observation.js";
 import { isGraver } from "./standing.js";
 import type { LayerResult } from "./verdict.js";
+
+export interface MarkedInterface {
+  /** Points on it as planned: x and y, and the direction towards the second body. */
+  marks: number[][];
+  /** As this layer alone shows it. */
+  offset?: number;
+}
 
 /** A map keeps at most so many strokes. Past that it keeps every second layer, then every fourth, and so on. */
 const MOST_STROKES = 250_000;
@@ -33,7 +39,7 @@ export interface PlateMap {
   parts: { part: string; box: Box; verdict: LayerResult["verdict"] }[];
   patches: Patch[];
   /** Where bodies were planned to meet in each layer, and how far from there they did. */
-  interfaces?: (Pick<InterfaceObservation, "marks" | "offset"> & { layer: number })[];
+  interfaces?: (MarkedInterface & { layer: number })[];
   /** Of the layers that pass and of the others, every how many are kept. */
   strides: [number, number];
 }
@@ -93,7 +99,7 @@ export class PlateMapper {
     if (this.weight > MOST_STROKES) this.thinOut(layer);
   }
 
-  addInterfaces({ layer, interfaces }: LayerObservation): void {
+  addInterfaces({ layer, interfaces }: { layer: number; interfaces?: MarkedInterface[] }): void {
     for (const { marks, offset } of interfaces ?? []) {
       this.map.interfaces ??= [];
       this.map.interfaces.push({ layer, marks, ...(offset !== undefined && { offset }) });

@@ -1,7 +1,7 @@
 import { groupBy } from "../../base/lists.js";
 import { sum } from "../../base/statistics.js";
 import type { Piece } from "../../signal/segment.js";
-import type { Follower, Located, Locator } from "../locate/locator.js";
+import type { Follower, Located, Locator, Run } from "../locate/locator.js";
 import { type Rectangle, rectangleAt } from "../locate/rectangles.js";
 import { strokesOf, wholeName } from "../match/strokes.js";
 import type { StatedParameters } from "../parameters.js";
@@ -9,20 +9,11 @@ import { pointOn } from "../place.js";
 import type { PlatePlan } from "../plate-plan.js";
 import type { Scan, VectorBlock } from "../scan/scan.js";
 import { lengthOfBlock } from "../scan/survey.js";
-import { Layout, type Outlines, type Pair } from "./layout.js";
+import { Layout, type Outlines } from "./layout.js";
 
 /** In mm: how finely a piece is followed where it may meet another body. */
 const STEP = 0.025;
 const MOST_STEPS = 2000;
-
-/** Samples `from` up to `to` of a piece, all in one body, and all within or outside the strip along an interface. */
-export interface Run {
-  from: number;
-  to: number;
-  body: string;
-  parameters?: StatedParameters;
-  strip?: Pair;
-}
 
 const edgesOf = ({ box: [x0, y0, x1, y1] }: Rectangle): number[] => [x0, y0, x1, y0, x1, y1, x0, y1, x0, y0];
 

@@ -1,6 +1,15 @@
 import type { Piece } from "../../signal/segment.js";
-import type { Run } from "../bodies/body-locator.js";
+import type { Pair } from "../bodies/layout.js";
 import type { StatedParameters } from "../parameters.js";
+
+/** Samples `from` up to `to` of a piece, all in one body, and all within or outside the strip along an interface. */
+export interface Run {
+  from: number;
+  to: number;
+  body: string;
+  parameters?: StatedParameters;
+  strip?: Pair;
+}
 
 /** Where a layer's pieces of laser time lie. */
 export interface Located {
