@@ -27,6 +27,6 @@ export function describeChange({ changed, sensor, gain, tilt }: EstimatedChange,
 
 /** As in a table: "Changed: gain 0.82, tilt +0.1 dB in 50 kHz". */
 export function changeInFigures({ hasChanged, gain, tilt }: SensorChange): string {
-  const figures = `gain ${gain.toFixed(2)}, tilt ${tilt < 0 ? "−" : "+"}${Math.abs(tilt).toFixed(1)} dB in 50 kHz`;
+  const figures = `gain ${gain.toFixed(2)}, tilt ${tilt <= -0.05 ? "−" : "+"}${Math.abs(tilt).toFixed(1)} dB in 50 kHz`;
   return `${hasChanged ? "Changed" : "Steady"}: ${figures}`;
 }

@@ -1,4 +1,5 @@
 import type { RecordedEvent } from "../../src/monitor/events.js";
+import { zoneOf } from "../../src/verdict/bodies.js";
 import { isGraver } from "../../src/verdict/standing.js";
 
 type Of<Name> = Extract<RecordedEvent, { event: Name }>;
@@ -15,7 +16,7 @@ export class BuildHistory {
   /** The part that the reader has picked. Until then, the one that is worst off is shown. */
   picked: string | undefined;
   private worst: LayerEvent | undefined;
-  /** By part. Of a layer that was judged twice, the graver verdict. */
+  /** By part, or by body where it has several. Of a layer that was judged twice, the graver verdict. */
   private readonly verdicts = new Map<
     string | undefined,
     { latest: LayerEvent | null; layers: Map<number, LayerEvent> }
@@ -33,7 +34,7 @@ export class BuildHistory {
   }
 
   get part(): string | undefined {
-    return this.picked ?? this.worst?.part;
+    return this.picked ?? (this.worst && zoneOf(this.worst));
   }
 
   /** Of the part that is shown, as is `latest`. */
@@ -64,8 +65,8 @@ export class BuildHistory {
     this.lastEntry = lastEntry;
     for (const event of events) {
       if (event.event === "layer") {
-        const own = this.verdicts.get(event.part) ?? { latest: null, layers: new Map<number, LayerEvent>() };
-        this.verdicts.set(event.part, own);
+        const own = this.verdicts.get(zoneOf(event)) ?? { latest: null, layers: new Map<number, LayerEvent>() };
+        this.verdicts.set(zoneOf(event), own);
         if (isGraver(event.verdict, this.worst?.verdict)) this.worst = event;
         [this.lastVerdict, this.highest] = [event.entry, Math.max(this.highest, event.layer)];
         const earlier = own.layers.get(event.layer);

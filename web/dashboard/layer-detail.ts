@@ -58,7 +58,7 @@ function detail(layer: LayerEvent, windows: readonly WindowRow[], hasSignals: bo
     ends && markup`<small>${ends.map(shortNumber).join(" to ")}</small>`;
   return markup`<p class="verdict">${verdictBadge(verdict)}${
     hasSignals && markup`<button id="layer-signals" class="plain" data-excerpt="${layer.layer} 0">Signals</button>`
-  }<time>${timeOf(time)}</time></p><p>${layer.part !== undefined && markup`<b>${layer.part}${layer.height !== undefined && `, ${layer.height} mm up`}:</b> `}${reason}</p>
+  }<time>${timeOf(time)}</time></p><p>${layer.part !== undefined && markup`<b>${layer.part}${layer.body !== undefined && `, body ${layer.body}`}${layer.height !== undefined && `, ${layer.height} mm up`}:</b> `}${reason}</p>
     <dl>
       <div><dt>Planned</dt><dd>${planned ?? "–"}${span(allowed)}</dd></div>
       <div><dt>Seen${unit && `, ${unit}`}</dt><dd>${value === null ? (label ?? "–") : shortNumber(value)}${span(interval)}</dd></div>

@@ -1,4 +1,5 @@
 import { type Markup, markup } from "../../src/report/kit/markup.js";
+import { zoneOf } from "../../src/verdict/bodies.js";
 import { find, show, timeOf } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { Pager } from "../shared/pager.js";
@@ -13,7 +14,8 @@ const DEEDS = {
   acknowledge: "",
 };
 
-function alarmRow({ entry, time, kind, layer, part, message, windows }: AlarmEvent, history: BuildHistory): Markup {
+function alarmRow(alarm: AlarmEvent, history: BuildHistory): Markup {
+  const [{ entry, time, kind, layer, message, windows }, part] = [alarm, zoneOf(alarm)];
   const answers = history.acknowledgements.get(entry) ?? [];
   const isOpen = answers.length === 0;
   const ofPart = part !== undefined && markup`data-alarm-part="${part}"`;

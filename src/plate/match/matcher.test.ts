@@ -93,4 +93,10 @@ describe("matching tracks to vectors", () => {
     expect(wrong).toBe(0);
     expect(right).toBeGreaterThan(0.99);
   });
+
+  it.skipIf(!hasShared)("follows the first layers of a real file of OpenVectorFormat", async () => {
+    const scan = await Scan.open([shared("scans/SupportPart.ovf")]);
+    const { right, wrong } = trial(scan, 20, (layer) => ({ paths: scanPaths(scan.blocksOf(layer)) }));
+    expect([right > 0.99, wrong]).toEqual([true, 0]);
+  });
 });

@@ -120,12 +120,12 @@ function byShade(
   );
 }
 
-/** A short line across each mark, as long as the way to the next. */
+/** A short line across each mark, long enough to meet those on both sides. */
 function interfaceView(plan: Plan, { marks, offset }: NonNullable<PlateMap["interfaces"]>[number]): Markup {
-  const gaps = marks.map(([x, y], at) =>
-    Math.min(...marks.map((other, index) => (index === at ? Infinity : Math.hypot(other[0] - x, other[1] - y)))),
+  const gaps = marks.map(([x, y]) =>
+    marks.map((other) => Math.hypot(other[0] - x, other[1] - y)).sort((a, b) => a - b),
   );
-  const half = marks.length > 1 ? 0.6 * Math.min(Math.max(...gaps), 2 * median(gaps)) : 0.3;
+  const half = marks.length > 2 ? 0.7 * median(gaps.map(([_own, _nearest, next]) => next)) : 0.3;
   const pathAt = (moved: number): string =>
     marks
       .map(([x, y, dx, dy]) =>
