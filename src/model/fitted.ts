@@ -1,7 +1,7 @@
 import type { Network } from "../network/architecture.js";
 import type { Grade } from "../plate/grade.js";
 import type { Experts, Scale } from "./fusion/fusion-model.js";
-import type { Neighbours } from "./novelty/neighbours.js";
+import type { Neighbours } from "./novelty/novelty-model.js";
 import type { Forest } from "./trees/forest.js";
 import type { EncoderScale } from "./version-1/encoder-model.js";
 

@@ -10,7 +10,8 @@ import { dot } from "../algebra.js";
 import { FEWEST_SAMPLES } from "../fusion/band-features.js";
 import { designExperts } from "../fusion/experts/design.js";
 import { evenly, insideOf } from "../fusion/scales.js";
-import { distanceTo, type Neighbours, storeView } from "./neighbours.js";
+import { distanceTo, storeView } from "./neighbours.js";
+import type { Neighbours } from "./novelty-model.js";
 import { viewsOf } from "./views.js";
 
 /** Windows that are stored, and their features in all, which take 3 MB. */

@@ -1,29 +1,14 @@
 import { mean, sum } from "../../base/statistics.js";
 import type { Arena } from "../../base/wasm.js";
 import { addScaled, difference, dot, meanOf, rowsOf, stacked, Transform } from "../algebra.js";
-import { type ViewDesign, viewsOf } from "./views.js";
+import type { Neighbours, StoredView } from "./novelty-model.js";
+import { viewsOf } from "./views.js";
 
 const NEIGHBOURS = 5;
 /** In log power, or in a sensor's usual deviation. A feature that never varied in training must not decide alone. */
 const LEAST_DEVIATION = 0.003;
 /** Windows that are lifted past 1 keep their order, and stay below those that are far past it by themselves. */
 const LIFTED_SLOPE = 0.1;
-
-/** Training windows in one view. */
-export interface StoredView {
-  centre: Float32Array;
-  deviations: Float32Array;
-  /** Standardised: [windows, features]. */
-  rows: Float32Array;
-}
-
-/** What gives a model of one grade its novelty: the sum of each view's distance times its weight. */
-export interface Neighbours {
-  design: ViewDesign;
-  /** Shorter windows are left to the bands. */
-  shortest: number;
-  views: (StoredView & { weight: number })[];
-}
 
 function standardised({ centre, deviations }: Omit<StoredView, "rows">, row: Float32Array): Float32Array {
   return row.map((value, at) => (value - centre[at]) / deviations[at]);

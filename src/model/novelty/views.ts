@@ -2,12 +2,7 @@ import type { Arena } from "../../base/wasm.js";
 import { FEWEST_SAMPLES, mirrored } from "../fusion/band-features.js";
 import { FineSpectrum } from "../fusion/experts/fine-spectrum.js";
 import { LEVEL_FEATURES, Quantiles } from "../fusion/experts/quantiles.js";
-import type { ExpertDesign } from "../fusion/fusion-model.js";
-
-export interface ViewDesign extends Pick<ExpertDesign, "usual" | "segment" | "coherent"> {
-  /** Each sensor's usual deviation. Quantiles are taken in this unit, so that the sensor's own does not matter. */
-  sizes: number[];
-}
+import type { ViewDesign } from "./novelty-model.js";
 
 /**
  * Three views of a window: its fine spectrum, its quantiles, and its deepest falls and rises. The last are a few of the
