@@ -79,6 +79,18 @@ it("cuts a scan path of one label by rectangles", async () => {
   expect([part.verdict, part.bodies.map(({ body }) => body)]).toEqual(["pass", ["joint-left", "joint-right"]]);
 });
 
+it("refuses a plan that leaves out what touches a body", async () => {
+  const half = at("half.csv");
+  const rows = "part,body,from,to,composition,tolerance,power,speed\njoint,joint-left,1,6,20,30,200,600\n";
+  writeFileSync(half, `${rows}joint,,1,6,80,30,200,600`);
+  await expect(judged("cut", { ...byScan("cut"), plan: half })).rejects.toThrow(
+    /half.csv does not name joint-right, which touches joint-left, a body of joint/,
+  );
+  writeFileSync(half, `${rows}joint-right,,1,6,80,30,200,600`);
+  const { parts } = await qualify(model, at("cut"), { ...byScan("cut"), plan: half, out: freshPath() });
+  expect(parts.map(({ part }) => part).sort()).toEqual(["joint", "joint-right"]);
+});
+
 it("holds back the whole part for one body, and for an interface that is off in one layer", async () => {
   await printed("bad", 1, { wrong: ["80@2,part=joint-left"], misplace: ["-1@5"] });
   const part = await judged("bad", byScan("bad"));

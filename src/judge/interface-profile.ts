@@ -24,8 +24,23 @@ export interface FoundInterface {
   intrusions: [Length, Length];
 }
 
-/** Each slice has its `share` of the way from the first body's composition to the second's. */
-export function profileOf(slices: readonly { track: number; distance: number; share: number }[]): Profile {
+interface Slice {
+  track: number;
+  /** In seconds. */
+  time: number;
+  distance: number;
+  /** Of the way from the first body's composition to the second's. */
+  share: number;
+}
+
+/** In mm/s towards the second body. */
+function speedAcross(track: readonly Slice[]): number {
+  const inOrder = track.toSorted((one, other) => one.time - other.time);
+  const [first, last] = [inOrder[0], inOrder[inOrder.length - 1]];
+  return last.time > first.time ? (last.distance - first.distance) / (last.time - first.time) : 0;
+}
+
+export function profileOf(slices: readonly Slice[]): Profile {
   const profile = { counts: Array<number>(BINS).fill(0), sums: Array<number>(BINS).fill(0), squares: 0 };
   for (const { distance, share } of slices) {
     // A wild slice must not decide.
@@ -34,13 +49,15 @@ export function profileOf(slices: readonly { track: number; distance: number; sh
     profile.sums[bin] += bounded;
     profile.squares += bounded ** 2;
   }
+  const tracks = [...groupBy(slices, ({ track }) => track).values()];
   // Tracks that run along the interface put many slices at one distance, which then tell little more than one.
-  const fellows = [...groupBy(slices, ({ track }) => track).values()].flatMap((own) =>
+  const fellows = tracks.flatMap((own) =>
     own.map(({ distance }) => own.filter((other) => Math.abs(other.distance - distance) < NEAR).length - 1),
   );
   return {
     ...profile,
     fellows: sum(fellows),
+    speeds: Math.round(sum(tracks.map((own) => own.length * speedAcross(own)))),
     sums: profile.sums.map((total) => Math.round(100 * total) / 100),
     squares: Math.round(100 * profile.squares) / 100,
   };
@@ -49,12 +66,21 @@ export function profileOf(slices: readonly { track: number; distance: number; sh
 export function together(profiles: readonly Profile[]): Profile {
   const added = (key: "counts" | "sums"): number[] =>
     range(BINS).map((bin) => sum(profiles.map((own) => own[key][bin])));
-  const total = (key: "squares" | "fellows"): number => sum(profiles.map((own) => own[key]));
-  return { counts: added("counts"), sums: added("sums"), squares: total("squares"), fellows: total("fellows") };
+  const total = (key: "squares" | "fellows" | "speeds"): number => sum(profiles.map((own) => own[key]));
+  return {
+    counts: added("counts"),
+    sums: added("sums"),
+    squares: total("squares"),
+    fellows: total("fellows"),
+    speeds: total("speeds"),
+  };
 }
 
 /** Undefined if the profile shows no clear step from the first composition to the second. `width` is the strip's. */
-export function findInterface({ counts, sums, squares, fellows }: Profile, width: number): FoundInterface | undefined {
+export function findInterface(
+  { counts, sums, squares, fellows, speeds }: Profile,
+  width: number,
+): FoundInterface | undefined {
   const filled = range(BINS).filter((bin) => counts[bin] > 0);
   const freedom = sum(counts) - filled.length;
   if (filled.length < 4 || freedom < filled.length) return undefined;
@@ -104,10 +130,12 @@ export function findInterface({ counts, sums, squares, fellows }: Profile, width
       0,
     ),
   );
+  // A lag between the mirrors and the sensors moves the step along the tracks, which cancels only if they run both ways.
+  const lagging = (INTERFACES.lag * speeds) / sum(counts);
   return {
     offset: {
       value: step + near.value,
-      deviation: Math.hypot(near.deviation, unseen / Math.sqrt(12), INTERFACES.placing),
+      deviation: Math.hypot(near.deviation, unseen / Math.sqrt(12), INTERFACES.placing, lagging),
     },
     intrusions: [{ ...first, value: -first.value }, second],
   };

@@ -175,7 +175,9 @@ export class Judge {
       const [window] = event ? this.coverage.sort([event], allowances[bodies.indexOf(body)]).measured : [];
       const share =
         window?.kind === "window" && (window.fault?.kind ?? "unknown") === "unknown" ? shareOf(window) : NaN;
-      return window?.kind === "window" && Number.isFinite(share) ? { track: window.track, distance, share } : [];
+      return window?.kind === "window" && Number.isFinite(share)
+        ? { track: window.track, time: window.start / this.model.rig.rate, distance, share }
+        : [];
     });
     return profileOf(read);
   }

@@ -65,8 +65,10 @@ export const INTERFACES = {
   /** A step counts if it has this share of the planned height, and so many deviations. */
   contrast: 0.3,
   sure: 4,
-  /** The deviation of an offset that no number of slices shrinks, from the laser's delays and the mirrors' lag. */
+  /** The deviation of an offset that no number of slices shrinks, from the laser's delays. */
   placing: 0.03,
+  /** The deviation of the lag between the mirrors and the sensors, in seconds. Mirrors may trail their commands by 0.3 ms. */
+  lag: 0.00015,
   /** Readings wander along a track, which can look like a band of the other powder up to this deep. */
   intrusion: 0.1,
   /** The interval of an offset that lies in the strip may reach this far out of it. */

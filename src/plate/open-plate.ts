@@ -9,6 +9,7 @@ import type { Rig } from "../signal/rig.js";
 import { shortestTrack } from "../signal/trigger.js";
 import { BodyLocator } from "./bodies/body-locator.js";
 import { REACH } from "./bodies/layout.js";
+import { requireNeighbours } from "./bodies/neighbours.js";
 import { partsByParent } from "./bodies/parents.js";
 import { boxAround } from "./box.js";
 import { type HeightOf, readLayerHeight } from "./heights.js";
@@ -116,6 +117,7 @@ export async function openPlate(
     const heightOf = heightsOf(options.layerHeight, scan);
     const partNamed = names.length > 0 ? partNamer(names) : undefined;
     const read = readPlan(plan, { grades, unit, tolerance, heightOf, partNamed, parents, onWarning });
+    requireNeighbours(plan, read, parts?.parts ?? [], parents);
     const isUnplaced = names.length === 0 && namedParts(read).length > 0;
     const plans = isUnplaced ? { common: wholePlan(plan, read).map(({ part: _, ...row }) => row), own: [] } : read;
     return { plans, heightOf, parts, scan, interfaceWidth, close };
@@ -131,7 +133,8 @@ export function locatorOf({ scan, parts, plans: { bodies }, interfaceWidth }: Pl
   const rectangles = known.flatMap(({ part, box, boxes = [box] }) => boxes.map((own) => ({ part, box: own })));
   if (!scan && rectangles.length === 0) return new IslandLocator();
   const partOf = new Map(bodies?.map(({ body, part }) => [body, part]));
-  const matcher = scan && new Matcher(scan, rate, Math.min(shortestTrack(rate), window), (body) => partOf.get(body));
+  const matcher =
+    scan && new Matcher(scan, rate, Math.min(shortestTrack(rate), window), bodies && ((body) => partOf.get(body)));
   const locator = matcher ? new ScanLocator(scan, matcher, bodies && BENDING_STEPS) : new RectangleLocator(rectangles);
   return bodies ? new BodyLocator(locator, bodies, { scan, rectangles }, interfaceWidth) : locator;
 }

@@ -96,6 +96,8 @@ export interface Profile {
   squares: number;
   /** Summed over the slices: how many others of its track lie at about its distance. */
   fellows: number;
+  /** Summed over the slices: the speed of its track towards the second body, in mm/s. */
+  speeds: number;
 }
 
 export interface InterfaceObservation extends MarkedInterface, Pick<Crossing, "bodies"> {

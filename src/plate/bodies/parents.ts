@@ -8,7 +8,7 @@ interface Child {
   box: Box;
 }
 
-function touch({ box: one }: Child, { box: other }: Child): boolean {
+export function touch({ box: one }: Pick<Child, "box">, { box: other }: Pick<Child, "box">): boolean {
   return [0, 1].every((axis) => one[axis] <= other[axis + 2] + WIDEST_GAP && other[axis] <= one[axis + 2] + WIDEST_GAP);
 }
 

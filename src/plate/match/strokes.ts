@@ -1,5 +1,6 @@
 import type { StatedParameters } from "../parameters.js";
 import type { VectorBlock } from "../scan/scan.js";
+import { throughBodies } from "./through-bodies.js";
 
 /**
  * Machines differ in where they keep the laser on: wherever one vector starts at the end of the last within a command of
@@ -43,7 +44,8 @@ export function strokesOf(
 ): Strokes {
   const strokes: Strokes = { lines: [], lengths: [], sections: [] };
   const { lines, lengths, sections } = strokes;
-  for (const { parameters, polyline, points, ...block } of blocks) {
+  const inOrder = joining === "across-bodies" && partOf ? throughBodies(blocks, partOf) : blocks;
+  for (const { parameters, polyline, points, ...block } of inOrder) {
     const whole = joining === "across-bodies" ? partOf?.(block.part) : undefined;
     const part = whole === undefined ? block.part : wholeName(whole);
     // Durations do not show a change of power from one body to the next.
