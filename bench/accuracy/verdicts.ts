@@ -83,10 +83,13 @@ export async function goodPlates(bench: Bench): Promise<void> {
     const printers = repeated(await printersOf(bench, process), bench.quick ? 1 : PLATES);
     const builds = await inParallel(printers, async (printer, index) => {
       const build = 300_000 + index;
-      const { verdict, reason, layers } = await qualified(bench, printer, build, `--plate mixed --layers ${each}`);
+      const flags = `--plate mixed --layers ${each}`;
+      const { verdict, reason, layers, parts = [] } = await qualified(bench, printer, build, flags);
       const held = layers.find((layer) => layer.verdict !== "pass");
       console.error(`  seed ${printer.seed}, build ${build}: ${reason} ${held?.reason ?? ""}`);
-      return { verdict, covered: 100 * mean(layers.map((layer) => Number(covers(layer, truths[layer.layer - 1])))) };
+      // A layer of several parts has no interval of its own.
+      const judged = parts.flatMap((part) => part.layers).filter((layer) => layer.verdict !== "skipped");
+      return { verdict, covered: 100 * mean(judged.map((layer) => Number(covers(layer, truths[layer.layer - 1])))) };
     });
     const what = `${process}: of ${builds.length} good plates of ${truths.length} layers`;
     const having = (wanted: string): number[] => [builds.filter(({ verdict }) => verdict === wanted).length];
