@@ -8,7 +8,7 @@ import type { Bench } from "../bench.js";
 import { cliAsync, inParallel, THREADS } from "./product.js";
 
 /** Each gives other calibration builds, on which much depends. Report only seeds that the judge was not made on. */
-const SEEDS = (process.env.VERDICT_SEEDS ?? "401,402,403,404").split(",").map(Number);
+const SEEDS = (process.env.VERDICT_SEEDS ?? "501,502,503,504").split(",").map(Number);
 export const PROCESSES = (process.env.VERDICT_PROCESSES?.split(",") ?? Object.keys(PRINTERS)) as ProcessName[];
 /** A folder that keeps the models from one run to the next. */
 const KEPT_MODELS = process.env.VERDICT_MODELS;
