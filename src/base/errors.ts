@@ -14,7 +14,6 @@ export class InputError extends Error {
 const SYSTEM_CAUSES: Record<string, string> = {
   ENOENT: "does not exist",
   EACCES: "is not accessible: permission was denied",
-  EPERM: "is not accessible: permission was denied",
   EISDIR: "is a folder, where a file is needed",
   ENOTDIR: "leads through a file, where a folder is needed",
   EEXIST: "is in the way: it already exists",
@@ -26,11 +25,33 @@ const SYSTEM_CAUSES: Record<string, string> = {
   EFBIG: "cannot be written: it is larger than this disk allows",
 };
 
+/** Those that may be over in a moment: a recorder or a virus scanner holds the file, or a share has dropped out. */
+const PASSING_CAUSES: Record<string, string> = {
+  EBUSY: "is held by another program",
+  EAGAIN: "is held by another program",
+  EPERM: SYSTEM_CAUSES.EACCES,
+  EMFILE: "cannot be opened: too many files are open",
+  ENFILE: "cannot be opened: too many files are open",
+  ...Object.fromEntries(
+    ["EIO", "ESTALE", "ETIMEDOUT", "ENOTCONN", "ECONNRESET", "EHOSTDOWN", "EHOSTUNREACH", "ENETDOWN", "UNKNOWN"].map(
+      (code) => [code, `cannot be reached: its disk or share does not answer (${code})`],
+    ),
+  ),
+};
+
+/** Whether the operating system may well allow later what it has just refused. */
+export function mayPass(error: unknown): boolean {
+  const { code = "", cause } = (error ?? {}) as NodeJS.ErrnoException;
+  return code in PASSING_CAUSES || (cause !== undefined && mayPass(cause));
+}
+
 /** The error as the user's to mend, or undefined if it is our own fault. `path` names the file if the error does not. */
 export function asInputError(error: unknown, path?: string): InputError | undefined {
   if (error instanceof InputError) return error;
   const system = error as NodeJS.ErrnoException | undefined;
-  const cause = SYSTEM_CAUSES[system?.code ?? ""];
+  // A socket fails with some of the same codes.
+  const isOfFile = (path ?? system?.path) !== undefined;
+  const cause = SYSTEM_CAUSES[system?.code ?? ""] ?? (isOfFile ? PASSING_CAUSES[system?.code ?? ""] : undefined);
   return cause ? new InputError(`${path ?? system?.path ?? "A file"} ${cause}.`, { cause: error }) : undefined;
 }
 

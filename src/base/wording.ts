@@ -41,3 +41,10 @@ export function flagOf(option: string): string {
 export function withUnit(name: string, unit: string | undefined): string {
   return unit ? `${name} (${unit})` : name;
 }
+
+/** A command as the user would type it. Double quotes serve in every shell, but only single ones keep `$` as text. */
+export function commandLine(words: readonly string[]): string {
+  const quoted = (word: string): string =>
+    /["$`!]|\\$/.test(word) ? `'${word.replaceAll("'", "'\\''")}'` : `"${word}"`;
+  return `alloyscope ${words.map((word) => (/^[\w.,/:=@\\-]+$/.test(word) ? word : quoted(word))).join(" ")}`;
+}

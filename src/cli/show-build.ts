@@ -63,7 +63,7 @@ function layersAtFault(result: BuildResult): string {
     },
   );
   const more = failing.length + doubtful.length - shown.length;
-  const rest = more > 0 ? `\nand ${count(more, "more layer")}, in ${files.layers}` : "";
+  const rest = more > 0 ? `\nand ${count(more, "more row")}, in ${files.layers}` : "";
   return (
     table([
       [

@@ -1,7 +1,7 @@
 import { closeSync } from "node:fs";
 import { Command, InvalidArgumentError } from "commander";
 import type { JobOptions, Progress } from "../base/job.js";
-import { duration } from "../base/wording.js";
+import { commandLine, duration } from "../base/wording.js";
 
 export const EXIT = { done: 0, ourFault: 1, badInput: 2, fail: 3, inconclusive: 4, interrupted: 130 } as const;
 
@@ -70,11 +70,6 @@ export class LinePrinter {
 export function say(text: string): void {
   clearBar();
   process.stderr.write(`${harmless(text)}\n`);
-}
-
-/** A command as the user would type it. */
-export function commandLine(words: readonly string[]): string {
-  return `alloyscope ${words.map((word) => (/^[\w.,/:=@\\-]+$/.test(word) ? word : `"${word}"`)).join(" ")}`;
 }
 
 /** Ends a result with the likely next command. */

@@ -1,6 +1,5 @@
 import { commonest } from "../base/lists.js";
 import { argmax, sum } from "../base/statistics.js";
-import { count } from "../base/wording.js";
 import type { ParameterSet } from "../plate/parameters.js";
 import type { CopyFinder } from "../verdict/copies.js";
 import { faultDoubt, isUsable, joinedFaults, type LayerTally } from "../verdict/layer-tally.js";
@@ -74,8 +73,7 @@ function plainDoubts(given: readonly Doubt[], { tally, windows, usable }: Correc
   // Among a handful of windows, a third can be strange by chance.
   const most = unusable > LIMITS.fewestWindows ? LIMITS.unusable : 1 / 2;
   const isMostlyUnusable = !tally.isMostlyJudged || tally.judged < (1 - most) * tally.scored;
-  const where = `in ${unusable} of ${count(windows.length, "window")}`;
-  const ofSignals = tally.breakdown() ?? (isMostlyUnusable ? faultDoubt(tally.rows, where) : undefined);
+  const ofSignals = tally.breakdown() ?? (isMostlyUnusable ? faultDoubt(tally.rows) : undefined);
   return [...given, ofSignals ?? (given.length > 0 ? undefined : tally.shortfall())].flatMap((doubt) => doubt ?? []);
 }
 

@@ -59,7 +59,7 @@ export function doubtOf(
   const [first, last] = [rows[0].track, rows[rows.length - 1].track];
   const which = first < last ? `tracks ${first} to ${last}` : `windows ${highest.from} to ${highest.to - 1}`;
   const where = which + whereabouts(rows);
-  if (detector.seeks === "unfamiliar") return tally.breakdownOfTrigger() ?? faultDoubt(rows, `in ${where}`);
+  if (detector.seeks === "unfamiliar") return tally.breakdownOfTrigger() ?? faultDoubt(rows, where);
   const cause = "part-off-plan";
   if (detector.seeks !== "stretch")
     return { cause, reason: `Some of its ${where} lie further from ${target.wanted} than the model's errors explain.` };

@@ -1,4 +1,4 @@
-import { mean } from "../base/statistics.js";
+import { clamp, mean } from "../base/statistics.js";
 import type { Misfit } from "../model/measurement/evidence.js";
 import { layerRange } from "../plate/plan.js";
 import type { JudgedLayer, PartObservation } from "../verdict/observation.js";
@@ -16,6 +16,11 @@ import { RangeSearch } from "./ranges.js";
 import type { Belief } from "./sensor-filter.js";
 import type { SensorState } from "./sensor-state.js";
 import type { Target } from "./target.js";
+
+/** An interval that is cut off at 0 or 100 % takes its value along. */
+function within(value: number | null, interval: LayerResult["interval"]): Pick<LayerResult, "value" | "interval"> {
+  return { value: value !== null && interval ? clamp(value, ...interval) : value, interval };
+}
 
 /** So many of the latest layers can be pooled with, or get a second verdict. */
 const MEMORY = 2 * (REACH + LIMITS.wait);
@@ -156,10 +161,10 @@ export class Sequence {
           ? target.interval(some)
           : null;
       const value = observation.facts.value === null ? null : (pool?.estimate.value ?? null);
-      const pooled = pool && { from: pool.from, to: pool.to, value, interval: shown(pool.estimate) };
+      const pooled = pool && { from: pool.from, to: pool.to, ...within(value, shown(pool.estimate)) };
       return this.give(entry, {
         ...observation.facts,
-        interval: shown(estimate),
+        ...within(observation.facts.value, shown(estimate)),
         ...(decision as Decision),
         ...(pooled && { pooled }),
       });

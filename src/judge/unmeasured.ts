@@ -115,8 +115,7 @@ export function observeUnmeasured(
       };
     if (off.size === 0) return [];
     const rows = [...off].flatMap((window) => rowOf.get(window) ?? []);
-    if (!found && strange?.some((window) => !isStrange(window)))
-      return faultDoubt(rows, `in ${count(rows.length, "window")}`);
+    if (!found && strange?.some((window) => !isStrange(window))) return faultDoubt(rows, count(rows.length, "window"));
     if (isBlend)
       return {
         cause: "unknown-parameters",

@@ -1,5 +1,5 @@
 import { argmax, clamp } from "../base/statistics.js";
-import { shownValue } from "../verdict/shown-value.js";
+import { shownValue, truncated } from "../verdict/shown-value.js";
 import type { Doubt } from "../verdict/verdict.js";
 import type { Calibration } from "./calibration.js";
 import { atTrackEnds, scatterDetector, stretchDetector } from "./detectors.js";
@@ -90,7 +90,7 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
     const [low, high] = [BUDGET.badLayerPassed, 1 - BUDGET.badLayerPassed].map((chance) =>
       pastTheEnd(estimate, quantileOf(estimate, chance), PRIORS.flattening),
     );
-    return [low, high];
+    return truncated([low, high], allowed, calibration.model.unit);
   }
 
   function chanceOutside(estimate: Estimate): number {
@@ -136,7 +136,10 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
     chanceOutside,
     interval,
     detectors,
-    tell: (estimate) => `${shown(estimate.value)} (${interval(estimate).map(shown).join(" to ")})`,
+    tell: (estimate) => {
+      const ends = interval(estimate);
+      return `${shown(clamp(estimate.value, ...ends))} (${ends.map(shown).join(" to ")})`;
+    },
     describe: (windows) => `about ${shown(read(windows).value)}`,
   };
 }

@@ -1,17 +1,23 @@
 import { count } from "../base/wording.js";
 import { placed } from "../build/parts/build-judge.js";
 import { BuildProgress } from "../build/progress.js";
+import type { BuildSetup } from "../build/set-up.js";
 import { type PlatePlan, planOfPart } from "../plate/plate-plan.js";
 import type { Entry } from "../record/entries.js";
 import { placeOf, zoneOf } from "../verdict/bodies.js";
 import { DriftWatch } from "../verdict/drift.js";
+import { Findings } from "../verdict/findings.js";
 import type { LayerObservation } from "../verdict/observation.js";
-import type { BuildSummary } from "../verdict/qualification.js";
+import type { BuildSummary, Caveat } from "../verdict/qualification.js";
 import { FINAL_STANDINGS, isGraver, standingOf } from "../verdict/standing.js";
 import type { Alarm, LayerResult } from "../verdict/verdict.js";
 import { eventsOf, type RecordedAlarm, type RecordedEvent, type State, type Status } from "./events.js";
 
 const STATE_AFTER = { pass: "on-plan", fail: "off-plan", inconclusive: "inconclusive", skipped: "waiting" } as const;
+
+/** Kinds of alarm that, without a layer, tell of a condition which lasts until something ends it. */
+const OF_SILENCE = ["silence", "source"];
+const CONDITIONS = [...OF_SILENCE, "numbering"];
 
 /** Each part has its own composition, but a fault of the signals or of their source is one for the whole plate. */
 export function subjectOf(alarm: Alarm): string {
@@ -44,11 +50,22 @@ export class BuildState extends BuildProgress {
   readonly acknowledged = new Set<number>();
   private readonly verdicts = new Map<number, Partial<Record<"gravest" | "counted", LayerResult["verdict"]>>>();
   private readonly alarmsOfOpenLayers = new Map<number, Map<string, Alarm>>();
-  private latestAlarm: RecordedAlarm | null = null;
-  private blocker: string | undefined;
+  readonly reportedMissing = new Set<number>();
+  /** The caveats that block a pass. */
+  readonly blockers: Caveat[] = [];
+  readonly findings: Findings;
+  /** The entry of the alarm for each of the `CONDITIONS` that lasts. */
+  private readonly conditions = new Map<string, number>();
+  /** The highest layer with a verdict since the count was last set. */
+  private frontier = -Infinity;
   private readonly drifts = new Map<string | undefined, DriftWatch>();
-  /** The plans of a plate's parts, where it has any. */
-  plans: PlatePlan | undefined;
+  private readonly plans: PlatePlan;
+
+  constructor({ plan, plate, model }: BuildSetup, firstLayer?: number) {
+    super(plan, firstLayer);
+    this.plans = plate.plans;
+    this.findings = new Findings(model);
+  }
 
   get isPaused(): boolean {
     return this.layersInPause !== null;
@@ -64,9 +81,15 @@ export class BuildState extends BuildProgress {
     return missing;
   }
 
-  /** Whether this alarm was raised since its layer last had a verdict. */
+  /** Whether this alarm was raised since its layer last had a verdict, or its condition began. */
   hasRaised(alarm: Alarm): boolean {
-    return alarm.layer !== null && this.alarmsOfOpenLayers.get(alarm.layer)?.has(subjectOf(alarm)) === true;
+    if (alarm.layer === null) return this.conditions.has(alarm.kind);
+    return this.alarmsOfOpenLayers.get(alarm.layer)?.has(subjectOf(alarm)) === true;
+  }
+
+  override endSilence(): void {
+    super.endSilence();
+    for (const kind of OF_SILENCE) this.conditions.delete(kind);
   }
 
   override alarmsOn(layer: number): Alarm[] {
@@ -77,34 +100,48 @@ export class BuildState extends BuildProgress {
     for (const event of eventsOf(entry)) this.take(event);
     if (entry.kind !== "observation") return;
     this.takeObservation(entry.body.layer);
+    this.endSilence();
+    if (entry.body.parts.every(({ doubts }) => doubts.every(({ cause }) => cause !== "uncertain-number")))
+      this.conditions.delete("numbering");
     if (this.layersInPause !== null && hasLaserTime(entry.body)) this.layersInPause++;
   }
 
   private take(event: RecordedEvent): void {
     if (event.event === "layer") this.takeLayer(event);
     else if (event.event === "finish") this.summary = event;
-    else if (event.event === "caveat" && event.blocksPass) this.blocker ??= event.message;
-    else if (event.event === "alarm") {
-      this.openAlarms.set(event.entry, event);
-      this.latestAlarm = event;
-      const { layer } = event;
-      if (layer !== null)
-        this.alarmsOfOpenLayers.set(
-          layer,
-          (this.alarmsOfOpenLayers.get(layer) ?? new Map()).set(subjectOf(event), event),
-        );
-    } else if (event.event === "operator") {
+    else if (event.event === "caveat" && event.blocksPass) this.blockers.push(event);
+    else if (event.event === "alarm") this.takeAlarm(event);
+    else if (event.event === "operator") {
       if (event.action === "pause") this.layersInPause = 0;
       if (event.action === "resume") this.layersInPause = null;
-      if (event.action === "set-layer") this.layer = event.layer as number;
+      if (event.action === "set-layer") {
+        [this.layer, this.frontier] = [event.layer as number, -Infinity];
+        // A number that was set in a silence is as unsure as the old one, if the silence goes on.
+        this.conditions.clear();
+      }
       if (this.openAlarms.delete(event.alarm as number)) this.acknowledged.add(event.alarm as number);
     }
   }
 
+  private takeAlarm(alarm: RecordedAlarm): void {
+    const { entry, kind, layer, lastLayer, message } = alarm;
+    this.openAlarms.set(entry, alarm);
+    if (layer === null) {
+      if (CONDITIONS.includes(kind)) this.conditions.set(kind, entry);
+      if (OF_SILENCE.includes(kind)) this.silence ??= message;
+    } else if (kind === "missing")
+      for (let missing = layer; missing <= (lastLayer ?? layer); missing++) this.reportedMissing.add(missing);
+    else
+      this.alarmsOfOpenLayers.set(
+        layer,
+        (this.alarmsOfOpenLayers.get(layer) ?? new Map()).set(subjectOf(alarm), alarm),
+      );
+  }
+
   /** The build so far. */
   standing(): Pick<Status, "standing" | "reason" | "isCaveatOnly"> {
-    const { summary, counts, blocker } = this;
-    if (!summary) return standingOf({ counts, blocker, missing: this.missing.length });
+    const { summary, counts } = this;
+    if (!summary) return standingOf({ counts, blocker: this.blockers[0]?.message, missing: this.missing.length });
     const isCaveatOnly = summary.verdict === "inconclusive" && [summary, ...(summary.parts ?? [])].every(hasOnlyPasses);
     return { standing: FINAL_STANDINGS[summary.verdict], reason: summary.reason, isCaveatOnly };
   }
@@ -115,7 +152,7 @@ export class BuildState extends BuildProgress {
     if (summary) return { state: "ended", message: summary.reason };
     if (stopped) return { state: "stopped", message: stopped };
     const line = silence ?? (this.isBack ? "The signals are back." : "");
-    if (this.openAlarms.size > 0) return { state: "alarm", message: `${line} ${this.alarmInWords(line)}`.trim() };
+    if (this.openAlarms.size > 0) return { state: "alarm", message: `${line} ${this.alarmInWords()}`.trim() };
     if (this.isPaused) return { state: "paused", message: "Silence raises no alarm until the build is resumed." };
     if (silence) return { state: "silent", message: silence };
     if (!this.isLayerCertain)
@@ -138,25 +175,25 @@ export class BuildState extends BuildProgress {
     const [{ part, body }, zone] = [result, zoneOf(result)];
     // Of a plate's parts, the one that is worst off in the highest layer speaks for the moment.
     const { latest } = this;
-    const isNews =
-      part === undefined ||
-      !latest ||
-      layer > latest.layer ||
-      (layer === latest.layer && isGraver(verdict, latest.verdict));
-    if (!result.second && isNews) this.latest = result;
-    const watch =
-      this.drifts.get(zone) ?? new DriftWatch(this.plans && zone ? planOfPart(this.plans, zone) : this.plan);
+    const isNews = layer > this.frontier || (layer === this.frontier && isGraver(verdict, latest?.verdict));
+    if (!result.second && isNews) [this.latest, this.frontier] = [result, layer];
+    this.findings.add(result);
+    const watch = this.drifts.get(zone) ?? new DriftWatch(zone ? planOfPart(this.plans, zone) : this.plan);
     this.drifts.set(zone, watch);
     const drift = watch.add(result);
     if (drift) this.newDrifts.push({ ...placeOf(result), message: placed(drift.message, { part, body }) });
   }
 
-  /** An alarm that the signals had stopped is not repeated once `line` says how they are now. */
-  private alarmInWords(line: string): string {
-    const { entry, kind, layer, message } = this.latestAlarm as RecordedAlarm;
-    const isOutdated = line !== "" && layer === null && (kind === "source" || kind === "silence");
-    if (isOutdated || !this.openAlarms.has(entry))
-      return `${count(this.openAlarms.size, "alarm")} must be acknowledged.`;
-    return layer === null ? message : `Layer ${layer}: ${message}`;
+  /** Whether it is still so. Of the signals, `moment` says how they are now. */
+  private stillHolds({ entry, kind, layer, lastLayer }: RecordedAlarm): boolean {
+    if (layer === null)
+      return !CONDITIONS.includes(kind) || (kind === "numbering" && this.conditions.get(kind) === entry);
+    return kind !== "missing" || this.missing.some((missing) => missing >= layer && missing <= (lastLayer ?? layer));
+  }
+
+  private alarmInWords(): string {
+    const alarm = [...this.openAlarms.values()].findLast((open) => this.stillHolds(open));
+    if (!alarm) return `${count(this.openAlarms.size, "alarm")} must be acknowledged.`;
+    return alarm.layer === null ? alarm.message : `Layer ${alarm.layer}: ${alarm.message}`;
   }
 }

@@ -2,6 +2,7 @@ import type { Fault } from "../model/scoring/window-result.js";
 import type { Plan } from "../plate/plan.js";
 import type { PlatePlan } from "../plate/plate-plan.js";
 import type { Entry, KeptSignals } from "../record/entries.js";
+import type { Finding } from "../verdict/findings.js";
 import type { BuildSummary, Caveat, OperatorAction, SensorChange, Stamped } from "../verdict/qualification.js";
 import type { Standing } from "../verdict/standing.js";
 import type { Alarm, LayerResult, Verdict } from "../verdict/verdict.js";
@@ -73,6 +74,9 @@ export interface Status {
   unacknowledged: number;
   /** The newest of those, so that one who has missed the events still knows them. */
   alarms: RecordedAlarm[];
+  /** The worst three of `findingCount`. */
+  findings: Omit<Finding, "sites">[];
+  findingCount: number;
   /** What is wrong with the monitor's outputs, in whole sentences. */
   troubles: string[];
   sensors: SensorHealth[];
@@ -92,6 +96,8 @@ export interface BuildFacts {
   url: string;
   source: string;
   canSetLayer: boolean;
+  /** Samples in an `Excerpt`. */
+  excerptLength: number;
   /** The folder of the record. */
   out: string;
   plan: Plan;
@@ -111,6 +117,8 @@ export interface Trace {
     name: string;
     /** The lowest and the highest sample of each stretch, by turns. JSON makes null of what is not finite. */
     samples: number[];
+    /** The least range to draw them in, so that a dead sensor looks dead. */
+    leastSpan: number;
     /** Decibels, from 0 Hz up. The trigger has none. */
     spectrum: number[] | null;
   }[];

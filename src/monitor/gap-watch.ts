@@ -7,12 +7,12 @@ const PATIENCE_SECONDS = 2;
 
 /** Gives a function to call now and then, which raises one alarm for each run of layers that the build has skipped. */
 export function gapWatch(build: LiveBuild, source: Liveness): () => void {
-  /** When each was first missed. It is Infinity once the alarm is raised. */
+  /** When each was first missed. */
   const missedAt = new Map<number, number>();
   return () => {
     const now = performance.now();
     const missing = build.state.missing.filter(
-      (layer) => missedAt.get(layer) !== Infinity && !source.isComing?.(layer),
+      (layer) => !build.state.reportedMissing.has(layer) && !source.isComing?.(layer),
     );
     for (const layer of missing) if (!missedAt.has(layer)) missedAt.set(layer, now);
     const overdue = missing.filter((layer) => now - (missedAt.get(layer) as number) >= PATIENCE_SECONDS * 1000);
@@ -20,8 +20,7 @@ export function gapWatch(build: LiveBuild, source: Liveness): () => void {
       const [first, last] = [run[0], run[run.length - 1]];
       const which = first === last ? `layer ${first}` : `layers ${first} ${run.length === 2 ? "and" : "to"} ${last}`;
       const message = `Nothing has come for ${which}, and the build has gone on.`;
-      build.alarm({ kind: "missing", layer: first, message });
+      build.alarm({ kind: "missing", layer: first, lastLayer: last, message });
     }
-    for (const layer of overdue) missedAt.set(layer, Infinity);
   };
 }

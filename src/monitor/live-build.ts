@@ -3,9 +3,15 @@ import type { HeardLayer } from "../build/heard-layer.js";
 import { placed } from "../build/parts/build-judge.js";
 import { type BuildSetup, plateFacts } from "../build/set-up.js";
 import type { AlarmWatch } from "../judge/judge.js";
+import { planRowOf } from "../plate/plan.js";
+import { planOfPart } from "../plate/plate-plan.js";
 import type { Judged, RecordWriter } from "../record/writer.js";
-import { placeOf } from "../verdict/bodies.js";
+import { sceneOf } from "../report/plate/plate-section.js";
+import type { PlateScene } from "../report/plate/plate-views.js";
+import { partOfBody, placeOf } from "../verdict/bodies.js";
+import { worstFirst } from "../verdict/findings.js";
 import { type PlateMap, PlateMapper } from "../verdict/plate-map.js";
+import { isGraver } from "../verdict/standing.js";
 import type { Alarm, Cause } from "../verdict/verdict.js";
 import { type BuildState, hasLaserTime, subjectOf } from "./build-state.js";
 import type { BuildFacts, Status } from "./events.js";
@@ -29,6 +35,7 @@ const ALARM_KINDS: Partial<Record<Cause, string>> = {
 /** One layer may well end just after the operator has paused. */
 const LAYERS_THAT_BELIE_A_PAUSE = 2;
 const ALARMS_IN_A_STATUS = 20;
+const FINDINGS_IN_A_STATUS = 3;
 
 interface LiveWiring {
   facts: BuildFacts;
@@ -48,7 +55,7 @@ export class LiveBuild extends Build<BuildState> {
   readonly journal: Journal;
   readonly tap: ScorerTap;
   readonly lastLayer: number;
-  readonly mapper: PlateMapper | undefined;
+  private readonly mapper: PlateMapper | undefined;
   /** Each output adds a function that says what is wrong with it now, if anything is. */
   readonly troubles: (() => string | null)[] = [];
   /** Hears of each layer before it is judged. */
@@ -65,7 +72,6 @@ export class LiveBuild extends Build<BuildState> {
     this.journal = journal;
     this.tap = tap;
     this.onFailure = onFailure;
-    state.plans = setup.plate.plans;
     for (const entry of journal.writer.entries()) state.takeEntry(entry);
     state.newDrifts.length = 0;
     journal.onEntry = (entry) => state.takeEntry(entry);
@@ -93,6 +99,10 @@ export class LiveBuild extends Build<BuildState> {
       sensorChanges: this.judge.judge.sensorChanges,
       unacknowledged: state.openAlarms.size,
       alarms: [...state.openAlarms.values()].slice(-ALARMS_IN_A_STATUS),
+      findings: worstFirst(state.findings.list)
+        .slice(0, FINDINGS_IN_A_STATUS)
+        .map(({ sites: _, ...finding }) => finding),
+      findingCount: state.findings.list.length,
       troubles: this.troubles.flatMap((trouble) => trouble() || []),
       sensors: this.tap.health(!state.silence && !state.stopped && !state.summary),
       verdict: state.summary?.verdict ?? null,
@@ -100,6 +110,22 @@ export class LiveBuild extends Build<BuildState> {
       url: facts.url,
       meta: facts.meta,
     };
+  }
+
+  /** The plate, with each part as good as it can still come to be. */
+  scene(): PlateScene | undefined {
+    const { mapper, state, model, facts } = this;
+    const { plans } = facts;
+    if (!mapper || !plans) return undefined;
+    if (state.summary) return sceneOf({ plateMap: mapper.map, summary: state.summary, model });
+    const { missing, blockers } = state;
+    const isHeld = (name: string): boolean =>
+      blockers.some(({ parts }) => parts?.includes(partOfBody(plans, name) ?? name) ?? true) ||
+      missing.some((layer) => planRowOf(planOfPart(plans, name), layer)?.kind !== "skip");
+    const parts = mapper.map.parts.map((own) =>
+      isGraver("inconclusive", own.verdict) && isHeld(own.part) ? { ...own, verdict: "inconclusive" as const } : own,
+    );
+    return { ...facts, map: { ...mapper.map, parts } };
   }
 
   override add(heard: HeardLayer): void {

@@ -1,4 +1,7 @@
 import { range } from "../base/lists.js";
+import { sum } from "../base/statistics.js";
+import { BandLayout } from "../model/fusion/band-features.js";
+import type { Model } from "../model/model.js";
 import type { Chunk } from "../recording/recording.js";
 import type { Rig } from "../signal/rig.js";
 import { Welch } from "../signal/spectrum.js";
@@ -29,6 +32,19 @@ function envelope(samples: Float32Array, scale: number): number[] {
   });
 }
 
+/** Four deviations of each sensor in training, by its spectrum there. A model without bands gives none. */
+export function usualSpans({ fitted, rig }: Model): number[] {
+  const scale = fitted.scales.at(-1);
+  if (!scale) return [];
+  const { bands, edges, stride, segment } = new BandLayout(scale.shortest, rig.sensors.length);
+  return rig.sensors.map((_, sensor) => {
+    const powers = range(bands).map(
+      (band) => (edges[band + 1] - edges[band]) * Math.exp(scale.centre[sensor * stride + band]),
+    );
+    return rounded(4 * Math.sqrt(sum(powers) / segment));
+  });
+}
+
 /** Like an oscilloscope, it takes a short sweep of the signals a few times a second and lets the rest go by. */
 export class Oscilloscope {
   /** Counts the finished sweeps. */
@@ -43,7 +59,10 @@ export class Oscilloscope {
   private dueAt = 0;
   private trace: Trace | null = null;
 
-  constructor(private readonly rig: Rig) {
+  constructor(
+    private readonly rig: Rig,
+    private readonly spans: readonly number[],
+  ) {
     const length = Math.min(WINDOWS_SHOWN * rig.window, MOST_SAMPLES);
     this.length = length;
     this.inputs = [...(rig.trigger ? [{ ...rig.trigger, name: "trigger" }] : []), ...rig.sensors].slice(
@@ -78,7 +97,8 @@ export class Oscilloscope {
         const samples = this.finished[index];
         const decibels = (power: number): number => rounded(10 * Math.log10((power * scale ** 2) / rate));
         const spectrum = trigger && index === 0 ? null : Array.from(this.welch.power(samples), decibels);
-        return { name, samples: envelope(samples, scale), spectrum };
+        const leastSpan = this.spans[index - Number(!!trigger)] ?? 0;
+        return { name, samples: envelope(samples, scale), leastSpan, spectrum };
       }),
     };
     return this.trace;

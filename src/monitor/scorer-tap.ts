@@ -1,10 +1,10 @@
 import { EventEmitter } from "node:events";
-import type { ModelCard } from "../model/model.js";
+import type { Model } from "../model/model.js";
 import type { Scorer, ScoreStream } from "../model/scoring/scorer.js";
 import type { Fault, ScoreEvent, WindowResult } from "../model/scoring/window-result.js";
 import type { Chunk } from "../recording/recording.js";
 import type { SensorHealth } from "./events.js";
-import { Oscilloscope } from "./oscilloscope.js";
+import { Oscilloscope, usualSpans } from "./oscilloscope.js";
 
 /** A sensor counts as faulty if it is blamed for a quarter of the latest windows, or was dead in any. */
 const RECENT_WINDOWS = 24;
@@ -19,9 +19,9 @@ export class ScorerTap implements Scorer {
 
   constructor(
     private readonly scorer: Scorer,
-    readonly model: ModelCard,
+    readonly model: Model,
   ) {
-    this.oscilloscope = new Oscilloscope(model.rig);
+    this.oscilloscope = new Oscilloscope(model.rig, usualSpans(model));
   }
 
   stream(): ScoreStream {

@@ -26,7 +26,6 @@ import { Site } from "./server/site.js";
 
 /** A page that is open when the build ends still needs the report, and to acknowledge alarms. */
 const LINGER_MINUTES = 10;
-const RELOAD_SECONDS = 3;
 
 /** A monitor at work. Listeners that are added as soon as it is given miss nothing. */
 export interface Monitor {
@@ -124,6 +123,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
     url: site.publicUrl as string,
     source: kind,
     canSetLayer: isStream,
+    excerptLength: tap.oscilloscope.length,
     out,
     plan,
     plans: setup.plate.parts && setup.plate.plans,
@@ -131,7 +131,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
     unit: model.unit,
     meta,
   };
-  const [halt, journal, state] = [new Halt(), new Journal(writer), new BuildState(plan, options.firstLayer)];
+  const [halt, journal, state] = [new Halt(), new Journal(writer), new BuildState(setup, options.firstLayer)];
   const build = new LiveBuild(setup, {
     facts,
     journal,
@@ -149,12 +149,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
   closers.push(() => recorder?.close());
   build.onHeard = (heard) => recorder?.mark(heard);
   const source = openSource(build, settings, options, { ...record, recorded }, samplePort, recorder);
-  let wasEndedByHand = false;
-  const perform = (request: unknown): void =>
-    act(build, source, request, () => {
-      wasEndedByHand = true;
-      halt.end();
-    });
+  const perform = (request: unknown): void => act(build, source, request, () => halt.end());
   site.serve(dashboardRoutes(site, build, perform), onWarning);
   const closeOutputs = await connectOutputs(build, settings, options.onAlarm);
 
@@ -170,9 +165,8 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
   async function linger(): Promise<void> {
     samplePort.close();
     const isKept = options.keepOpen || options.reopen;
-    const isWanted = state.summary !== null && (wasEndedByHand || state.openAlarms.size > 0);
     const until = performance.now() + LINGER_MINUTES * 60_000;
-    const isWatched = (): boolean => isWanted && site.unwatchedFor < RELOAD_SECONDS && performance.now() < until;
+    const isWatched = (): boolean => state.summary !== null && !site.readers.isEmpty && performance.now() < until;
     if (!isKept && isWatched())
       onWarning(`The dashboard stays until its page is closed, for ${LINGER_MINUTES} minutes at most.`);
     while ((isKept || isWatched()) && !stopping.signal.aborted && !halt.failure) await sleep(100);

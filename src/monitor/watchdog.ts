@@ -17,7 +17,9 @@ export function startWatchdog(build: LiveBuild, source: Liveness, silence: numbe
   /** Quiet before this time does not count: the build was paused, or this process was not listening. */
   let excusedUntil = tickedAt;
   let alarmedAt = tickedAt;
-  let hasAlarmed = false;
+  /** A resumed build has begun, and is still silent if it was. */
+  const [startedAt, hasBegun] = [tickedAt, state.highest > -Infinity || state.silence !== null];
+  let hasAlarmed = state.silence !== null;
   let verdictAt = tickedAt;
   let slowestLayer = 0;
   const checkGaps = gapWatch(build, source);
@@ -25,7 +27,6 @@ export function startWatchdog(build: LiveBuild, source: Liveness, silence: numbe
   const unsubscribe = build.journal.subscribe((event) => {
     const now = performance.now();
     if (event.event === "layer") [slowestLayer, verdictAt] = [Math.max(slowestLayer, (now - verdictAt) / 1000), now];
-    // A number that was set in a silence is as unsure as the old one, if the silence goes on.
     if (event.event === "operator" && event.action === "set-layer") [excusedUntil, hasAlarmed] = [now, false];
   });
 
@@ -35,7 +36,7 @@ export function startWatchdog(build: LiveBuild, source: Liveness, silence: numbe
     tickedAt = now;
     if (late > 1) source.stall?.(late);
     if (late > 1 || state.isPaused) excusedUntil = now;
-    const { activeAt } = source;
+    const activeAt = source.activeAt ?? (hasBegun ? startedAt : null);
     if (activeAt === null) return;
     if (hasAlarmed && activeAt > alarmedAt) {
       hasAlarmed = false;

@@ -1,4 +1,4 @@
-import { addToBox, emptyBox } from "./box.js";
+import { addToBox, type Box, emptyBox } from "./box.js";
 
 /** Where a window was melted, in mm: its middle, and the step from its start to its end, or 0 if it bends. */
 export interface Place {
@@ -49,6 +49,16 @@ export function whereabouts(windows: readonly Partial<Place>[]): string {
     addToBox(box, x0, y0);
     addToBox(box, x1, y1);
   }
+  return box[0] > box[2] ? "" : ` (${boxInWords(box)})`;
+}
+
+export function boxInWords(box: Box): string {
   const [x0, y0, x1, y1] = box.map((edge) => (Math.round(10 * edge) / 10 + 0).toFixed(1));
-  return box[0] > box[2] ? "" : ` (x ${x0} to ${x1} mm, y ${y0} to ${y1} mm)`;
+  return `x ${x0} to ${x1} mm, y ${y0} to ${y1} mm`;
+}
+
+/** The `whereabouts` that a reason gives. A record keeps them nowhere else. */
+export function boxIn(reason: string): Box | null {
+  const [x0, x1, y0, y1] = /\(x (\S+) to (\S+) mm, y (\S+) to (\S+) mm\)/.exec(reason)?.slice(1).map(Number) ?? [];
+  return x0 === undefined ? null : [x0, y0, x1, y1];
 }

@@ -33,6 +33,10 @@ export function isUsable({ label, fault }: WindowRow): boolean {
   return label !== null && fault === null;
 }
 
+export function isSensorFault({ fault }: WindowRow): boolean {
+  return fault !== null && fault.kind !== "unknown";
+}
+
 function faultOf({ fault }: Pick<WindowRow, "fault">): Fault {
   return fault ?? { kind: "unknown", sensor: null };
 }
@@ -49,9 +53,10 @@ function countFaults(rows: readonly WindowRow[]): FaultCount[] {
   return joinedFaults(rows.filter((row) => !isUsable(row)).map((row) => ({ ...faultOf(row), count: 1 })));
 }
 
-/** Names the chief fault among `rows`, of which some are not usable. `where` ends the sentence. */
-export function faultDoubt(rows: readonly WindowRow[], where: string): Doubt {
-  const [{ kind, sensor }] = countFaults(rows);
+/** Names the chief fault among `rows`, of which some are not usable: in `place`, or else in how many of them. */
+export function faultDoubt(rows: readonly WindowRow[], place?: string): Doubt {
+  const [{ kind, sensor, count: windows }] = countFaults(rows);
+  const where = `in ${place ?? `${windows} of ${count(rows.length, "window")}`}`;
   if (kind === "unknown" && sensor === null) {
     const reason = `The signals are unlike those of training ${where}, as from another alloy or process.`;
     return { cause: "unfamiliar", reason };
@@ -133,11 +138,10 @@ export class LayerTally {
 
   /** Faults that no good layer has, however rare they are. */
   breakdown(): Doubt | undefined {
-    const setAside = this.rows.filter(({ label }) => label === null);
     const ofTrigger = this.breakdownOfTrigger();
-    if (ofTrigger || setAside.length === 0) return ofTrigger;
-    const named = this.rows.filter(({ label, fault }) => label === null || (fault && fault.kind !== "unknown"));
-    const { reason } = faultDoubt(named, `in ${countFaults(named)[0].count} of ${count(this.rows.length, "window")}`);
+    if (ofTrigger || this.rows.every(({ label }) => label !== null)) return ofTrigger;
+    const named = this.rows.filter((row) => row.label === null || isSensorFault(row));
+    const { reason } = faultDoubt(named, `${countFaults(named)[0].count} of ${count(this.rows.length, "window")}`);
     return { cause: "sensor-fault", reason };
   }
 

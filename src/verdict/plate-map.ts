@@ -4,7 +4,7 @@ import { addToBox, type Box, emptyBox } from "../plate/box.js";
 import { lineOf, type Place } from "../plate/place.js";
 import type { PlateFacts } from "../plate/plate.js";
 import { NO_PART } from "../plate/plate-plan.js";
-import { isUsable, type WindowRow } from "./layer-tally.js";
+import { isSensorFault, isUsable, type WindowRow } from "./layer-tally.js";
 import { isGraver } from "./standing.js";
 import type { LayerResult } from "./verdict.js";
 
@@ -23,8 +23,8 @@ const PATCH = { layers: 60, least: 8, most: 400 };
 const PATCH_WEIGHT = 3;
 export const STROKE_CELLS = 5;
 
-/** A value, or the index of a grade that has none. True where it is only like its reference, and null if unfamiliar. */
-export type Shown = number | true | null;
+/** A value, or the index of a grade that has none. True if only like its reference, false at a sensor fault, null if unfamiliar. */
+export type Shown = number | boolean | null;
 
 /** One part, or one body, in one layer. */
 export interface Patch extends Pick<LayerResult, "layer" | "height" | "verdict"> {
@@ -141,7 +141,7 @@ export class PlateMapper {
       const isReference = windows[at].value === null && grades[0].value !== null;
       strokes.push(
         ...lineOf(windows[at]).map((edge) => Math.round(100 * edge) + 0),
-        isUsable(windows[at]) ? isReference || value : null,
+        isUsable(windows[at]) ? isReference || value : isSensorFault(windows[at]) ? false : null,
       );
     }
     return strokes;

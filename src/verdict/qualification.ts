@@ -160,7 +160,7 @@ export interface Interface {
 /** One track of a layer, or a few neighbours where a layer has very many. Without a trigger, windows stand for tracks. */
 export interface MapCell {
   /** Single windows are noisy, so a good layer has some "off-plan" cells too. */
-  state: "on-plan" | "off-plan" | "unfamiliar" | "unjudged";
+  state: "on-plan" | "off-plan" | "unfamiliar" | "sensor-fault" | "unjudged";
   label: string | null;
   value: number | null;
 }

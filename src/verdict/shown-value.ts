@@ -1,5 +1,7 @@
 import { clamp } from "../base/statistics.js";
 import { formatNumber } from "../base/wording.js";
+import { spacingOf } from "../dataset/dataset.js";
+import type { Grade } from "../plate/grade.js";
 
 /** A value to a hundredth or so of the distance between grades. */
 export function shownValue(value: number, spacing: number): string {
@@ -8,4 +10,29 @@ export function shownValue(value: number, spacing: number): string {
 
 export function decimalsFor(spacing: number): number {
   return clamp(Math.ceil(2 - Math.log10(spacing)), 0, 20);
+}
+
+/** Rounds a value to a hundredth or so of the distance between grades, as the reasons do. */
+export function roundingFor(grades: readonly Grade[]): (value: number) => number {
+  const decimals = decimalsFor(spacingOf(grades.map(({ value }) => value ?? 0)));
+  return (value) => Number(value.toFixed(decimals));
+}
+
+/** "41.2", or "38.1 to 44". */
+export function spanOf(values: readonly number[]): string {
+  const sorted = Float64Array.from(values).sort();
+  const ends = sorted.length === 0 ? [] : [sorted[0], sorted[sorted.length - 1]];
+  return [...new Set(ends.map((value) => Number(value.toFixed(9))))].join(" to ");
+}
+
+/**
+ * No share lies below 0 or above 100 %, so an interval is cut off there (Eurachem, Quantifying Uncertainty in Analytical
+ * Measurement, appendix F). An end that reaches past the tolerance as well stays, as the verdict rests on it.
+ */
+export function truncated([low, high]: readonly number[], allowed: readonly number[], unit = ""): [number, number] {
+  if (!unit.includes("%") || high < 0 || low > 100) return [low, high];
+  return [
+    allowed[0] < 0 && low < allowed[0] ? low : Math.max(low, 0),
+    allowed[1] > 100 && high > allowed[1] ? high : Math.min(high, 100),
+  ];
 }

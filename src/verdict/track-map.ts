@@ -1,7 +1,7 @@
 import { commonest, range } from "../base/lists.js";
 import { sum } from "../base/statistics.js";
 import { allowanceOf, type Plan } from "../plate/plan.js";
-import { isUsable, type WindowRow } from "./layer-tally.js";
+import { isSensorFault, isUsable, type WindowRow } from "./layer-tally.js";
 import type { MapCell, MapRow } from "./qualification.js";
 import type { LayerResult } from "./verdict.js";
 
@@ -17,8 +17,10 @@ export function mapRow(plan: Plan, { layer, tracks, allowed }: LayerResult, wind
   const labels = allowanceOf(plan, layer)?.ends.map(({ label }) => label) ?? [];
   const cellOf = (own: readonly WindowRow[]): MapCell => {
     const usable = own.filter(isUsable);
-    if (usable.length <= own.length / 2)
-      return { state: own.length > 0 ? "unfamiliar" : "unjudged", label: null, value: null };
+    if (usable.length <= own.length / 2) {
+      const state = own.some(isSensorFault) ? "sensor-fault" : own.length > 0 ? "unfamiliar" : "unjudged";
+      return { state, label: null, value: null };
+    }
     const label = usable.length === 1 ? usable[0].label : commonest(usable.map((window) => window.label));
     const value =
       usable[0].value === null

@@ -121,6 +121,8 @@ export interface Alarm {
   /** The judge raises "composition" and "signal", once a layer each. A monitor adds kinds of its own. */
   kind: string;
   layer: number | null;
+  /** Of a run of layers that are missing. */
+  lastLayer?: number;
   /** On a plate, the part that it is about, and its body if it has any. */
   part?: string;
   body?: string;

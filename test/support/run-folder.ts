@@ -13,6 +13,8 @@ declare module "vitest" {
 export default function setUp(project: TestProject) {
   const folder = mkdtempSync(join(tmpdir(), "alloyscope-run-"));
   const remove = () => rmSync(folder, { recursive: true, force: true });
+  // Sign-outs are kept here, and not in the home folder.
+  process.env.XDG_STATE_HOME = folder;
   project.provide("runFolder", folder);
   project.onTestsRerun(() => {
     remove();

@@ -69,5 +69,4 @@ export function showStatus(status: Status, facts: BuildFacts, staleFor: number |
   const isGone = staleFor !== null || state === "stopped";
   for (const button of document.querySelectorAll<HTMLButtonElement>("[data-action], [data-acknowledge]"))
     button.disabled = isGone || (state === "ended" && button.dataset.action !== undefined);
-  find("#report").hidden = staleFor !== null;
 }

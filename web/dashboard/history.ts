@@ -1,5 +1,6 @@
-import type { RecordedEvent } from "../../src/monitor/events.js";
+import type { BuildFacts, RecordedEvent } from "../../src/monitor/events.js";
 import { zoneOf } from "../../src/verdict/bodies.js";
+import { Findings, worstFirst } from "../../src/verdict/findings.js";
 import { isGraver } from "../../src/verdict/standing.js";
 
 type Of<Name> = Extract<RecordedEvent, { event: Name }>;
@@ -10,12 +11,12 @@ export type LogEvent = Of<"operator" | "caveat" | "resumed" | "finish">;
 /** The events of the build, sorted into what the page shows. */
 export class BuildHistory {
   lastEntry = 0;
-  /** The entry of the latest verdict, and the highest layer with one. */
-  lastVerdict = 0;
+  readonly findings: Findings;
+  /** The highest layer with a verdict. */
   highest = 0;
   /** The part that the reader has picked. Until then, the one that is worst off is shown. */
   picked: string | undefined;
-  private worst: LayerEvent | undefined;
+  private worst: string | undefined;
   /** By part, or by body where it has several. Of a layer that was judged twice, the graver verdict. */
   private readonly verdicts = new Map<
     string | undefined,
@@ -27,14 +28,16 @@ export class BuildHistory {
   readonly log: LogEvent[] = [];
   private readonly kept = new Set<number>();
 
-  constructor(private readonly isStream: boolean) {}
+  constructor(private readonly facts: BuildFacts) {
+    this.findings = new Findings(facts);
+  }
 
   get parts(): string[] {
     return [...this.verdicts.keys()].filter((part) => part !== undefined);
   }
 
   get part(): string | undefined {
-    return this.picked ?? (this.worst && zoneOf(this.worst));
+    return this.picked ?? this.worst ?? this.verdicts.keys().next().value;
   }
 
   /** Of the part that is shown, as is `latest`. */
@@ -48,17 +51,11 @@ export class BuildHistory {
 
   /** Whether the layer's samples can be looked at. */
   hasSignals(layer: number): boolean {
-    return this.isStream ? this.kept.has(layer) : (this.layers.get(layer)?.laserSeconds ?? 0) > 0;
+    return this.facts.canSetLayer ? this.kept.has(layer) : (this.layers.get(layer)?.laserSeconds ?? 0) > 0;
   }
 
   get openAlarms(): AlarmEvent[] {
     return this.alarms.filter(({ entry }) => !this.acknowledgements.has(entry));
-  }
-
-  /** The layers that fail or are inconclusive, in order. */
-  get faults(): number[] {
-    const faulty = [...this.layers.values()].filter(({ verdict }) => verdict === "fail" || verdict === "inconclusive");
-    return faulty.map(({ layer }) => layer).sort((a, b) => a - b);
   }
 
   take(events: readonly RecordedEvent[], lastEntry: number): void {
@@ -67,18 +64,21 @@ export class BuildHistory {
       if (event.event === "layer") {
         const own = this.verdicts.get(zoneOf(event)) ?? { latest: null, layers: new Map<number, LayerEvent>() };
         this.verdicts.set(zoneOf(event), own);
-        if (isGraver(event.verdict, this.worst?.verdict)) this.worst = event;
-        [this.lastVerdict, this.highest] = [event.entry, Math.max(this.highest, event.layer)];
+        this.findings.add(event);
+        this.highest = Math.max(this.highest, event.layer);
         const earlier = own.layers.get(event.layer);
         // The windows of a second verdict lie with the first.
         const { entry } = (event.second && earlier) || event;
         if (!isGraver(earlier?.verdict, event.verdict)) own.layers.set(event.layer, { ...event, entry });
-        if (!event.second) own.latest = event;
+        // A file that comes late is not the latest layer. In a stream, the count may have been set back.
+        if (!event.second && (this.facts.canSetLayer || event.layer >= (own.latest?.layer ?? 0))) own.latest = event;
       } else if (event.event === "alarm") this.alarms.push(event);
       else if (event.event === "signals") this.kept.add(event.layer);
       else if (event.event === "operator" && event.alarm !== undefined)
         this.acknowledgements.set(event.alarm, [...(this.acknowledgements.get(event.alarm) ?? []), event]);
       else if (["operator", "caveat", "resumed", "finish"].includes(event.event)) this.log.push(event as LogEvent);
     }
+    const [worst] = worstFirst(this.findings.list);
+    this.worst = worst && zoneOf(worst);
   }
 }

@@ -49,7 +49,7 @@ function windowStrip({ allowed }: LayerEvent, all: readonly WindowRow[]): Markup
   });
   return markup`<figure><svg viewBox="0 0 ${width} ${height}" role="img" aria-label="The value of each window">
     <rect y="${y(allowed[1])}" width="${width}" height="${y(allowed[0]) - y(allowed[1])}"/>${marks}</svg>
-    <figcaption>Its windows as they were scanned; hollow ones are unfamiliar.</figcaption></figure>`;
+    <figcaption>Its windows as they were scanned; hollow ones are no evidence.</figcaption></figure>`;
 }
 
 function detail(layer: LayerEvent, windows: readonly WindowRow[], hasSignals: boolean, unit = ""): Markup {
@@ -57,7 +57,7 @@ function detail(layer: LayerEvent, windows: readonly WindowRow[], hasSignals: bo
   const span = (ends: [number, number] | null): Markup | null =>
     ends && markup`<small>${ends.map(shortNumber).join(" to ")}</small>`;
   return markup`<p class="verdict">${verdictBadge(verdict)}${
-    hasSignals && markup`<button id="layer-signals" class="plain" data-excerpt="${layer.layer} 0">Signals</button>`
+    hasSignals && markup`<button id="layer-signals" class="plain" data-excerpt="${layer.layer}">Signals</button>`
   }<time>${timeOf(time)}</time></p><p>${layer.part !== undefined && markup`<b>${layer.part}${layer.body !== undefined && `, body ${layer.body}`}${layer.height !== undefined && `, ${layer.height} mm up`}:</b> `}${reason}</p>
     <dl>
       <div><dt>Planned</dt><dd>${planned ?? "–"}${span(allowed)}</dd></div>
@@ -68,7 +68,7 @@ function detail(layer: LayerEvent, windows: readonly WindowRow[], hasSignals: bo
 
 /** One layer: the latest, or the one that the operator has picked. */
 export class LayerDetail {
-  private picked: number | null = null;
+  picked: number | null = null;
   private windows: { entry: number; rows: WindowRow[] } = { entry: 0, rows: [] };
   private readonly field = find<HTMLInputElement>("#layer");
 
@@ -79,8 +79,6 @@ export class LayerDetail {
     private readonly onChange: (isPicked: boolean) => void,
   ) {
     onPress("step", (step) => this.pick(Math.max(0, (this.selected ?? 0) + Number(step))));
-    onPress("layer", (layer) => this.pick(Number(layer)));
-    onPress("fault", (which) => this.pick(this.fault(which)));
     this.field.addEventListener("input", () => this.field.value && this.pick(this.field.valueAsNumber));
     find("#follow").addEventListener("click", () => this.pick(null));
   }
@@ -91,6 +89,8 @@ export class LayerDetail {
 
   pick(layer: number | null, mayScroll = true): void {
     this.picked = layer;
+    // Or else a new fault in another part would take the reader there.
+    this.history.picked = layer === null ? this.history.picked : this.history.part;
     this.field.value = String(this.selected ?? "");
     this.update(true);
     if (mayScroll) find("#layer-card").scrollIntoView({ block: "nearest" });
@@ -100,20 +100,12 @@ export class LayerDetail {
     const { selected, field, history } = this;
     if (document.activeElement !== field) field.value = String(selected ?? "");
     find("#follow").setAttribute("aria-pressed", String(this.picked === null));
-    find("#faults").hidden = history.faults.length === 0;
     const layer = history.layers.get(selected ?? -1);
     if (layer && layer.entry !== this.windows.entry) this.fetchWindows(layer.entry);
     const none = selected === null ? "No layer has been judged yet." : `Layer ${selected} has no verdict.`;
     const shown = layer && detail(layer, this.windows.rows, history.hasSignals(layer.layer), this.facts.unit);
     show("#detail", shown ?? markup`<p class="empty">${none}</p>`);
     this.onChange(isPicked);
-  }
-
-  /** The search goes round at the ends. */
-  private fault(which: string): number {
-    const [{ faults }, from] = [this.history, this.selected ?? 0];
-    if (which === "previous") return faults.findLast((layer) => layer < from) ?? faults[faults.length - 1];
-    return (which === "next" ? faults.find((layer) => layer > from) : undefined) ?? faults[0];
   }
 
   private async fetchWindows(entry: number): Promise<void> {

@@ -23,9 +23,13 @@ export function layout({ machine, meta, canSetLayer, unit, plans }: BuildFacts):
       <button id="pause" data-action="pause">Pause</button>
       ${canSetLayer && markup`<button data-action="set-layer">Set layer</button>`}
       <button data-action="end">End build</button>
-      <a id="report" class="button" href="report.html" download>Report</a>
+      <a id="report" class="button" href="report.html" download="report.html">Report</a>
     </nav>
   </div>
+  <section id="findings-card" class="card full" aria-label="Findings" hidden>
+    <ul id="findings"></ul>
+    <div id="findings-pager" class="pager"></div>
+  </section>
   <section id="composition-card" class="card wide live">
     <div class="heading">
       <h2>${withUnit("Composition", unit)}</h2>
@@ -83,6 +87,8 @@ export function layout({ machine, meta, canSetLayer, unit, plans }: BuildFacts):
   <form>
     <div id="question"></div>
     <label id="layer-field">Layer <input name="layer" type="number" required></label>
+    <div id="slip" class="notice doubt" role="alert" hidden><p id="slip-text"></p>
+      <label><input name="sure" type="checkbox" required disabled> I have read this number from the machine</label></div>
     <label>Your name <input name="operator" maxlength="100" required autocomplete="name"></label>
     <label>Note <textarea name="note" maxlength="2000" rows="2"></textarea></label>
     <p id="complaint" class="complaint" role="alert"></p>

@@ -18,17 +18,15 @@ function alarmRow(alarm: AlarmEvent, history: BuildHistory): Markup {
   const [{ entry, time, kind, layer, message, windows }, part] = [alarm, zoneOf(alarm)];
   const answers = history.acknowledgements.get(entry) ?? [];
   const isOpen = answers.length === 0;
-  const ofPart = part !== undefined && markup`data-alarm-part="${part}"`;
-  const where =
-    layer !== null &&
-    markup`, <button id="alarm-${entry}" class="plain" data-layer="${layer}" ${ofPart}>layer ${layer}</button>`;
+  const site = markup`data-site="${JSON.stringify({ part, layer })}"`;
+  const where = layer !== null && markup`, <button id="alarm-${entry}" class="plain" ${site}>layer ${layer}</button>`;
   return markup`<li class="alarm ${isOpen && "open"}">${icon(isOpen ? "alarm" : "pass")}
     <div><h3><span>${kind}${where}</span><time>${timeOf(time)}</time></h3><p>${message}</p>
     ${answers.map(({ operator, time, note }) => markup`<p class="answer">Acknowledged by ${operator}, ${timeOf(time)}${note && markup`: <q>${note}</q>`}</p>`)}
     <p class="buttons"><button id="acknowledge-${entry}" class="${!isOpen && "plain"}" data-acknowledge="${entry}">${isOpen ? "Acknowledge" : "Add a note"}</button>${
       layer !== null &&
       history.hasSignals(layer) &&
-      markup`<button id="signals-${entry}" class="${!isOpen && "plain"}" data-excerpt="${layer} ${windows ?? 0}" ${ofPart}>Signals</button>`
+      markup`<button id="signals-${entry}" class="${!isOpen && "plain"}" data-excerpt="${layer} ${windows ?? ""}" ${site}>Signals</button>`
     }</p></div></li>`;
 }
 

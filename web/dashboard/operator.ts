@@ -22,14 +22,33 @@ const QUESTIONS: Record<Action["action"], [title: string, explanation: string]> 
   acknowledge: ["Acknowledge", "Your name and note go into the record. No verdict changes."],
 };
 
+/** Why a number that is far from the monitor's own count may be a slip. A break in the stream costs a layer or so. */
+function slipWarning(wanted: number, { layer }: Status): string {
+  if (!(Math.abs(wanted - layer) > 1)) return "";
+  const outcome =
+    wanted < layer
+      ? `From layer ${wanted} on, layers would be judged again, and the worse verdict of each would stay for good.`
+      : `Layers ${layer} to ${wanted - 1} would get no verdict, so the build could not pass.`;
+  return `The monitor has counted to layer ${layer}. ${outcome}`;
+}
+
 /** Asks for the operator's name and note before each action. */
 export function wireActions(history: BuildHistory, { plan }: BuildFacts, latest: () => Status): void {
   const [dialog, form] = [find<HTMLDialogElement>("#action-dialog"), find<HTMLFormElement>("#action-dialog form")];
-  const [layer, operator, note] = ["layer", "operator", "note"].map((name) => find<HTMLInputElement>(`[name=${name}]`));
+  const [layer, operator, note, sure] = ["layer", "operator", "note", "sure"].map((name) =>
+    find<HTMLInputElement>(`[name=${name}]`),
+  );
   const buttons = ["#cancel", "#confirm"].map((id) => find<HTMLButtonElement>(id));
   [layer.min, layer.max] = [String(plan[0].from), String(latest().lastLayer)];
   let asked: { action: Action["action"]; alarms: AlarmEvent[] };
   let isSending = false;
+
+  function warnOfSlip(): void {
+    const warning = slipWarning(layer.valueAsNumber, latest());
+    show("#slip-text", markup`${warning}`);
+    find("#slip").hidden = sure.disabled = warning === "";
+    sure.checked = false;
+  }
 
   function open(action: Action["action"], alarms: AlarmEvent[] = []): void {
     asked = { action, alarms };
@@ -44,6 +63,7 @@ export function wireActions(history: BuildHistory, { plan }: BuildFacts, latest:
     find("#layer-field").hidden = layer.disabled = action !== "set-layer";
     // No guess is offered. The count is set because it cannot be trusted, and a guess would be accepted unread.
     [layer.value, operator.value, note.value] = ["", localStorage.getItem(NAME_KEY) ?? "", ""];
+    warnOfSlip();
     dialog.showModal();
     if (layer.disabled && operator.value) note.focus();
   }
@@ -72,6 +92,7 @@ export function wireActions(history: BuildHistory, { plan }: BuildFacts, latest:
   onPress("acknowledge", (which) =>
     open("acknowledge", which === "all" ? history.openAlarms : history.alarms.filter(({ entry }) => entry === +which)),
   );
+  layer.addEventListener("input", warnOfSlip);
   find("#cancel").addEventListener("click", () => dialog.close());
   dialog.addEventListener("keydown", (event) => isSending && event.preventDefault());
   dialog.addEventListener("cancel", (event) => isSending && event.preventDefault());

@@ -29,7 +29,7 @@ export class PlateCard {
     this.menu.value = history.part ?? "";
     slider.max = String(history.highest);
     slider.value = String(layer ?? 0);
-    const query = { layer: String(layer ?? 0), part: history.part ?? "", after: String(history.lastVerdict) };
+    const query = { layer: String(layer ?? 0), part: history.part ?? "", after: String(history.lastEntry) };
     const address = `api/plate?${new URLSearchParams(query)}`;
     if (address === this.wanted) return;
     this.wanted = address;

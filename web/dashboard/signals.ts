@@ -7,13 +7,13 @@ import { colour, find, show } from "../shared/dom.js";
 /** How fast a scale closes in again after a peak, at each sweep. A steady scale is easier to read. */
 const SHRINK = 0.03;
 
-function steadyRange(): uPlot.Range.Function {
+function steadyRange(leastSpan: number): uPlot.Range.Function {
   let [low, high] = [Infinity, -Infinity];
   return (_, least, most) => {
     if (least === null) return [0, 1];
     const give = high > low ? SHRINK * (high - low) : 0;
     [low, high] = [Math.min(least, low + give), Math.max(most, high - give)];
-    const margin = 0.08 * (high - low) || 1;
+    const margin = Math.max(0.08 * (high - low), (leastSpan - (high - low)) / 2) || 1;
     return [low - margin, high + margin];
   };
 }
@@ -48,20 +48,25 @@ export class SignalCharts {
       width: 1.25,
       points: { show: false },
     });
-    const scales = (): uPlot.Scales => ({ x: { time: false }, y: { range: steadyRange() } });
+    const scales = (leastSpan = 0): uPlot.Scales => ({ x: { time: false }, y: { range: steadyRange(leastSpan) } });
     show(
       this.place,
       markup`<div class="signals"><div class="traces" role="img" aria-label="Traces">${channels.map(
         ({ name }, index) => markup`<div class="chart channel-${index}"><span>${name}</span></div>`,
       )}</div><div class="chart spectrum" role="img" aria-label="Spectrum"></div></div>`,
     );
-    this.traces = channels.map((_, index) => {
+    this.traces = channels.map(({ leastSpan }, index) => {
       const isLast = index === channels.length - 1;
       const axes = [
         axis({ size: isLast ? 26 : 0, space: 70, values: isLast ? ticksIn("ms") : () => [] }),
         axis({ size: 48, space: 24 }),
       ];
-      const options = { scales: scales(), series: [{}, lineOf(index)], axes, padding: [6, 22, 0, 0] as uPlot.Padding };
+      const options = {
+        scales: scales(leastSpan),
+        series: [{}, lineOf(index)],
+        axes,
+        padding: [6, 22, 0, 0] as uPlot.Padding,
+      };
       return chartIn(find(`${this.place} .channel-${index}`), options, [[], []]);
     });
     const lines = channels.flatMap(({ spectrum }, index) => (spectrum ? [lineOf(index)] : []));

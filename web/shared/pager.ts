@@ -15,6 +15,9 @@ export class Pager {
     onPress(`turn-${name}`, (page) => {
       this.page = Number(page);
       onTurn();
+      const list = document.getElementById(name);
+      list?.scrollTo(0, 0);
+      list?.scrollIntoView({ block: "nearest" });
     });
   }
 

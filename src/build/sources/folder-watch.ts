@@ -14,6 +14,8 @@ export interface Arrival extends LayerFile {
   version: string;
   /** By `performance.now()`. The file's own times are not used, as a share's clock may be wrong. */
   changedAt: number;
+  /** When it first could not be read, for a reason that may pass. */
+  heldSince?: number;
 }
 
 function versionOf({ ino, size, mtimeMs }: Stats): string {
@@ -22,8 +24,6 @@ function versionOf({ ino, size, mtimeMs }: Stats): string {
 
 /** Follows the recordings in a folder by looking at it again and again, which works on network shares too. */
 export class FolderWatch {
-  /** When a file last appeared or changed. */
-  changedAt: number | null = null;
   private readonly arrivals = new Map<string, Arrival>();
   /** The version of each file that is done with, in the order in which they are next checked. */
   private readonly done = new Map<string, string>();
@@ -43,16 +43,22 @@ export class FolderWatch {
   }
 
   look(): void {
-    try {
+    let trouble = "";
+    // A share that has dropped out may come back. If it does not, its silence raises the alarm.
+    const attempt = (work: () => void): void => {
+      try {
+        work();
+      } catch (error) {
+        trouble ||= (error as Error).message;
+      }
+    };
+    attempt(() => {
       const names = readdirSync(this.folder).filter((name) => !this.done.has(name) && !this.ignored.has(name));
-      for (const name of new Set([...names, ...this.arrivals.keys(), ...this.dueForRecheck()])) this.check(name);
-      this.trouble = "";
-    } catch (error) {
-      // A share that has dropped out may come back. If it does not, its silence raises the alarm.
-      const { message } = error as Error;
-      if (message !== this.trouble) this.onWarning(`${this.folder} cannot be read: ${message}`);
-      this.trouble = message;
-    }
+      for (const name of new Set([...names, ...this.arrivals.keys(), ...this.dueForRecheck()]))
+        attempt(() => this.check(name));
+    });
+    if (trouble && trouble !== this.trouble) this.onWarning(`${this.folder} cannot be read: ${trouble}`);
+    this.trouble = trouble;
   }
 
   /** Whether the file is still as it was at the last look. */
@@ -102,7 +108,6 @@ export class FolderWatch {
         this.onWarning(`${file} is left out, as its name gives no layer. If it is one, give --layer-pattern.`);
       return;
     }
-    this.changedAt = performance.now();
-    this.arrivals.set(name, { file, layer, name, version, changedAt: this.changedAt });
+    this.arrivals.set(name, { file, layer, name, version, changedAt: performance.now() });
   }
 }

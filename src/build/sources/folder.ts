@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { asInputError, mayPass } from "../../base/errors.js";
 import { hashFile } from "../../base/file-hash.js";
 import { duration } from "../../base/wording.js";
 import { isOpenForWriting } from "../../recording/hdf5/superblock.js";
@@ -38,7 +39,7 @@ export class FolderSource implements Source, Liveness {
   /** The hash of each file that has been judged, by name. */
   private readonly hashes: Map<string, string>;
   /** Working through a backlog is no silence. */
-  private workedAt: number | null;
+  private workedAt = 0;
   /** The file that is next, while it is not surely whole. */
   private draft: { arrival: Arrival; heard: HeardLayer } | null = null;
 
@@ -49,11 +50,10 @@ export class FolderSource implements Source, Liveness {
     this.setting = setting;
     this.folder = new FolderWatch(setting.folder, setting.layerPattern, build.warn, build.model.rig);
     this.hashes = new Map(earlier.map(({ file, sha256 }) => [basename(file), sha256]));
-    this.workedAt = earlier.length > 0 ? performance.now() : null;
   }
 
   get activeAt(): number | null {
-    return Math.max(this.folder.changedAt ?? 0, this.workedAt ?? 0) || null;
+    return this.folder.waiting.reduce((latest, { changedAt }) => Math.max(latest, changedAt), this.workedAt) || null;
   }
 
   get allowance(): number {
@@ -61,11 +61,11 @@ export class FolderSource implements Source, Liveness {
   }
 
   get isBusy(): boolean {
-    return this.folder.waiting.length > 0;
+    return this.folder.waiting.some((arrival) => !this.isStuck(arrival));
   }
 
   isComing(layer: number): boolean {
-    return this.folder.waiting.some((arrival) => arrival.layer === layer);
+    return this.folder.waiting.some((arrival) => arrival.layer === layer && !this.isStuck(arrival));
   }
 
   async run(signal: AbortSignal): Promise<boolean> {
@@ -83,43 +83,61 @@ export class FolderSource implements Source, Liveness {
     return `No file in ${this.setting.folder} has appeared or grown for ${duration(seconds)}.`;
   }
 
+  /** Such a file is still tried, but is no sign that its layer will come. */
+  private isStuck({ heldSince = Infinity }: Arrival): boolean {
+    return performance.now() - heldSince >= 1000 * this.setting.silence;
+  }
+
   /** Takes the files in the order of their layers. Without a `signal` the build has ended, and none is waited for. */
   private async judgeWaiting(signal?: AbortSignal): Promise<void> {
-    const { settle, silence } = this.setting;
     this.folder.look();
+    for (const arrival of this.folder.waiting)
+      if (this.setting.recorded.delete(arrival.file)) this.folder.markDone(arrival);
     const { waiting } = this.folder;
+    for (const [index, arrival] of waiting.entries()) {
+      try {
+        if (!(await this.judgeIfWhole(arrival, waiting.slice(index + 1), signal))) return;
+      } catch (error) {
+        if (!mayPass(error)) throw error;
+        if (arrival.heldSince === undefined)
+          this.build.warn(`${asInputError(error, arrival.file)?.message} It will be tried again.`);
+        arrival.heldSince ??= performance.now();
+        if (performance.now() - arrival.heldSince < 1000 * PATIENCE * this.setting.settle) return;
+      }
+    }
+  }
+
+  /** Says whether the `later` files may have their turn. */
+  private async judgeIfWhole(arrival: Arrival, later: readonly Arrival[], signal?: AbortSignal): Promise<boolean> {
+    const { settle, silence } = this.setting;
     const isStill = ({ changedAt }: Arrival, seconds: number): boolean =>
       !signal || performance.now() - changedAt >= 1000 * seconds;
-    for (const [index, arrival] of waiting.entries()) {
-      if (!isStill(arrival, settle)) {
-        // A file that never stops changing must not hold up the layers after it.
-        if (waiting.slice(index + 1).some((later) => isStill(later, PATIENCE * settle))) continue;
-        return;
+    // A file that never stops changing must not hold up the layers after it.
+    if (!isStill(arrival, settle)) return later.some((other) => isStill(other, PATIENCE * settle));
+    // An HDF5 file looks whole after each flush. Only its writer's flag says that more may come.
+    const isOpen = isOpenForWriting(arrival.file);
+    if (isOpen && !isStill(arrival, silence)) return true;
+    if (this.draft?.arrival !== arrival) {
+      if (arrival.heldSince === undefined) this.workedAt = performance.now();
+      if (await this.wasJudged(arrival)) {
+        this.folder.markDone(arrival);
+        return true;
       }
-      // An HDF5 file looks whole after each flush. Only its writer's flag says that more may come.
-      const isOpen = isOpenForWriting(arrival.file);
-      if (isOpen && !isStill(arrival, silence)) continue;
-      if (this.draft?.arrival !== arrival) {
-        this.workedAt = performance.now();
-        if (await this.wasJudged(arrival)) {
-          this.folder.markDone(arrival);
-          continue;
-        }
-        this.draft = { arrival, heard: await hearLayerFile(this.build, arrival, { signal }) };
-        if (isOpen) this.draft.heard.doubts.push(incomplete(`The writer of ${arrival.file} has not closed it.`));
-      }
-      const { heard } = this.draft;
-      const hasSuccessor = arrival !== waiting.at(-1) || this.build.state.isRecorded(arrival.layer + 1);
-      if (!this.looksWhole(arrival, heard) && !isStill(arrival, hasSuccessor ? PATIENCE * settle : silence)) return;
-      if (signal && !this.folder.isUnchanged(arrival)) return;
-      this.accept(arrival, heard);
-      await setImmediate();
+      this.draft = { arrival, heard: await hearLayerFile(this.build, arrival, { signal, triesAgain: !!signal }) };
+      this.workedAt = performance.now();
+      if (isOpen) this.draft.heard.doubts.push(incomplete(`The writer of ${arrival.file} has not closed it.`));
     }
+    const { heard } = this.draft;
+    const hasSuccessor = later.length > 0 || this.build.state.isRecorded(arrival.layer + 1);
+    if (!this.looksWhole(arrival, heard) && !isStill(arrival, hasSuccessor ? PATIENCE * settle : silence)) return false;
+    if (signal && !this.folder.isUnchanged(arrival)) return false;
+    this.accept(arrival, heard);
+    await setImmediate();
+    return true;
   }
 
   private async wasJudged({ name, file }: Arrival): Promise<boolean> {
     const known = this.hashes.get(name);
-    if (this.setting.recorded.delete(file)) return true;
     return known !== undefined && (await hashFile(file).catch(() => null)) === known;
   }
 

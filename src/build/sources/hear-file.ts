@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { asInputError, InputError } from "../../base/errors.js";
+import { asInputError, InputError, mayPass } from "../../base/errors.js";
 import { hashFile } from "../../base/file-hash.js";
 import { count } from "../../base/wording.js";
 import type { LayerFile } from "../../dataset/layer-files.js";
@@ -48,6 +48,8 @@ type Hearer = Pick<Build, "model" | "scorer">;
 
 export interface Reading {
   signal?: AbortSignal;
+  /** Whether the caller will try again, and so wants an error that `mayPass` thrown. */
+  triesAgain?: boolean;
   /** Lets a replay hand the samples out at its own speed. */
   pace?: (chunks: AsyncIterable<Chunk>) => AsyncIterable<Chunk>;
 }
@@ -113,7 +115,7 @@ export async function hearFile(
     }
   } catch (error) {
     outcome.error = asInputError(error, (error as NodeJS.ErrnoException).path ?? file)?.message;
-    if (!outcome.error) throw error;
+    if (!outcome.error || (reading.triesAgain && mayPass(error))) throw error;
     const cause = (error as NodeJS.ErrnoException).code === "ENOENT" ? "missing" : "unreadable";
     outcome.doubts.push({ cause, reason: outcome.error.split("\n")[0] });
   }
@@ -155,7 +157,7 @@ export function asLayer(
 
 /** Hears the file of one layer, and raises its alarms at once. It gets a verdict only when it is added to the build. */
 export async function hearLayerFile(build: Build, { file, layer }: LayerFile, reading: Reading): Promise<LayerOfFile> {
-  build.state.layer = layer;
+  build.state.layer = Math.max(build.state.layer, layer);
   const watch = build.watch(layer);
   const raise = (events: ScoreEvent[]): void => {
     for (const alarm of watch(events)) build.alarm(alarm);

@@ -61,16 +61,12 @@ export class StreamSource implements Source, Liveness {
 
   async run(signal: AbortSignal): Promise<boolean> {
     const { build, setting } = this;
-    if (setting.isResumed) {
-      this.activeAt = performance.now();
-      this.breakOff("the monitor was restarted");
-    }
+    if (setting.isResumed) this.breakOff("the monitor was restarted");
     const { senders } = setting;
     for await (const sender of "senders" in senders ? senders.senders(signal) : [senders]) {
-      build.state.endSilence();
       const endedCleanly = await this.read(addAbortSignal(signal, sender));
       if (signal.aborted) return false;
-      if (this.activeAt === null) {
+      if (this.activeAt === null && !setting.isResumed) {
         const message = `The stream ended without a window to score. ${this.scoring?.whyNoWindow()}`;
         if (sender === senders) throw new InputError(message);
         build.warn(message);
@@ -104,7 +100,7 @@ export class StreamSource implements Source, Liveness {
   }
 
   stall(seconds: number): void {
-    if (this.activeAt !== null) this.fallBehind(Math.max(this.lag, seconds));
+    if (this.activeAt !== null || this.setting.isResumed) this.fallBehind(Math.max(this.lag, seconds));
   }
 
   /** Says whether the sender closed its stream in good order, after a whole frame. */
@@ -122,6 +118,7 @@ export class StreamSource implements Source, Liveness {
         this.hear(await scoring.end());
         return read !== null && decoder.pendingBytes === 0;
       }
+      if (this.samples === 0) this.build.state.endSilence();
       this.samplesAt = performance.now();
       this.setting.listener?.push(read.value);
       const chunk = decoder.push(read.value);

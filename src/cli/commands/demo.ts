@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import type { OutputOptions } from "../../base/job.js";
+import { commandLine } from "../../base/wording.js";
 import type { DemoStage } from "../../jobs/demo.js";
 import { accuracyInWords } from "../show-accuracy.js";
 import { showBuild } from "../show-build.js";
 import { followMonitor } from "../show-monitor.js";
-import { command, commandLine, EXIT, printJson, say, suggestNext, terminalJob } from "../terminal.js";
+import { command, EXIT, printJson, say, suggestNext, terminalJob } from "../terminal.js";
 
 interface DemoFlags extends OutputOptions {
   out?: string;

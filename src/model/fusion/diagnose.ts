@@ -1,9 +1,12 @@
 import { range } from "../../base/lists.js";
 import { argmax, mean, median } from "../../base/statistics.js";
 import type { Fault } from "../scoring/window-result.js";
+import type { BandLayout } from "./band-features.js";
 
 /** A sensor that is this far down in log power (26 dB) hears nothing. */
 const DEAD_LEVEL = -6;
+/** Into which a window is divided, to see whether a sensor dies or comes back within it. */
+const BLOCKS = 16;
 
 /** What the sensors' spectra were like in training. Each sensor has `stride` features, of which `bands` come first. */
 export interface Spectra {
@@ -49,4 +52,27 @@ export function diagnose(features: ArrayLike<number>, spectra: Spectra): Fault {
   if (shift < DEAD_LEVEL || lowest < 1.25 * DEAD_LEVEL) return { kind: "dead", sensor: sensors[first] };
   // Noise only adds. Any other change in one sensor may as well be the process's, so the sensor is not blamed.
   return shift > 0.5 && lowest > -2 ? { kind: "noisy", sensor: sensors[first] } : { kind: "unknown", sensor: null };
+}
+
+/**
+ * The one sensor that is silent for most of a window [length, sensors], and loud in the rest. A spiky signal is like that
+ * too, so its `centred` features must also show it to be much quieter than in training.
+ */
+export function droppedOut(
+  samples: Float32Array,
+  centred: Float32Array,
+  { sensors, stride, bands }: BandLayout,
+): number | undefined {
+  const block = Math.floor(samples.length / sensors / BLOCKS);
+  const found = range(sensors).filter((sensor) => {
+    if (mean(centred.subarray(sensor * stride, sensor * stride + bands)) > DEAD_LEVEL / 6) return false;
+    const levels = range(BLOCKS).map((index) => {
+      let power = 0;
+      for (let at = index * block * sensors + sensor; at < ((index + 1) * block - 1) * sensors; at += sensors)
+        power += (samples[at + sensors] - samples[at]) ** 2;
+      return Math.log(power);
+    });
+    return median(levels) < Math.max(...levels) + DEAD_LEVEL;
+  });
+  return sensors > 1 && found.length === 1 ? found[0] : undefined;
 }

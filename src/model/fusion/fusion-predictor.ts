@@ -8,7 +8,7 @@ import type { Prediction } from "../scoring/prediction.js";
 import { BandFeatures, BandLayout } from "./band-features.js";
 import { BandReader } from "./band-reader.js";
 import { decide } from "./calibrate.js";
-import { diagnose, gainFault } from "./diagnose.js";
+import { diagnose, droppedOut, gainFault } from "./diagnose.js";
 import { expertReader } from "./experts/expert-reader.js";
 import type { Experts, Scale } from "./fusion-model.js";
 import { scaleOf } from "./scales.js";
@@ -62,6 +62,10 @@ export function fusionPredictor(
     };
     const { features, predict } = readers[place];
     const prediction = predict(features.measure(samples), length);
+    const dead = prediction.fault
+      ? droppedOut(samples, prediction.features as Float32Array, features.layout)
+      : undefined;
+    if (dead !== undefined) prediction.fault = { kind: "dead", sensor: sensors[dead] };
     if (readNovelty && length >= neighbours.shortest)
       prediction.novelty = readNovelty(samples, prediction.fault !== null);
     return readExperts && length >= experts.design.shortest

@@ -6,6 +6,7 @@ import { RECORD_FILE } from "../../record/format.js";
 import { plateViews } from "../../report/plate/plate-views.js";
 import type { News } from "../events.js";
 import type { LiveBuild } from "../live-build.js";
+import { usualSpans } from "../oscilloscope.js";
 import { Errands } from "./errands.js";
 import { sendEvents } from "./event-stream.js";
 import type { ExcerptRequest } from "./excerpt.worker.js";
@@ -72,18 +73,28 @@ export function dashboardRoutes(site: Site, build: LiveBuild, act: (request: unk
     )
     .get("/api/plate", (context) => {
       const choice = { layer: wholeNumber(context.req.query("layer")), part: context.req.query("part") };
-      const scene = build.mapper && { ...facts, map: build.mapper.map };
+      const scene = build.scene();
       return context.json({ views: scene ? plateViews(scene, choice).text : "" });
     })
     .get("/api/signals/:layer", async (context) => {
       const [layer, at] = [context.req.param("layer"), context.req.query("at")].map(wholeNumber);
-      const request: ExcerptRequest = { ...recordingOf(build, layer), rig: build.model.rig, at };
+      const request: ExcerptRequest = {
+        ...recordingOf(build, layer),
+        rig: build.model.rig,
+        spans: usualSpans(build.model),
+        at,
+      };
       return context.body(await errands.run("excerpt", request), 200, { "Content-Type": "application/json" });
     })
     .get("/api/news", async (context) => {
       const [after, sweep] = ["after", "sweep"].map((name) => wholeNumber(context.req.query(name)));
+      site.readers.note(context.req.query("reader"));
       if (!journal.isFarAhead(after)) await site.beat();
       return context.json(newsOf(build, after, sweep));
+    })
+    .post("/api/leave", (context) => {
+      site.readers.note(context.req.query("reader"), true);
+      return context.body(null, 204);
     })
     .get("/api/events", eventStreams(build, site.closing))
     .post("/api/actions", async (context) => {

@@ -7,13 +7,14 @@ import { doErrand } from "./errands.js";
 export interface ExcerptRequest {
   file: string;
   rig: Rig;
+  spans: number[];
   /** The sample to centre on, and the file's first, as the layer's windows count them. */
   at: number;
   start: number;
 }
 
-async function excerptOf({ file, rig, at, start }: ExcerptRequest): Promise<Excerpt> {
-  const oscilloscope = new Oscilloscope(rig);
+async function excerptOf({ file, rig, spans, at, start }: ExcerptRequest): Promise<Excerpt> {
+  const oscilloscope = new Oscilloscope(rig, spans);
   const { length } = oscilloscope;
   const recording = await openForRig(file, rig, "this model");
   const total = recording.samples ?? Infinity;

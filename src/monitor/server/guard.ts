@@ -1,8 +1,7 @@
 import type { HonoRequest, MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { digestOf, isLoopback, isSameSecret } from "./access.js";
-
-const COOKIE_DAYS = 30;
+import { SESSION_SECONDS, type Sessions } from "./sessions.js";
 
 function parsed(url: string | undefined): URL | null {
   return url !== undefined && URL.canParse(url) ? new URL(url) : null;
@@ -33,8 +32,11 @@ export function sameSiteOnly(hasToken: boolean, publicUrl: string | undefined): 
 }
 
 /** Programs send the token as a bearer. A browser gives it once in a form, and gets a cookie. */
-export function tokenOnly(token: string, signInPage: (complaint: string) => string): MiddlewareHandler {
-  const pass = digestOf(`cookie ${token}`);
+export function tokenOnly(
+  token: string,
+  sessions: Sessions,
+  signInPage: (path: string, complaint: string) => string,
+): MiddlewareHandler {
   // Ports and paths share their cookies, and one host may serve several monitors.
   const name = `alloyscope-${digestOf(`name ${token}`).slice(0, 8)}`;
   return async (context, next) => {
@@ -42,19 +44,25 @@ export function tokenOnly(token: string, signInPage: (complaint: string) => stri
     const secure = req.header("x-forwarded-proto") === "https" || parsed(req.header("origin"))?.protocol === "https:";
     // Lax, so that a link from the fleet's page finds its reader signed in. No GET changes anything.
     const cookie = { httpOnly: true, sameSite: "Lax", secure } as const;
-    if (req.method === "POST" && req.path === "/sign-in") {
-      const given = new URLSearchParams(await req.text()).get("token") ?? "";
-      if (!isSameSecret(given.trim(), token)) return context.html(signInPage("That is not the token."), 401);
-      setCookie(context, name, pass, { ...cookie, maxAge: COOKIE_DAYS * 86_400 });
-      return context.redirect("./", 303);
-    }
-    if (req.method === "POST" && req.path === "/sign-out") {
+    const [session, isPost] = [getCookie(context, name) ?? "", req.method === "POST"];
+    if (isPost && req.path === "/sign-out") {
+      sessions.end(session);
       deleteCookie(context, name, cookie);
       return context.redirect("./", 303);
     }
-    const bearer = req.header("authorization")?.replace(/^bearer /i, "") ?? "";
-    if (isSameSecret(bearer, token) || isSameSecret(getCookie(context, name) ?? "", pass)) return next();
-    if (req.path === "/") return context.html(signInPage(""), 401);
+    const bearer = req.header("authorization")?.replace(/^bearer /i, "");
+    const isForm =
+      isPost && bearer === undefined && req.header("content-type")?.startsWith("application/x-www-form-urlencoded");
+    if (isForm) {
+      const given = new URLSearchParams(await req.text()).get("token") ?? "";
+      if (!isSameSecret(given.trim(), token)) return context.html(signInPage(req.path, "That is not the token."), 401);
+      setCookie(context, name, sessions.begin(), { ...cookie, maxAge: SESSION_SECONDS });
+      const { pathname, search } = new URL(req.url);
+      return context.redirect(req.path === "/sign-in" ? "./" : `./${pathname.split("/").at(-1)}${search}`, 303);
+    }
+    if (isSameSecret(bearer ?? "", token) || sessions.has(session)) return next();
+    if (req.path === "/" || req.header("accept")?.includes("text/html"))
+      return context.html(signInPage(req.path, ""), 401);
     return context.json({ error: "This needs the token, as Authorization: Bearer TOKEN." }, 401);
   };
 }

@@ -11,6 +11,8 @@ import { builtFile } from "../../base/package.js";
 import { type Address, checkToken, isLoopback, LOOPBACK, listenOn, readAddress, showAddress } from "./access.js";
 import { sameSiteOnly, tokenOnly } from "./guard.js";
 import { type PageName, scriptedPage, signInPage } from "./pages.js";
+import { Readers } from "./readers.js";
+import { Sessions } from "./sessions.js";
 
 const DEFAULT_PORTS: Record<PageName, number> = { dashboard: 8316, fleet: 8317 };
 const MOST_BODY_BYTES = 16_384;
@@ -56,11 +58,13 @@ export class Site {
   private readonly closer = new AbortController();
   /** Aborts when the server is about to close. */
   readonly closing = this.closer.signal;
+  readonly readers = new Readers();
   private readonly app = new Hono();
   private readonly server = createServer(getRequestListener(this.app.fetch, { overrideGlobalObjects: false }));
   private readonly address: Address | undefined;
   /** A port is taken before a record is begun, so a request may come before there is anything to ask. */
   private routes: Hono | null = null;
+  private onWarning: (message: string) => void = () => {};
   private answering = 0;
   private beatAt = -Infinity;
 
@@ -88,15 +92,13 @@ export class Site {
     app.use(sameSiteOnly(token !== undefined, this.publicUrl));
     app.use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: (context) => context.json(tooLarge, 413) }));
     app.get(`/${page}.css`, asset(`${page}.css`, "text/css"));
-    if (token !== undefined) app.use(tokenOnly(token, (complaint) => signInPage(page, complaint)));
+    if (token !== undefined) {
+      const sessions = new Sessions(token, (message) => this.onWarning(message));
+      app.use(tokenOnly(token, sessions, (path, complaint) => signInPage(page, path, complaint)));
+    }
     app.get("/", (context) => context.html(scriptedPage(page, token !== undefined)));
     app.get(`/${page}.js`, asset(`${page}.js`, "text/javascript"));
     app.all("*", (context) => this.routes?.fetch(context.req.raw) ?? context.json({ error: "Starting." }, 503));
-  }
-
-  /** Seconds since an open page last asked for news. */
-  get unwatchedFor(): number {
-    return (performance.now() - this.beatAt) / 1000;
   }
 
   async listen(): Promise<void> {
@@ -111,6 +113,7 @@ export class Site {
   }
 
   serve(routes: Hono, onWarning: (message: string) => void): void {
+    this.onWarning = onWarning;
     this.routes = routes
       .notFound((context) => context.json({ error: "There is no such address." }, 404))
       .onError((error, context) => {
@@ -132,7 +135,7 @@ export class Site {
   /** Lets open pages and streams hear the last word first. */
   async close(): Promise<void> {
     this.closer.abort();
-    if (this.unwatchedFor < CLOSING_SECONDS) await sleep(2 * BEAT_MILLISECONDS);
+    if (performance.now() - this.beatAt < CLOSING_SECONDS * 1000) await sleep(2 * BEAT_MILLISECONDS);
     this.server.close();
     const deadline = performance.now() + CLOSING_SECONDS * 1000;
     while (this.answering > 0 && performance.now() < deadline) await sleep(10);

@@ -1,4 +1,4 @@
-import { InputError } from "../../base/errors.js";
+import { asInputError } from "../../base/errors.js";
 import { SourceFile } from "../source-file.js";
 
 const SIGNATURE = "\x89HDF\r\n\x1a\n";
@@ -27,7 +27,8 @@ export function isOpenForWriting(path: string): boolean {
     file = new SourceFile(path);
     return writerOf(file) !== "closed";
   } catch (error) {
-    if (error instanceof InputError) return false;
+    // Whatever is wrong with the file shows when it is read.
+    if (asInputError(error, path)) return false;
     throw error;
   } finally {
     file?.close();

@@ -6,7 +6,7 @@ import type { FaultCount, InputFile } from "../../verdict/verdict.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import { type Column, table } from "../kit/table.js";
 import { rangeText, status } from "./cells.js";
-import { rangesOf } from "./findings.js";
+import { rangesOf } from "./layer-tables.js";
 import { eventInWords, timeOf } from "./words.js";
 
 const MOST_ROWS = 40;

@@ -9,6 +9,8 @@ export interface Cell extends Partial<State> {
   note?: string;
   /** They stand in place of the word, as links where there can be links. With none, the word links to the part. */
   layers?: { part: string | null; ranges: LayerRange[] };
+  /** Files beside the record. They stand in place of the word where there can be links. */
+  files?: string[];
 }
 
 export interface TextColumn<Row> {
@@ -49,7 +51,11 @@ export function status({ word, tone }: Partial<State>): Markup {
   return markup`<b class="status ${tone}"><svg class="icon" viewBox="0 0 16 16" aria-hidden="true" fill="currentColor" stroke="white" stroke-width="1.8" stroke-linecap="round">${ICONS[tone]}</svg>${word}</b>`;
 }
 
-function cellMarkup({ layers, note, ...state }: Cell): Content {
+function cellMarkup({ layers, files, note, ...state }: Cell): Content {
+  if (files?.length)
+    return files.map(
+      (file) => markup`<div><a href="./${file.split("/").map(encodeURIComponent).join("/")}">${file}</a></div>`,
+    );
   if (layers?.ranges.length === 0) return markup`<a href="${layerAddress(null, layers.part)}">${state.word}</a>`;
   const links = layers?.ranges.map(
     (range, index) =>

@@ -1,8 +1,9 @@
+import { spanOf } from "../../verdict/shown-value.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import { status, tableMarkup, textTable } from "./cells.js";
 import { type Chart, type LayerRow, plannedText } from "./chart.js";
 import { TRACK_STATES, trackRuns } from "./map-figure.js";
-import { STATES, spanOf } from "./words.js";
+import { STATES } from "./words.js";
 
 /** What the table of layers can be narrowed to. */
 export const FILTERS: Record<string, (layer: LayerRow) => boolean> = {
@@ -15,6 +16,26 @@ export const FILTERS: Record<string, (layer: LayerRow) => boolean> = {
   Reviewed: ({ review }) => review !== "",
 };
 
+/** Finds a layer by its number, or by words in all that is shown of it. */
+export function finder(typed: string): (row: LayerRow, part: string | null) => boolean {
+  if (/^\d+$/.test(typed)) return ({ layer }) => layer === Number(typed);
+  const words = typed.toLowerCase().split(/\s+/);
+  return ({ verdict, decision, planned, label, reason, reviewer, review }, part) => {
+    const shown = [
+      part,
+      STATES[verdict].word,
+      decision && STATES[decision].word,
+      planned,
+      label,
+      reason,
+      reviewer,
+      review,
+    ];
+    const text = shown.join(" ").toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+}
+
 const button = (action: string, label: string): Markup =>
   markup`<button type="button" id="${action}">${label}</button>`;
 
@@ -25,6 +46,7 @@ ${parts.length > 1 && markup`<label>Part <select id="part">${options}</select></
 <label>Layer <input id="layer" type="number" step="1"></label>
 <span>${button("previous-fault", "Previous fault")}${button("next-fault", "Next fault")}</span>
 <span>${button("zoom-in", "Zoom in")}${button("zoom-out", "Zoom out")}${button("zoom-all", "Whole")}</span></div>
+<p id="finding" aria-live="polite"></p>
 <div id="chart" tabindex="0" role="group" aria-label="Chart of layers. The arrow keys step through them."><div id="drawing"></div><div id="cursor"></div><div id="brush" hidden></div><div id="tip" hidden></div></div>
 <div id="detail" aria-live="polite"></div>`;
 }
@@ -65,10 +87,16 @@ export function layerDetail(row: LayerRow, chart: Chart): Content {
   ];
 }
 
-export function layerTable(rows: readonly LayerRow[], { part, unit, layers }: Chart): Markup {
+export function layerTable(
+  found: readonly { row: LayerRow; part: string | null }[],
+  { unit, layers }: Chart,
+  hasParts: boolean,
+): Markup {
+  const rows = found.map(({ row, part }) => ({ ...row, part }));
   return tableMarkup(
     textTable(rows, [
-      { heading: "Layer", cell: ({ layer }) => ({ layers: { part, ranges: [[layer, layer]] } }) },
+      hasParts && { heading: "Part", cell: ({ part }) => part ?? "" },
+      { heading: "Layer", cell: ({ layer, part }) => ({ layers: { part, ranges: [[layer, layer]] } }) },
       layers.some(({ height }) => height !== null) && {
         heading: "Height",
         note: "mm",

@@ -1,11 +1,22 @@
 import { clamp } from "../../base/statistics.js";
 import { formatNumber } from "../../base/wording.js";
+import { zoneOf } from "../../verdict/bodies.js";
+import { type Finding, findingAt, findingBeside, type Position, worstSite } from "../../verdict/findings.js";
+import { figureMarkup } from "../kit/figure.js";
 import { type Content, markup } from "../kit/markup.js";
 import { explorePlate } from "../plate/plate-explorer.js";
 import type { PlateScene } from "../plate/plate-views.js";
 import { type Chart, type LayerRow, type PackedCharts, unpackChart } from "./chart.js";
 import { compositionFigure } from "./composition-figure.js";
-import { chartControls, FILTERS, layerDetail, layerSummary, layerTable, tableControls } from "./explorer-views.js";
+import {
+  chartControls,
+  FILTERS,
+  finder,
+  layerDetail,
+  layerSummary,
+  layerTable,
+  tableControls,
+} from "./explorer-views.js";
 import type { LayerAxis } from "./layer-axis.js";
 import { layerAddress } from "./words.js";
 
@@ -19,19 +30,30 @@ const fill = (id: string, content: Content): void => {
   element(id).innerHTML = markup`${content}`.text;
 };
 
-const packed: PackedCharts & { shown: number; plate?: PlateScene } = JSON.parse(element("data").textContent ?? "");
+const packed: PackedCharts & { shown: number; findings: Finding[]; plate?: PlateScene } = JSON.parse(
+  element("data").textContent ?? "",
+);
 const parts = packed.charts.map(({ part }) => part);
+const { findings } = packed;
+const charts: Chart[] = [];
 let chart: Chart;
 let axis: LayerAxis;
 let chosen: number | undefined;
 let firstRow = 0;
 const showOnPlate =
   packed.plate &&
-  explorePlate(packed.plate, ({ part = chart.part, layer }) => {
-    if (part !== chart.part && parts.includes(part)) showPart(parts.indexOf(part));
-    choose(layer);
+  explorePlate(packed.plate, (part, layer) => {
+    if (part !== undefined) open(part);
+    if (layer !== undefined) choose(layer);
   });
 
+function chartOf(index: number): Chart {
+  charts[index] ??= unpackChart(packed, index);
+  return charts[index];
+}
+
+const position = (): Position | undefined =>
+  chosen === undefined ? undefined : { part: chart.part ?? undefined, layer: chosen };
 const ends = (): [number, number] => [chart.layers[0].layer, chart.layers[chart.layers.length - 1].layer];
 
 /** Draws about `span` layers around `middle`, as wide as the screen is. */
@@ -58,28 +80,31 @@ function placeCursor(): void {
 
 /** Lists a page of the layers that the filters let through: the one with the layer `around`, if it is among them. */
 function listRows(around?: number): void {
-  const words = element("find").value.trim().toLowerCase();
-  const isFound = ({ layer, planned, label, reason, reviewer, review }: LayerRow): boolean =>
-    /^\d+$/.test(words)
-      ? layer === Number(words)
-      : `${planned} ${label} ${reason} ${reviewer} ${review}`.toLowerCase().includes(words);
-  const rows = chart.layers.filter(FILTERS[element("filter").value]).filter(isFound);
-  const place = rows.findIndex(({ layer }) => layer === around);
+  const [words, filter] = [element("find").value.trim(), element("filter").value];
+  // Whoever looks for something does not know which part has it.
+  const among =
+    words === "" && element<HTMLSelectElement>("filter").selectedIndex === 0
+      ? [chart]
+      : parts.map((_, at) => chartOf(at));
+  const isFound = finder(words);
+  const rows = among.flatMap(({ part, layers }) =>
+    layers.filter((row) => FILTERS[filter](row) && isFound(row, part)).map((row) => ({ row, part })),
+  );
+  const place = rows.findIndex(({ row, part }) => row.layer === around && part === chart.part);
   if (place >= 0) firstRow = place - (place % ROWS_A_PAGE);
   const page = rows.slice(firstRow, firstRow + ROWS_A_PAGE);
-  fill("rows", layerTable(page, chart));
+  fill("rows", layerTable(page, chart, parts.length > 1));
   for (const [index, row] of element("rows").querySelectorAll("tbody tr").entries())
-    row.classList.toggle("chosen", page[index].layer === chosen);
+    row.classList.toggle("chosen", page[index].row.layer === chosen && page[index].part === chart.part);
   const [from, to, all] = [firstRow + 1, firstRow + page.length, rows.length].map(formatNumber);
   fill("shown", page.length === 0 ? "No layer fits." : `${from} to ${to} of ${all}`);
   element("previous-rows").disabled = firstRow === 0;
   element("next-rows").disabled = firstRow + ROWS_A_PAGE >= rows.length;
 }
 
-function faultBeside(direction: 1 | -1): LayerRow | undefined {
-  const lies = ({ layer, decision }: LayerRow): boolean =>
-    decision !== null && (chosen === undefined || direction * (layer - chosen) > 0);
-  return direction > 0 ? chart.layers.find(lies) : chart.layers.findLast(lies);
+function stepToFault(step: 1 | -1): void {
+  const finding = findingBeside(findings, position(), step) as Finding;
+  open(zoneOf(finding) ?? null, finding.layer);
 }
 
 function choose(layer: number | undefined): void {
@@ -89,34 +114,45 @@ function choose(layer: number | undefined): void {
     layer === undefined ? "Choose a layer in the chart, or drag across it to zoom." : `There is no layer ${layer}.`;
   fill("detail", rows.length > 0 ? rows.map((row) => layerDetail(row, chart)) : markup`<p class="aside">${hint}</p>`);
   element("layer").value = String(layer ?? "");
-  element("previous-fault").disabled = !faultBeside(-1);
-  element("next-fault").disabled = !faultBeside(1);
-  if (layer !== undefined && rows.length > 0) {
-    if (!axis.shows(layer)) zoom(layer, axis.last - axis.first + 1);
+  const at = position();
+  const finding = at && findingAt(findings, at);
+  fill("finding", finding && `Finding ${findings.indexOf(finding) + 1} of ${findings.length}. ${finding.message}`);
+  if (layer !== undefined && rows.length > 0 && !axis.shows(layer)) zoom(layer, axis.last - axis.first + 1);
+  if (document.body.classList.contains("live")) {
     showOnPlate?.({ layer, part: chart.part ?? undefined });
-    history.replaceState(null, "", layerAddress(layer, chart.part));
+    history.replaceState(null, "", layerAddress(layer ?? null, chart.part));
   }
   placeCursor();
   listRows(layer);
 }
 
 function showPart(index: number): void {
-  chart = unpackChart(packed, index);
+  chart = chartOf(index);
   if (parts.length > 1) element<HTMLSelectElement>("part").selectedIndex = index;
+  // This one is what a printer gets.
+  element("composition").outerHTML = figureMarkup(compositionFigure(chart)).text;
   firstRow = 0;
   zoom(0, Infinity);
-  choose(undefined);
+}
+
+/** Shows a layer of a part or a body, or else its worst fault. Says whether there is such a part. */
+function open(name: string | null, layer?: number): boolean {
+  const site = layer === undefined && name !== null ? worstSite(findings, name) : undefined;
+  const wanted = site ? zoneOf(site) : name;
+  const index = packed.charts.findIndex(({ part, of }) => part === wanted || of === wanted);
+  if (index < 0) return false;
+  if (parts[index] !== chart.part) showPart(index);
+  choose(layer ?? site?.layer);
+  return true;
 }
 
 /** Follows an address such as `#part=pin&layer=12`. */
 function follow(address: string): boolean {
   const wanted = new URLSearchParams(address.slice(1));
-  const index = packed.charts.findIndex(({ part, of }) => [part, of].includes(wanted.get("part")));
-  if (index < 0 || !(wanted.has("layer") || wanted.has("part"))) return false;
-  if (parts[index] !== chart.part) showPart(index);
-  if (wanted.has("layer")) choose(Number(wanted.get("layer")));
-  element("explorer").scrollIntoView();
-  return true;
+  const layer = wanted.has("layer") ? Number(wanted.get("layer")) : undefined;
+  const isOpened = (layer !== undefined || wanted.has("part")) && open(wanted.get("part"), layer);
+  if (isOpened) element("explorer").scrollIntoView();
+  return isOpened;
 }
 
 const xOf = ({ clientX }: PointerEvent): number =>
@@ -165,14 +201,16 @@ function turnPage(rows: number): void {
 
 fill("explorer", chartControls(parts));
 fill("layer-list", tableControls());
-document.body.classList.add("live");
+element("previous-fault").disabled = element("next-fault").disabled = findings.length === 0;
 showPart(packed.shown);
+choose(undefined);
+document.body.classList.add("live");
 follow(location.hash);
 watchPointer(element("chart"), element("brush"), element("tip"));
 
 const ACTIONS: Record<string, () => void> = {
-  "previous-fault": () => choose(faultBeside(-1)?.layer),
-  "next-fault": () => choose(faultBeside(1)?.layer),
+  "previous-fault": () => stepToFault(-1),
+  "next-fault": () => stepToFault(1),
   "zoom-in": () => zoomBy(1 / 3),
   "zoom-out": () => zoomBy(3),
   "zoom-all": () => zoomBy(Infinity),
@@ -182,7 +220,7 @@ const ACTIONS: Record<string, () => void> = {
 for (const [id, action] of Object.entries(ACTIONS)) element(id).onclick = action;
 element("filter").onchange = element("find").oninput = () => turnPage(-firstRow);
 element("layer").onchange = () => choose(element("layer").value === "" ? undefined : element("layer").valueAsNumber);
-if (parts.length > 1) element("part").onchange = () => showPart(element<HTMLSelectElement>("part").selectedIndex);
+if (parts.length > 1) element("part").onchange = () => open(parts[element<HTMLSelectElement>("part").selectedIndex]);
 element("chart").onkeydown = (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!step) return;

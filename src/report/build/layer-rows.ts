@@ -4,10 +4,18 @@ import { measuredIn } from "../../record/agreement.js";
 import type { DecidedLayer, DecidedPart } from "../../record/disposition.js";
 import type { MapCell, Qualification, Stamped } from "../../verdict/qualification.js";
 import type { Review } from "../../verdict/review.js";
+import { roundingFor, truncated } from "../../verdict/shown-value.js";
+import { reasonOf } from "./build-findings.js";
 import type { Chart, LayerRow } from "./chart.js";
-import { roundingFor, spanOf, timeOf } from "./words.js";
+import { timeOf } from "./words.js";
 
-const LETTERS: Record<MapCell["state"], string> = { "on-plan": "p", "off-plan": "o", unfamiliar: "u", unjudged: "n" };
+const LETTERS: Record<MapCell["state"], string> = {
+  "on-plan": "p",
+  "off-plan": "o",
+  unfamiliar: "u",
+  "sensor-fault": "f",
+  unjudged: "n",
+};
 /** Past so many layers of all parts together, those that passed go without their reason and their tracks. */
 const MOST_IN_FULL = 30_000;
 
@@ -53,10 +61,11 @@ export function chartsOf(parts: readonly DecidedPart[]): Chart[] {
     const rounded = (value: number | null | undefined): number | null =>
       typeof value === "number" ? round(value) : null;
     const rowOf = (own: DecidedLayer, index: number): LayerRow => {
-      const { layer, verdict, result, decision, review, measuredOff } = own;
+      const { layer, verdict, result, decision, review } = own;
       const inFull = decision !== null || areFew;
       const { planned, target, allowed } = plannedFor(build, own);
-      const reason = !result ? "The record has no verdict on it." : inFull ? result.reason : "";
+      const [low, high] =
+        result?.interval && allowed ? truncated(result.interval, allowed, build.model.unit) : (result?.interval ?? []);
       const cells = (inFull && result && maps.get(result)) || [];
       return {
         layer,
@@ -68,12 +77,10 @@ export function chartsOf(parts: readonly DecidedPart[]): Chart[] {
         label: result?.label ?? null,
         value: rounded(result?.value),
         stretch: rounded(result?.stretchValue),
-        low: rounded(result?.interval?.[0]),
-        high: rounded(result?.interval?.[1]),
+        low: rounded(low),
+        high: rounded(high),
         verdict,
-        reason: measuredOff
-          ? `The finished part measures ${spanOf(measuredOff)} here, which is outside the tolerance. ${reason}`
-          : reason,
+        reason: inFull ? reasonOf(own) : "",
         decision,
         reviewer: review ? reviewerOf(review) : "",
         review: review?.reason ?? "",

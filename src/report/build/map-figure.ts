@@ -12,6 +12,7 @@ export const TRACK_STATES: Record<string, { label: string; colour: string }> = {
   o: { label: "Off the plan", colour: "#a81d13" },
   s: { label: "Off the plan, in a passed layer", colour: "#dba9a3" },
   u: { label: "Unfamiliar signals", colour: "#e69f00" },
+  f: { label: "Sensor fault", colour: "#1b2430" },
   n: { label: "Not judged", colour: "#6f7a89" },
 };
 const SEVERITY: Record<LayerRow["verdict"], number> = { missing: 0, skipped: 0, pass: 2, inconclusive: 4, fail: 6 };

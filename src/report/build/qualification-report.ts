@@ -1,17 +1,20 @@
 import { count, formatNumber } from "../../base/wording.js";
 import { agreementOf } from "../../record/agreement.js";
 import { holdsBack, type SignOff, signOff } from "../../record/disposition.js";
+import { zoneOf } from "../../verdict/bodies.js";
+import { type Finding, worstFirst } from "../../verdict/findings.js";
 import type { Qualification } from "../../verdict/qualification.js";
 import { figureMarkup } from "../kit/figure.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import { facts, notice, page, paragraph, section, tiles } from "../kit/page.js";
 import { plateSection, sceneOf } from "../plate/plate-section.js";
+import { findingList, findingsOf } from "./build-findings.js";
 import { eventTable, inputTable, powderChangeTable, sensorTable } from "./build-tables.js";
 import { status, type TextTable, tableMarkup } from "./cells.js";
 import { type Chart, packCharts } from "./chart.js";
 import { compositionFigure } from "./composition-figure.js";
-import { exceptionTable, planTable } from "./findings.js";
-import { chartsOf, zonesOf } from "./layer-rows.js";
+import { chartsOf } from "./layer-rows.js";
+import { exceptionTable, planTable } from "./layer-tables.js";
 import { mapFigure } from "./map-figure.js";
 import { bodyTable, caveatTable, partTable, reviewTable } from "./sign-off-tables.js";
 import {
@@ -43,7 +46,7 @@ function boundedTable({ columns, rows }: TextTable): Markup {
   }`;
 }
 
-function opening(build: Qualification, { disposition, parts }: SignOff): Content {
+function opening(build: Qualification, { disposition, parts }: SignOff, findings: readonly Finding[]): Content {
   const { verdict, reason, counts, plannedLayers, shareJudged, caveats, drifts } = build.summary;
   const word = `${STATES[verdict].word}${build.finished === null && verdict !== "fail" ? " so far" : ""}`;
   const skipped = counts.skipped > 0 ? `; ${formatNumber(counts.skipped)} skipped` : "";
@@ -52,7 +55,7 @@ function opening(build: Qualification, { disposition, parts }: SignOff): Content
   const [ranges, compared] = [rangeText, referenceText].map((textOf) => textOf(resultsIn(parts)));
   const state = dispositionState(parts, disposition);
   return [
-    markup`<div class="outcome"><div class="verdict ${verdict}"><h2>${status({ tone: verdict, word })}</h2>${paragraph(reason)}</div>
+    markup`<div class="outcome"><div class="verdict ${verdict}"><h2>${status({ tone: verdict, word })}</h2>${findingList(findings)}${paragraph(reason)}</div>
 <div class="disposition ${state.tone}"><small>Disposition</small><h2>${status(state)}</h2>${paragraph(dispositionText(build, parts, disposition))}</div></div>`,
     meta.length > 0 && markup`<dl class="meta">${meta}</dl>`,
     build.finished === null && notice("The build has not ended.", "This report covers the layers recorded so far."),
@@ -75,7 +78,7 @@ function opening(build: Qualification, { disposition, parts }: SignOff): Content
   ];
 }
 
-function findings(build: Qualification, { parts }: SignOff, charts: Chart[], shown: Chart): Content {
+function layerSections(build: Qualification, { parts }: SignOff, charts: Chart[], shown: Chart): Content {
   const { summary, model } = build;
   const exceptions = exceptionTable(charts);
   const reviews = reviewTable(parts);
@@ -124,15 +127,19 @@ function recordSection({ digest, mode, software, started, finished, inputs }: Qu
 export function qualificationHtml(build: Qualification): string {
   const decided = signOff(build);
   const charts = chartsOf(decided.parts);
-  const worst = zonesOf(decided.parts).findIndex((part) => part.build.summary.verdict === build.summary.verdict);
-  const shown = Math.max(worst, 0);
+  const findings = findingsOf(decided.parts);
+  const [worst] = worstFirst(findings);
+  const shown = Math.max(
+    charts.findIndex(({ part }) => worst && part === zoneOf(worst)),
+    0,
+  );
   const hasLayers = build.layers.length > 0;
   const alarms = build.events.filter(({ kind }) => kind === "alarm");
   const actions = build.events.filter(({ kind }) => kind !== "alarm");
   const body = [
-    opening(build, decided),
+    opening(build, decided, findings),
     hasLayers
-      ? findings(build, decided, charts, charts[shown])
+      ? layerSections(build, decided, charts, charts[shown])
       : section("Layers", paragraph("No layer has been recorded.")),
     section("Plan", paragraph(`From ${build.planFile}.`), boundedTable(planTable(charts, decided.parts))),
     alarms.length > 0 && section("Alarms", eventTable(alarms)),
@@ -140,6 +147,9 @@ export function qualificationHtml(build: Qualification): string {
     section("Model", facts(modelFacts(build))),
     recordSection(build),
   ];
-  const explorer = hasLayers && { script: "explorer", data: { ...packCharts(charts), shown, plate: sceneOf(build) } };
+  const explorer = hasLayers && {
+    script: "explorer",
+    data: { ...packCharts(charts), shown, findings, plate: sceneOf(build) },
+  };
   return page({ kind: "Qualification report", subject: titleOf(build), body, ...explorer });
 }

@@ -4,11 +4,12 @@ import { NO_PART } from "../../plate/plate-plan.js";
 import type { DecidedPart } from "../../record/disposition.js";
 import type { BuildEvent, PartSummary, Stamped } from "../../verdict/qualification.js";
 import { reviewSummary } from "../../verdict/review.js";
+import { roundingFor, spanOf } from "../../verdict/shown-value.js";
 import { straysInWords } from "../../verdict/unclaimed.js";
 import { type TextTable, textTable } from "./cells.js";
 import { reviewerOf } from "./layer-rows.js";
 import { dispositionState } from "./statements.js";
-import { eventInWords, roundingFor, STATES, spanOf, timeOf } from "./words.js";
+import { eventInWords, STATES, timeOf } from "./words.js";
 
 const MOST_EVENTS = 200;
 
@@ -65,7 +66,14 @@ export function reviewTable(parts: readonly DecidedPart[]): TextTable {
       { heading: "Time", cell: ({ time }) => timeOf(time) },
       { heading: "Review", wide: true, cell: ({ what }) => what },
       { heading: "Reason", wide: true, cell: ({ reason }) => reason },
-      { heading: "Evidence", wide: true, cell: ({ evidence }) => evidence.map(({ file }) => file).join(", ") },
+      {
+        heading: "Evidence",
+        wide: true,
+        cell: ({ evidence }) => {
+          const files = evidence.map(({ file }) => file);
+          return { word: files.join(", ") || "–", files };
+        },
+      },
     ],
   );
 }

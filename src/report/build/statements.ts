@@ -8,9 +8,10 @@ import { type DecidedPart, type Decision, type Disposition, hasConcession } from
 import { zoneOf } from "../../verdict/bodies.js";
 import { layerList } from "../../verdict/build-summary.js";
 import type { BuildSummary, DetectionLimit, PartSummary, Qualification } from "../../verdict/qualification.js";
+import { spanOf } from "../../verdict/shown-value.js";
 import type { LayerResult } from "../../verdict/verdict.js";
 import { percentRange } from "../kit/page.js";
-import { STATES, type State, spanOf } from "./words.js";
+import { STATES, type State } from "./words.js";
 
 export type Fact = [name: string, value: string];
 
@@ -113,17 +114,16 @@ export function dispositionText(build: Qualification, parts: readonly DecidedPar
   const having = (wanted: Decision): string => {
     const those = <Item extends { decision: Decision | null }>(of: (part: DecidedPart) => Item[]): Item[] =>
       parts.flatMap((part) => of(part).filter(({ decision }) => decision === wanted));
-    // The bodies of a part share its layers.
-    const layers = sum(
-      parts.map(
-        (part) => new Set(part.layers.flatMap(({ layer, decision }) => (decision === wanted ? layer : []))).size,
-      ),
+    const decided = parts.map(({ layers }) =>
+      layers.flatMap(({ layer, decision }) => (decision === wanted ? layer : [])),
     );
+    // A layer counts once, as it does in the verdict, however many parts and bodies have it.
+    const [layers, among] = [new Set(decided.flat()).size, decided.filter((own) => own.length > 0).length];
     // Where the laser time in no part is among the parts, its layers are counted already.
     const strays = parts.some(({ part }) => part === NO_PART) ? [] : those((part) => part.strays);
     const kinds = [...new Set(those((part) => part.caveats).map(({ kind }) => `"${kind}"`))];
     const subjects = [
-      layers > 0 && count(layers, "layer"),
+      layers > 0 && `${count(layers, "layer")}${parts.length > 1 ? `, in ${count(among, "part")}` : ""}`,
       strays.length > 0 && `laser time in ${layerList(strays.map(({ layer }) => layer))} that belongs to no part`,
       kinds.length > 0 && `the ${kinds.length > 1 ? "caveats" : "caveat"} ${listOf(kinds)}`,
     ];
@@ -167,11 +167,11 @@ export function agreementText(
 
 /** Empty unless the finished part is off plan where no verdict said so. */
 export function contradictionText(agreement: Agreement | null): string {
-  const places =
-    agreement?.contradictions.map(({ part, layer }) => `${layer}${part === null ? "" : ` of ${part}`}`) ?? [];
-  const layers = [...new Set(places)];
-  if (layers.length === 0) return "";
-  return `The finished part was measured outside the tolerance in ${count(layers.length, "layer")} that did not fail: ${listOf(layers)}.`;
+  const found = agreement?.contradictions ?? [];
+  const places = new Set(found.map(({ part, layer }) => `${layer}${part === null ? "" : ` of ${part}`}`));
+  const layers = new Set(found.map(({ layer }) => layer)).size;
+  if (layers === 0) return "";
+  return `The finished part was measured outside the tolerance in ${count(layers, "layer")} that did not fail: ${listOf([...places])}.`;
 }
 
 function accuracyOf({ model: { heldOut, data } }: Qualification): string {

@@ -1,8 +1,5 @@
-import { spacingOf } from "../../dataset/dataset.js";
-import type { Grade } from "../../plate/grade.js";
 import type { DecidedLayer, Decision, Disposition } from "../../record/disposition.js";
 import type { BuildEvent, OperatorAction } from "../../verdict/qualification.js";
-import { decimalsFor } from "../../verdict/shown-value.js";
 
 /** How a state is coloured. Each has a shape and a word too. */
 export type Tone = "pass" | "inconclusive" | "fail";
@@ -27,19 +24,6 @@ export const STATES: Record<DecidedLayer["verdict"] | Decision | Disposition, St
 
 export function timeOf(iso: string): string {
   return `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
-}
-
-/** Rounds a value to a hundredth or so of the distance between grades, as the reasons do. */
-export function roundingFor(grades: readonly Grade[]): (value: number) => number {
-  const decimals = decimalsFor(spacingOf(grades.map(({ value }) => value ?? 0)));
-  return (value) => Number(value.toFixed(decimals));
-}
-
-/** "41.2", or "38.1 to 44". */
-export function spanOf(values: readonly number[]): string {
-  const sorted = Float64Array.from(values).sort();
-  const ends = sorted.length === 0 ? [] : [sorted[0], sorted[sorted.length - 1]];
-  return [...new Set(ends.map((value) => Number(value.toFixed(9))))].join(" to ");
 }
 
 /** The address of a layer, or a part, within the report. */

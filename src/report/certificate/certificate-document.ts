@@ -8,8 +8,8 @@ import { layerList, plannedLayers as layersToPass } from "../../verdict/build-su
 import type { Qualification } from "../../verdict/qualification.js";
 import type { LayerResult } from "../../verdict/verdict.js";
 import { compositionFigure } from "../build/composition-figure.js";
-import { exceptionTable, planTable } from "../build/findings.js";
 import { chartsOf } from "../build/layer-rows.js";
+import { exceptionTable, planTable } from "../build/layer-tables.js";
 import { bodyTable, caveatTable, logTable, partTable, reviewTable } from "../build/sign-off-tables.js";
 import {
   agreementText,

@@ -4,7 +4,7 @@ import { firstChoice, layersOf, type PlateChoice, type PlateScene, plateViews } 
 /** Brings the report's views of the plate to life. `onPick` hears what the reader chose; the result shows a choice. */
 export function explorePlate(
   scene: PlateScene,
-  onPick: (choice: PlateChoice) => void,
+  onPick: (part?: string, layer?: number) => void,
 ): (choice: Partial<PlateChoice>) => void {
   const [views, controls] = ["plate-views", "plate-controls"].map((id) => document.getElementById(id) as HTMLElement);
   const layers = layersOf(scene.map);
@@ -23,11 +23,9 @@ export function explorePlate(
     views.innerHTML = plateViews(scene, chosen).text;
   }
   slider.oninput = () => show({ layer: layers[slider.valueAsNumber] });
-  slider.onchange = () => onPick(chosen);
-  views.onclick = ({ target }) => {
-    show({ part: (target as Element).closest("[data-part]")?.getAttribute("data-part") ?? undefined });
-    onPick(chosen);
-  };
+  slider.onchange = () => onPick(undefined, chosen.layer);
+  views.onclick = ({ target }) =>
+    onPick((target as Element).closest("[data-part]")?.getAttribute("data-part") ?? undefined);
   show({});
   return show;
 }

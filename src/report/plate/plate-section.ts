@@ -10,7 +10,11 @@ const SOURCES = {
 };
 
 /** Nothing where no window has a place. A part's verdict is the record's, which counts more than its layers. */
-export function sceneOf({ plateMap, summary, model: { grades, unit } }: Qualification): PlateScene | undefined {
+export function sceneOf({
+  plateMap,
+  summary,
+  model: { grades, unit },
+}: Pick<Qualification, "plateMap" | "summary"> & { model: Omit<PlateScene, "map"> }): PlateScene | undefined {
   if (!plateMap?.patches.some(({ strokes }) => strokes.length > 0)) return undefined;
   const verdicts = new Map(
     summary.parts?.flatMap(

@@ -48,6 +48,6 @@ export function plateViews({ map, grades, unit }: PlateScene, choice: PlateChoic
     unit,
     map.patches.some(({ strokes }) => strokes.includes(true)),
   )}<div class="plate-sides">${sides.map(
-    (own) => markup`<div data-part="${own.part}">${sideView(map, own, layer, shades)}</div>`,
+    (own) => markup`<div data-part="${own.part}" title="${own.part}">${sideView(map, own, layer, shades)}</div>`,
   )}</div>`;
 }

@@ -4,6 +4,7 @@ import { type Box, boxAround } from "../../plate/box.js";
 import { NO_PART } from "../../plate/plate-plan.js";
 import { type Patch, type PlateMap, type Shown, STROKE_CELLS } from "../../verdict/plate-map.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
+import { fitText } from "../kit/text-fit.js";
 import type { Shades } from "./shades.js";
 
 type Part = PlateMap["parts"][number];
@@ -18,6 +19,9 @@ const VERDICTS = {
 };
 const PLAN = { width: 420, mostHeight: 400, left: 40, right: 10, top: 22, bottom: 36 };
 const SIDE = { width: 204, height: 190, left: 38, top: 22, bottom: 34, strip: 10, columns: 24, rows: 134 };
+
+/** In pixels. */
+const NAME_WIDTH = 120;
 
 const short = (amount: number): number => Math.round(10 * amount) / 10;
 
@@ -103,7 +107,7 @@ export function verdictView(parts: readonly Part[], chosen?: string): Markup {
         own,
         markup`fill="${colour}" fill-opacity="${verdict === "pass" ? 0.15 : 0.35}" stroke="${colour}" stroke-width="${part === chosen ? 3 : 1.2}"`,
       )}<text x="${x}" y="${plan.y((box[1] + box[3]) / 2)}" dy=".36em" font-size="${short(clamp(0.7 * size, 8, 22))}" font-weight="bold" fill="${colour}">${sign}</text>${
-        isNamed && markup`<text x="${x}" y="${short(plan.y(box[3]) - 7)}">${part.slice(0, 16)}</text>`
+        isNamed && markup`<text x="${x}" y="${short(plan.y(box[3]) - 7)}">${fitText(part, NAME_WIDTH)}</text>`
       }</g>`;
     });
   return plan.sheet("Verdict on each part", shapes);
@@ -168,20 +172,22 @@ export function layerView({ parts, patches, interfaces = [] }: PlateMap, layer: 
 function columnsOf(patch: Patch, axis: number, [low, high]: readonly number[]): (Shown | undefined)[] {
   const columnOf = (at: number): number =>
     clamp(Math.floor((SIDE.columns * (at - low)) / (high - low)), 0, SIDE.columns - 1);
-  const sums = Array.from({ length: SIDE.columns }, () => ({ total: 0, read: 0, unfamiliar: 0, all: 0 }));
+  const sums = Array.from({ length: SIDE.columns }, () => ({ total: 0, read: 0, unfamiliar: 0, faulty: 0, all: 0 }));
   for (const stroke of strokesOf(patch)) {
     const [first, last] = [stroke[axis], stroke[axis + 2]].map((at) => columnOf(at as number)).sort((a, b) => a - b);
     for (const sum of sums.slice(first, last + 1)) {
       sum.all++;
       sum.unfamiliar += Number(stroke[4] === null);
+      sum.faulty += Number(stroke[4] === false);
       if (typeof stroke[4] !== "number") continue;
       sum.read++;
       sum.total += stroke[4];
     }
   }
-  return sums.map(({ total, read, unfamiliar, all }) => {
+  return sums.map(({ total, read, unfamiliar, faulty, all }) => {
     if (all === 0) return undefined;
-    return unfamiliar >= all / 2 ? null : read === 0 || total / read;
+    if (unfamiliar + faulty >= all / 2) return faulty > unfamiliar ? false : null;
+    return read === 0 || total / read;
   });
 }
 
@@ -218,7 +224,7 @@ export function sideView({ patches }: PlateMap, own: Part, layer: number, shades
     );
   }
   const cursor = patches.find((patch) => patch.layer === layer);
-  return sheet(`${VERDICTS[own.verdict].sign} ${part.slice(0, 24)}`, width, height, [
+  return sheet(`${VERDICTS[own.verdict].sign} ${fitText(part, 0.75 * width)}`, width, height, [
     markup`<g shape-rendering="crispEdges">${byShade(cells, shades, "fill")}${marks}</g>`,
     cursor &&
       markup`<path d="M${left - 3} ${y(levelOf(cursor))}H${width}" stroke="currentColor" stroke-dasharray="3 2"/>`,

@@ -4,10 +4,11 @@ import { count, formatNumber, listOf } from "../../base/wording.js";
 import { planRowOf } from "../../plate/plan.js";
 import type { DecidedPart } from "../../record/disposition.js";
 import type { LayerRange } from "../../verdict/review.js";
+import { roundingFor, spanOf } from "../../verdict/shown-value.js";
 import { type Cell, rangeText, type TextColumn, type TextTable, textTable } from "./cells.js";
 import { type Chart, type LayerRow, plannedText } from "./chart.js";
 import { zonesOf } from "./layer-rows.js";
-import { roundingFor, STATES, spanOf } from "./words.js";
+import { STATES } from "./words.js";
 
 /** Past so many, faults that are alike share a row wherever they lie. */
 const MOST_FAULTS = 100;
