@@ -84,9 +84,27 @@ describe.skipIf(!chromiumPath)("the dashboard", () => {
     await perform({ page }, "Set layer", { layer: "6" });
     await shows("#position", "Layer 6 of 9");
     expect(ofKind(second.events, "operator")).toMatchObject([{ action: "set-layer", layer: 6 }]);
+    await shows("#moment", /^Alarm\s*\d alarms must be acknowledged/);
+
+    await perform({ page }, "Set layer", { layer: "1" });
+    await shows("#slip", "The monitor has counted to layer 6. From layer 1 on, layers would be judged again");
+    expect(second.status().layer).toBe(6);
+    await page.getByLabel("I have read this number").check();
+    await page.locator("#confirm").click();
+    await shows("#position", "Layer 1 of 9");
+
+    const cookie = (await page.context().cookies()).map(({ name, value }) => `${name}=${value}`).join("; ");
+    const statusWithCookie = async (url: string) => (await fetch(`${url}api/status`, { headers: { cookie } })).status;
+    const neighbour = await start(9, { listen: 0, token: `${token}-2` });
+    expect(await Promise.all([first.url, neighbour.url].map(statusWithCookie))).toEqual([200, 200]);
     await page.getByRole("button", { name: "Sign out" }).click();
     await page.getByLabel("Token").waitFor();
-    expect((await page.request.get(`${first.url}api/status`)).status()).toBe(401);
+    expect(await Promise.all([first.url, neighbour.url].map(statusWithCookie))).toEqual([401, 401]);
+    await page.goto(`${first.url}api/record?after=1#here`);
+    expect(await styleOf("form", "display")).toBe("grid");
+    await signIn(`${token}-2`);
+    await shows("body", '"events"');
+    expect(page.url()).toBe(`${first.url}api/record?after=1#here`);
     expect(requests.filter((request) => !request.startsWith(first.url))).toEqual([]);
   });
 
@@ -114,6 +132,19 @@ describe.skipIf(!chromiumPath)("the dashboard", () => {
     await (await visit(again.url)).shows("main", /Build failed.*Seen after the end/s);
   });
 
+  test("outlasts a good build that ends by itself, until its page is closed", async () => {
+    const stdin = new PassThrough();
+    const { url, result } = await start(1, { stdin });
+    const { page, shows } = await visit(url);
+    await shows("#moment", "Waiting");
+    stdin.end(layerBytes(1));
+    await shows("#banner", /Passed 1 of 1/);
+    await sleep(1500);
+    expect((await fetch(`${url}report.html`)).status).toBe(200);
+    await page.close();
+    expect((await result).hasEnded).toBe(true);
+  });
+
   test("finds its way in 2,000 layers and 360 alarms, on a desk and on a phone", async () => {
     const [stdin, out] = [new PassThrough(), freshPath()];
     const first = await start(2000, { stdin, out });
@@ -132,7 +163,9 @@ describe.skipIf(!chromiumPath)("the dashboard", () => {
     const field = page.locator("#layer");
     await until(async () => expect(await field.inputValue()).toBe("2000"));
     await shows("#alarms-pager", "1–10 of 360");
+    await page.locator("#alarms").evaluate((list) => list.scrollTo(0, 500));
     await page.getByRole("button", { name: "last page of alarms" }).click();
+    expect(await page.locator("#alarms").evaluate((list) => list.scrollTop)).toBe(0);
     await shows("#alarms", "Fault 137.");
 
     await page.getByRole("button", { name: "First fault" }).click();

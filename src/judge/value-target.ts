@@ -90,7 +90,7 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
     const [low, high] = [BUDGET.badLayerPassed, 1 - BUDGET.badLayerPassed].map((chance) =>
       pastTheEnd(estimate, quantileOf(estimate, chance), PRIORS.flattening),
     );
-    return truncated([low, high], allowed, calibration.model.unit);
+    return truncated(estimate.value, [low, high], allowed, calibration.model.unit);
   }
 
   function chanceOutside(estimate: Estimate): number {

@@ -74,6 +74,7 @@ export class LiveBuild extends Build<BuildState> {
     this.onFailure = onFailure;
     for (const entry of journal.writer.entries()) state.takeEntry(entry);
     state.newDrifts.length = 0;
+    state.isBack = false;
     journal.onEntry = (entry) => state.takeEntry(entry);
     journal.subscribe((event) => {
       if (event.entry === null) state.stopped = event.message;

@@ -10,7 +10,7 @@ const ROWS_A_PAGE = 3;
 
 function findingRow(finding: Finding, isChosen: boolean): Markup {
   const site = JSON.stringify({ part: zoneOf(finding), layer: finding.layer });
-  return markup`<li>${verdictBadge(finding.verdict === "fail" ? "fail" : "inconclusive")}<button id="finding ${site}" class="plain" data-site="${site}" aria-current="${String(isChosen)}">${finding.message}</button></li>`;
+  return markup`<li class="finding">${verdictBadge(finding.verdict === "fail" ? "fail" : "inconclusive")}<button id="finding ${site}" class="plain" data-site="${site}" aria-current="${String(isChosen)}">${finding.message}</button></li>`;
 }
 
 /** What is wrong with the build so far, the worst first, and the buttons that step through it. */

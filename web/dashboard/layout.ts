@@ -26,10 +26,6 @@ export function layout({ machine, meta, canSetLayer, unit, plans }: BuildFacts):
       <a id="report" class="button" href="report.html" download="report.html">Report</a>
     </nav>
   </div>
-  <section id="findings-card" class="card full" aria-label="Findings" hidden>
-    <ul id="findings"></ul>
-    <div id="findings-pager" class="pager"></div>
-  </section>
   <section id="composition-card" class="card wide live">
     <div class="heading">
       <h2>${withUnit("Composition", unit)}</h2>
@@ -59,6 +55,10 @@ export function layout({ machine, meta, canSetLayer, unit, plans }: BuildFacts):
       <button data-fault="previous" aria-label="Fault before">‹</button>
       <button data-fault="next">Next fault</button>
     </div>
+  </section>
+  <section id="findings-card" class="card full" aria-label="Findings" hidden>
+    <ul id="findings"></ul>
+    <div id="findings-pager" class="pager"></div>
   </section>
   ${
     plans &&

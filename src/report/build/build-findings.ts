@@ -55,7 +55,7 @@ export function findingList(findings: readonly Finding[]): Content {
   const asides = [
     more > 0 && `The table of layers at fault has ${count(more, "more finding")}.`,
     findings.some(({ decision }) => decision === "open") &&
-      "To decide on a finding, run its command in the folder of the record. To reject it, write --reject for --accept.",
+      "Run a command in the folder of the record to accept those layers, or with --reject to reject them.",
   ];
-  return markup`<ul id="findings">${worstFirst(findings).slice(0, MOST_LISTED).map(findingItem)}</ul><p class="aside">${asides.filter(Boolean).join(" ")}</p>`;
+  return markup`<ul id="findings">${worstFirst(findings).slice(0, MOST_LISTED).map(findingItem)}</ul><small>${asides.filter(Boolean).join(" ")}</small>`;
 }

@@ -65,7 +65,9 @@ export function chartsOf(parts: readonly DecidedPart[]): Chart[] {
       const inFull = decision !== null || areFew;
       const { planned, target, allowed } = plannedFor(build, own);
       const [low, high] =
-        result?.interval && allowed ? truncated(result.interval, allowed, build.model.unit) : (result?.interval ?? []);
+        result?.interval && allowed
+          ? truncated(result.value ?? 0, result.interval, allowed, build.model.unit)
+          : (result?.interval ?? []);
       const cells = (inFull && result && maps.get(result)) || [];
       return {
         layer,

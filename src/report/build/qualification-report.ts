@@ -85,6 +85,8 @@ function layerSections(build: Qualification, { parts }: SignOff, charts: Chart[]
   const agreement = agreementOf(parts);
   return [
     plateSection(build, sceneOf(build)),
+    markup`<div id="explorer" class="screen-only"></div>`,
+    figureMarkup(compositionFigure(shown)),
     parts[0].part !== null && section("Parts", tableMarkup(partTable(parts))),
     parts.some(({ bodies }) => bodies) &&
       section(
@@ -92,8 +94,6 @@ function layerSections(build: Qualification, { parts }: SignOff, charts: Chart[]
         tableMarkup(bodyTable(parts)),
         interfaceTexts(parts).map((text) => paragraph(text)),
       ),
-    markup`<div id="explorer" class="screen-only"></div>`,
-    figureMarkup(compositionFigure(shown)),
     agreement && section("Measurements of the finished part", paragraph(agreementText(agreement, model.unit))),
     section(
       "Layers at fault",
