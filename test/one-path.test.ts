@@ -90,10 +90,7 @@ test("whole files on several threads give what one thread gives", async () => {
     const setup = await setUpBuild(model, options);
     const scorer = await openScorer(setup.model, { threads: 1 });
     const { digest, files, ...result } = await qualifyWith(setup, scorer, findBuildFiles([folder]), options, threads);
-    const levels = [];
-    const { inputs } = readRecord(files.record, ({ kind, body }) => kind === "levels" && levels.push(...body.levels));
-    expect(levels).not.toEqual([]);
-    return [result, inputs, levels];
+    return [result, readRecord(files.record).inputs];
   }
   expect(await run(3)).toEqual(await run(1));
   await expect(run(3, AbortSignal.timeout(1))).rejects.toThrow(/abort/i);

@@ -8,7 +8,6 @@ import type { Caveat } from "../verdict/qualification.js";
 import type { Alarm } from "../verdict/verdict.js";
 import { overlapCaveats } from "./caveats.js";
 import type { HeardLayer } from "./heard-layer.js";
-import { LevelMeter } from "./level-meter.js";
 import { BuildJudge } from "./parts/build-judge.js";
 import type { BuildProgress } from "./progress.js";
 import { type BuildSetup, hasBodies } from "./set-up.js";
@@ -33,8 +32,6 @@ export class Build<State extends BuildProgress = BuildProgress> {
   readonly judge: BuildJudge;
   readonly warn: (message: string) => void;
   private readonly writer: RecordWriter;
-  private readonly plansOfParts: Plan[];
-  private readonly meter: LevelMeter;
   private readonly isResumable: boolean;
 
   constructor(setup: BuildSetup, { scorer, writer, state, isLive, onWarning }: BuildWiring<State>) {
@@ -43,10 +40,7 @@ export class Build<State extends BuildProgress = BuildProgress> {
     this.plan = plan;
     this.scan = setup.plate.scan;
     this.hasBodies = hasBodies(setup);
-    const { own } = setup.plate.plans;
-    this.plansOfParts = own.length > 0 ? own.map(({ rows }) => rows) : [plan];
-    this.meter = new LevelMeter(model.rig);
-    this.scorer = this.meter.around(scorer);
+    this.scorer = scorer;
     this.writer = writer;
     this.isResumable = writer.bodies("start")[0].mode === "monitor";
     this.state = state;
@@ -62,9 +56,6 @@ export class Build<State extends BuildProgress = BuildProgress> {
 
   /** Judges a layer. Each comes here once, in the order of printing, unless its file is written again. */
   add(heard: HeardLayer): void {
-    // On a plate, levels compare only between layers with the same mix of parts.
-    const mix = this.plansOfParts.flatMap((plan) => planRowOf(plan, heard.layer)?.composition ?? []);
-    this.meter.endLayer(mix.sort().join(" + "), heard.levels);
     this.recordLayers({ ...this.judge.add(heard), input: heard.input });
   }
 
@@ -75,7 +66,6 @@ export class Build<State extends BuildProgress = BuildProgress> {
     this.recordLayers({ due: this.judge.end() });
     const hashes = this.writer.layerInputs().flatMap(({ layer, sha256 }) => (this.skips(layer) ? [] : sha256));
     for (const caveat of overlapCaveats(this.model, hashes)) this.caveat(caveat);
-    this.record((writer) => writer.add("levels", { levels: this.meter.levels() }));
     this.record((writer) => writer.finish(this.judge.estimates()));
   }
 

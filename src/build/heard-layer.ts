@@ -1,6 +1,5 @@
 import type { ScoreEvent } from "../model/scoring/window-result.js";
 import type { Doubt, InputFile } from "../verdict/verdict.js";
-import type { LevelSums } from "./level-meter.js";
 
 /**
  * Where the listening to a layer began or ended: in a pause of the laser, at the edge of the layer's own file, or
@@ -19,8 +18,6 @@ export interface HeardLayer {
   /** The sample at which the listening ended, where that was in no pause. */
   endsAt?: number;
   input?: InputFile;
-  /** Where its samples passed a meter of their own. */
-  levels?: LevelSums;
 }
 
 /** The laser-on samples of each track, and the samples at which the first begins and the last ends. */

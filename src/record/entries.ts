@@ -15,13 +15,6 @@ export interface KeptSignals {
   start: number;
 }
 
-/** The median strength of a sensor's signal over the layers that were planned as one composition. */
-export interface SensorLevel {
-  sensor: string;
-  composition: string;
-  level: number;
-}
-
 /** The body of each kind of entry. */
 export interface EntryBodies {
   start: RecordHeader;
@@ -31,7 +24,8 @@ export interface EntryBodies {
   layer: LayerResult;
   event: BuildEvent;
   signals: KeptSignals;
-  levels: { levels: SensorLevel[] };
+  /** Only in records of earlier releases. Nothing reads it. */
+  levels: object;
   finish: BuildSummary;
   review: Review;
   measured: Measured;
@@ -116,7 +110,7 @@ const SCHEMAS: { [Kind in keyof EntryBodies]: z.ZodType<EntryBodies[Kind]> } = {
     bytes: number,
     start: number,
   }),
-  levels: z.object({ levels: z.array(z.object({ sensor: text, composition: text, level: number })) }),
+  levels: shown<object>(),
   review: z.looseObject({
     decision: z.enum(["accept", "reject"]),
     by: text,

@@ -12,7 +12,6 @@ import { MOST_WINDOWS } from "../../verdict/layer-tally.js";
 import type { Doubt, InputFile } from "../../verdict/verdict.js";
 import type { Build } from "../build.js";
 import type { HeardLayer } from "../heard-layer.js";
-import { LevelMeter, type LevelSums } from "../level-meter.js";
 import { incomplete } from "../wholeness.js";
 
 /** How reading a file went. */
@@ -41,7 +40,6 @@ export interface FileTask {
 /** All that the file of a layer holds. It can pass between threads. */
 export interface HeardFile extends FileOutcome {
   events: ScoreEvent[];
-  levels: LevelSums;
 }
 
 type Hearer = Pick<Build, "model" | "scorer">;
@@ -123,7 +121,7 @@ export async function hearFile(
 }
 
 export async function hearWholeFile(
-  { model, scorer }: Hearer,
+  hearer: Hearer,
   { file, isSkipped }: FileTask,
   reading: Reading = {},
   onEvents?: (events: ScoreEvent[]) => void,
@@ -133,14 +131,13 @@ export async function hearWholeFile(
     onEvents?.(more);
     for (const event of more) if (events.length < MOST_WINDOWS) events.push(event);
   };
-  const meter = new LevelMeter(model.rig);
-  const outcome = await hearFile({ model, scorer: meter.around(scorer) }, file, isSkipped ? null : listener, reading);
+  const outcome = await hearFile(hearer, file, isSkipped ? null : listener, reading);
   if (events.length === MOST_WINDOWS)
     outcome.doubts.push({
       cause: "little-judged",
       reason: `Only its first ${count(MOST_WINDOWS, "window")} were judged.`,
     });
-  return { ...outcome, events, levels: meter.takeSums() };
+  return { ...outcome, events };
 }
 
 export type LayerOfFile = HeardLayer & Pick<HeardFile, "error">;
