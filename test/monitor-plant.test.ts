@@ -174,7 +174,7 @@ test("a broker's credentials are parted from its address", () => {
 
 describe.skipIf(!mosquitto)("MQTT", () => {
   test("keeps an alarm that the access list denies, says so, and holds up no other topic", async () => {
-    const allowed = "pattern read #\npattern write alloyscope/+/status\npattern write alloyscope/+/layers\n";
+    const allowed = "pattern readwrite #\npattern deny alloyscope/+/alarms\n";
     const { url: mqtt, open, setAccess } = await broker(allowed);
     const [messages, stdin] = [await open(), new PassThrough()];
     const { warnings, status } = await start(9, { stdin, mqtt, machine: "M2", keepSignals: "none" });
@@ -259,7 +259,11 @@ describe.skipIf(!mosquitto)("MQTT", () => {
       resumed.child.kill("SIGKILL");
       await until(() => expect(messages.at(-1)?.state).toBe("offline"));
       const retained = await subscribe();
-      await until(() => expect(retained).toMatchObject([{ state: "offline", retain: true }]));
+      const kept = [
+        { topic: `${topic}/standing`, standing: "failed", retain: true },
+        { topic: `${topic}/status`, state: "offline", retain: true },
+      ];
+      await until(() => expect(retained.toSorted((a, b) => a.topic.localeCompare(b.topic))).toMatchObject(kept));
 
       const written = readdirSync(out).map((name) => readFileSync(join(out, name), "latin1"));
       expect(run.stderr).toContain("out of reach");

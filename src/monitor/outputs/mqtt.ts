@@ -2,12 +2,12 @@ import { readFileSync } from "node:fs";
 import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ErrorWithReasonCode } from "mqtt";
 import type { MonitorEvent, Status } from "../events.js";
 import type { LiveBuild } from "../live-build.js";
 import { digestOf } from "../server/access.js";
 import { type Broker, topicOf } from "./broker.js";
 import { BrokerLink } from "./broker-link.js";
+import { SizeLimit } from "./size-limit.js";
 
 const CURSOR_FILE = ".mqtt-delivered";
 const HEARTBEAT_SECONDS = 10;
@@ -16,10 +16,15 @@ const CLOSING_SECONDS = 3;
 const STREAMS = ["layers", "alarms", "events"] as const;
 
 type Stream = (typeof STREAMS)[number];
-type Subtopic = Stream | "status";
+type Subtopic = Stream | "status" | "standing";
 
 function streamOf({ event }: MonitorEvent): Stream {
   return event === "layer" ? "layers" : event === "alarm" ? "alarms" : "events";
+}
+
+/** What must outlast a monitor. The will takes the place of its status, and is fixed when it connects. */
+function standingIn({ standing, reason, isCaveatOnly, verdict, unacknowledged, alarms, meta }: Status): object {
+  return { standing, reason, isCaveatOnly, verdict, unacknowledged, alarms, meta };
 }
 
 /**
@@ -34,7 +39,10 @@ export class MqttPublisher {
   private readonly route: string;
   private readonly delivered: Record<Stream, number>;
   private readonly refusals = new Map<Subtopic, { message: string; at: number }>();
+  private readonly limit = new SizeLimit();
   private lastStatus = { text: "", at: 0 };
+  private lastStanding = "";
+  private hasShortened = false;
   private isClosing = false;
   private isClosed = false;
   private readonly pumping: Promise<void>;
@@ -43,19 +51,22 @@ export class MqttPublisher {
     private readonly build: LiveBuild,
     private readonly broker: Broker,
   ) {
-    const { machine, build: started, out, url } = build.facts;
+    const { machine, build: started, out } = build.facts;
     this.topic = topicOf(machine);
     this.cursorFile = join(out, CURSOR_FILE);
     this.route = digestOf(`${started} ${broker.url} ${this.topic}`);
     this.delivered = { layers: 0, alarms: 0, events: 0, ...this.readCursors() };
     const message = "The monitor has lost touch with the broker, or has died.";
-    const payload = Buffer.from(JSON.stringify({ machine, build: started, state: "offline", message, url }));
+    const payload = Buffer.from(JSON.stringify({ machine, build: started, state: "offline", message }));
     const will = { topic: `${this.topic}/status`, payload, qos: 1, retain: true } as const;
     // A restarted monitor takes over from its old connection, whose will thus cannot come late.
     this.link = new BrokerLink(broker, { clientId: `alloyscope${this.route.slice(0, 13)}`, will }, build.warn);
     this.link.client.on("connect", () => {
       this.lastStatus.text = "";
+      this.lastStanding = "";
     });
+    // The client would send it again before all else, even if it is what the broker cannot take.
+    this.link.client.on("close", () => this.link.client.removeOutgoingMessage(this.link.client.getLastMessageId()));
     build.troubles.push(() => this.link.trouble ?? [...this.refusals.values()].map(({ message }) => message).join(" "));
     this.pumping = this.pump();
   }
@@ -99,9 +110,11 @@ export class MqttPublisher {
         if (this.link.client.connected) {
           // Taken first, so that a status never tells of an event that is still to be sent.
           const status = this.build.status();
+          await this.publishStanding(status);
           await this.publishEvents();
           if (isLastRound && journal.failure) await this.publishEvent(journal.failure);
-          await this.publishStatus(status);
+          // The dashboard is about to close, and the next monitor may take its port.
+          await this.publishStatus(isLastRound ? { ...status, url: undefined } : status);
           if (isLastRound) return;
         }
       } catch {
@@ -138,20 +151,38 @@ export class MqttPublisher {
     return this.publish(streamOf(event), { ...event, machine, build });
   }
 
-  private async publishStatus(status: Status): Promise<void> {
+  private async publishStanding(status: Status): Promise<void> {
+    const [{ machine, build, entry }, standing] = [status, standingIn(status)];
+    const text = JSON.stringify(standing);
+    if (text === this.lastStanding || !this.isDue("standing")) return;
+    if (await this.publish("standing", { machine, build, entry, ...standing })) this.lastStanding = text;
+  }
+
+  private async publishStatus(status: Partial<Status>): Promise<void> {
     const [text, at] = [JSON.stringify({ ...status, time: null }), performance.now()];
     const isNews = text !== this.lastStatus.text || at - this.lastStatus.at >= HEARTBEAT_SECONDS * 1000;
     if (isNews && this.isDue("status") && (await this.publish("status", status))) this.lastStatus = { text, at };
   }
 
   /** Says whether the broker took it. */
-  private async publish(subtopic: Subtopic, body: object): Promise<boolean> {
-    const topic = `${this.topic}/${subtopic}`;
+  private async publish(subtopic: Subtopic, body: Record<string, unknown>): Promise<boolean> {
+    if (!this.link.client.connected) throw new Error("The connection has closed.");
+    const [topic, fitted] = [`${this.topic}/${subtopic}`, this.limit.fit(body)];
+    if (fitted !== body && !this.hasShortened)
+      this.build.warn(`A message for ${topic} is too large for the broker. Such messages lose their largest fields.`);
+    this.hasShortened ||= fitted !== body;
     try {
-      await this.link.client.publishAsync(topic, JSON.stringify(body), { qos: 1, retain: subtopic === "status" });
-    } catch (error) {
-      if (!(error instanceof ErrorWithReasonCode)) throw error;
-      const message = `The broker refuses ${topic} (${error.message}). Its messages are kept: mend the broker's access list.`;
+      const retain = subtopic === "status" || subtopic === "standing";
+      await this.link.client.publishAsync(topic, JSON.stringify(fitted), { qos: 1, retain });
+      this.limit.noteTaken(fitted);
+    } catch (thrown) {
+      const error = thrown as Error;
+      if (!this.link.client.connected) {
+        this.limit.noteLost(fitted);
+        throw error;
+      }
+      if (/packet size/i.test(error.message) && this.limit.noteRefused(fitted)) return this.publish(subtopic, body);
+      const message = `The broker refuses ${topic} (${error.message}). Its messages are kept: mend the broker's access list or limits.`;
       if (!this.refusals.has(subtopic)) this.build.warn(message);
       this.refusals.set(subtopic, { message, at: performance.now() });
       return false;
