@@ -1,6 +1,15 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { get } from "node:https";
 import { delimiter, dirname, join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
@@ -8,70 +17,22 @@ import { promisify } from "node:util";
 import { connectAsync } from "mqtt";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { range } from "../src/base/lists.js";
-import { Printers } from "../src/fleet/printers.js";
-import type { FleetOptions } from "../src/fleet/start.js";
-import { trendsOf } from "../src/fleet/trends.js";
-import { fleet } from "../src/jobs/fleet.js";
+import { qualify } from "../src/jobs/qualify.js";
+import { review } from "../src/jobs/review.js";
+import { writeWav } from "../src/simulate/wav-writer.js";
 import { chromiumPath, sharedBrowser } from "./support/browser.js";
 import { cliPath } from "./support/cli.js";
 import { findProgram, repository } from "./support/environment.js";
-import { layerBytes, monitoredBuild, until } from "./support/monitored-build.js";
+import { startFleet } from "./support/fleet.js";
+import { madeUpRecord } from "./support/made-up-record.js";
+import { layerBytes, layerSignals, monitoredBuild, until } from "./support/monitored-build.js";
+import { planText } from "./support/plans.js";
 import { broker, documented, mosquitto, nginx, proxy } from "./support/servers.js";
 
 const { model, freshPath, planOf, start } = monitoredBuild();
 const token = "a-secret-of-some-length";
 const wrongLayer = (layer: number) => layerBytes(layer, { composition: 80 });
 const analyzer = process.platform === "linux" ? findProgram("systemd-analyze") : undefined;
-
-async function startFleet(folders: string[], options: FleetOptions = {}) {
-  const running = await fleet(folders, { port: 0, ...options });
-  onTestFinished(running.stop);
-  return running;
-}
-
-describe("what the fleet hears", () => {
-  const status = { build: "A", state: "on-plan", standing: "can-pass", unacknowledged: 0, alarms: [], entry: 5 };
-  const alarm = { build: "A", entry: 6, time: "", kind: "composition", layer: 3, message: "Wrong." };
-  function hearing(...messages: [string, unknown][]) {
-    const printers = new Printers(() => {});
-    for (const [topic, body] of messages)
-      printers.hear(`alloyscope/M%2F1/${topic}`, Buffer.from(body === null ? "" : JSON.stringify(body)), false);
-    return printers.all(true);
-  }
-
-  test("an alarm counts once, whether it comes twice, before its status or after its acknowledgement", () => {
-    const told = { ...status, entry: 6, unacknowledged: 1, alarms: [alarm], state: "alarm" };
-    const once = [{ machine: "M/1", state: "alarm", unacknowledged: 1, alarms: [{ entry: 6 }] }];
-    expect(hearing(["status", status], ["alarms", alarm], ["alarms", alarm])).toMatchObject(once);
-    expect(hearing(["alarms", alarm], ["status", told], ["alarms", alarm])).toMatchObject(once);
-    expect(hearing(["status", { ...status, entry: 7 }], ["alarms", alarm])).toMatchObject([{ alarms: [] }]);
-  });
-
-  test("a will keeps the standing, a new build forgets it, and an empty status removes the printer", () => {
-    const failed: [string, unknown] = ["status", { ...status, standing: "failed" }];
-    const will = { build: "A", state: "offline" };
-    expect(hearing(failed, ["status", will])).toMatchObject([{ state: "offline", standing: "failed" }]);
-    expect(hearing(failed, ["status", { ...will, build: "B" }])[0].standing).toBeUndefined();
-    expect(hearing(failed, ["status", null])).toEqual([]);
-  });
-
-  test("a status of the first release gets a standing, a link must be a web address, and rubbish is dropped", () => {
-    const old = { state: "on-plan", counts: { pass: 9, fail: 1, inconclusive: 0 }, url: "javascript:void 0" };
-    expect(hearing(["status", old], ["status", [7]])).toMatchObject([{ standing: "failed", url: undefined }]);
-  });
-
-  test("levels compare like with like, across builds of other compositions", () => {
-    const build = (started: string, levels: Record<string, number>) => ({
-      ...{ record: "", machine: "M1", verdict: "pass" as const, started },
-      levels: Object.entries(levels).map(([composition, level]) => ({ sensor: "optical", composition, level })),
-    });
-    const builds = [build("3", { 80: 1.4 }), build("1", { 20: 1 }), build("2", { 20: 0.9, 80: 1.8 })];
-    const shares = trendsOf(builds)
-      .get("M1")
-      ?.map((point) => point.shares.optical);
-    expect(shares).toEqual([1, 0.9, expect.closeTo(0.7)]);
-  });
-});
 
 describe.skipIf(!mosquitto || !chromiumPath || !nginx)("a shop", () => {
   const visit = sharedBrowser();
@@ -123,14 +84,13 @@ describe.skipIf(!mosquitto || !chromiumPath || !nginx)("a shop", () => {
     expect(errors).toEqual([]);
   });
 
-  test("past builds are listed, filtered, charted and opened, and nothing is written", async () => {
+  test("past builds are listed, filtered and opened, and nothing is written", async () => {
     const records = freshPath();
     mkdirSync(join(records, "old"), { recursive: true });
-    const builds = [1, 0.95, 0.85].map((opticalGain) => ({ machine: "M1", sensors: { opticalGain } }));
-    for (const [index, { machine, ...settings }] of [...builds, { machine: "M2", composition: 80 }].entries()) {
-      const stdin = Readable.from([1, 2].map((layer) => layerBytes(layer, settings)));
-      const meta = { Part: `Bracket ${index}`, "powder lot": index < 2 ? "L-7" : "L-8" };
-      await (await start(2, { stdin, machine, meta, out: join(records, `build-${index}`) })).result;
+    for (const [index, lot] of ["L-17", "L-170", "L-17, L-18", "L-17-2"].entries()) {
+      const stdin = Readable.from([layerBytes(1, { composition: index < 3 ? 20 : 80 })]);
+      const [machine, meta] = [index < 3 ? "M1" : "M2", { Part: `Bracket ${index}`, "powder lot": lot }];
+      await (await start(1, { stdin, machine, meta, out: join(records, `build-${index}`) })).result;
     }
     await (await start(2, { listen: 0, machine: "M3", out: join(records, "left") })).stop();
     copyFileSync(
@@ -151,25 +111,92 @@ describe.skipIf(!mosquitto || !chromiumPath || !nginx)("a shop", () => {
     );
     expect(running.builds()).toHaveLength(7);
     expect(running.builds().find(({ machine }) => machine === "M2")?.offset).toBeGreaterThan(30);
-    await shows("#trend-charts", /optical 85 %.*acoustic 100 %/s);
-    expect(await page.locator("#trend-charts canvas").count()).toBe(2);
-    expect(await (await fetch(`${running.url}metrics`)).text()).toMatch(
-      /level_ratio{machine="M1",sensor="optical"} 0\.8[45]/,
-    );
 
     const names = () => page.locator("tbody th").allTextContents();
-    await page.getByLabel("Lot").fill("l-8");
-    expect(await names()).toEqual(["build-3", "build-2"]);
-    await page.getByLabel("Machine", { exact: true }).selectOption("M1");
-    expect(await names()).toEqual(["build-2"]);
-    await page.getByLabel("Machine", { exact: true }).selectOption("");
-    await page.getByLabel("Verdict").selectOption("fail");
+    await page.getByLabel("Lot").fill("l-17");
+    expect(await names()).toEqual(["damaged", "build-2", "build-0"]);
+    await page.getByLabel("Lot").fill("");
     await page.getByLabel("Part").fill("bracket");
-    expect(await names()).toEqual(["build-3"]);
+    await page.getByLabel("Machine", { exact: true }).selectOption("M1");
+    expect(await names()).toEqual(["damaged", "build-2", "build-1", "build-0"]);
+    await page.getByLabel("Machine", { exact: true }).selectOption("M2");
+    await page.getByLabel("Verdict").selectOption("fail");
     await page.getByRole("link", { name: "build-3" }).click();
-    await shows("body", "2 layers fail");
+    await shows("body", "1 layer fails");
+    await page.goBack();
+    await until(async () => expect(await names()).toEqual(["damaged", "build-3"]));
+    const filters = await page.locator("#filters [name]").evaluateAll((fields) => fields.map(({ value }) => value));
+    expect(filters).toEqual(["M2", "bracket", "", "fail", ""]);
     expect(errors).toEqual([]);
     expect(listing()).toEqual(before);
+  });
+
+  test("each part of a plate has its own verdict and disposition, and is found by them", async () => {
+    const records = freshPath();
+    const story = { layers: 8, wrong: [7], deaf: [] };
+    const plate = await madeUpRecord(join(records, "plate"), story, { parts: ["gear", "pin-1", "pin-10"] });
+    await review(plate, { part: "gear", layers: "7", reject: true, by: "QE 1", reason: "Wrong powder." });
+    const { url } = await startFleet([records]);
+    const { page, shows } = await visit(url);
+    await shows("[data-column=Parts]", /gear.*fail, rejected.*pin-1 and pin-10: pass, released/s);
+    const [{ partResults }] = await (await fetch(`${url}api/builds`)).json();
+    expect(partResults).toEqual([
+      { part: "gear", verdict: "fail", disposition: "rejected" },
+      { part: "pin-1", verdict: "pass", disposition: "released" },
+      { part: "pin-10", verdict: "pass", disposition: "released" },
+    ]);
+    await page.getByLabel("Disposition").selectOption("released");
+    await page.getByLabel("Part").fill("pin-1");
+    await shows("[data-column=Parts]", /^pin-1: pass, released$/);
+    await page.getByLabel("Part").fill("gear");
+    await shows("#builds", "No build matches");
+  });
+
+  test("gains are charted in the order of printing, whatever was melted, and a fouling machine is named", async () => {
+    const records = freshPath();
+    async function judge(name: string, machine: string, folder: string, composition: number, meta = {}) {
+      const plan = `${freshPath()}.csv`;
+      writeFileSync(plan, planText(`1,2,${composition},30`));
+      await qualify(model, folder, { plan, out: join(records, name), meta: { machine, ...meta }, threads: 1 });
+    }
+    async function print(name: string, machine: string, day: number, composition: number, opticalGain = 1) {
+      const folder = freshPath();
+      mkdirSync(folder);
+      for (const layer of [1, 2]) {
+        const [file, time] = [join(folder, `layer_${layer}.wav`), new Date(2020, 0, day)];
+        const signals = layerSignals(layer, { build: day, composition, sensors: { opticalGain } });
+        await writeWav(file, [signals], "");
+        utimesSync(file, time, time);
+      }
+      await judge(name, machine, folder, composition);
+      return folder;
+    }
+    await print("fouled", "M2", 3, 80, 0.7);
+    const [clean, copy] = [await print("clean", "M2", 2, 20), freshPath()];
+    await print("dead-first", "M2", 1, 20, 0);
+    await print("dead-last", "M2", 4, 20, 0);
+    await print("lean", "M1", 5, 20);
+    await print("rich", "M1", 6, 80);
+    cpSync(clean, copy, { recursive: true });
+    await judge("again", "M2", copy, 20);
+    await madeUpRecord(
+      join(records, "stated"),
+      { layers: 2, wrong: [], deaf: [] },
+      { meta: { printed: "2019-05-01" } },
+    );
+
+    const { url } = await startFleet([records]);
+    const { page, shows } = await visit(url);
+    await shows("#builds", /rich.*lean.*dead-last.*fouled.*again2 Jan 2020.*clean.*dead-first.*stated/s);
+    await shows("#changed-sensors", /^M2 Compared with calibration, the optical sensor gives [23]\d % less[^M]*$/);
+    await shows("#trend-charts", /optical [67]\d %/);
+    expect(await page.locator("#trend-charts canvas").count()).toBe(2);
+    await page.getByLabel("Machine to chart").selectOption("M1");
+    await shows("#trend-charts", /optical (9|10)\d %/);
+    const metrics = await (await fetch(`${url}metrics`)).text();
+    expect(metrics).toMatch(/level_ratio{machine="M2",sensor="optical"} 0\.[67]/);
+    expect(metrics.match(/sensor_changed.* 1$/gm)).toEqual(['sensor_changed{machine="M2",sensor="optical"} 1']);
+    expect(metrics).toContain('builds{machine="M2",verdict="pass"} 2\n');
   });
 
   test.each([

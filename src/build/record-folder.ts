@@ -1,3 +1,4 @@
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Move } from "../base/moves.js";
 import { writeFolder } from "../base/output.js";
@@ -15,20 +16,29 @@ interface NewRecord {
   machine?: string;
   /** The recordings, which no output may replace. */
   inputs: readonly string[];
+  /** Those that are there already, and so tell when the build was printed. */
+  recordings?: readonly string[];
   /** Adds to the record before it is saved. */
   fill?: (writer: RecordWriter) => Promise<void>;
   writeReport: (folder: string, qualification: Qualification) => Promise<void>;
+}
+
+/** A file that cannot be read is a fault of its layer, and not of the record. */
+function oldestTime(files: readonly string[]): string | undefined {
+  const times = files.flatMap((file) => (existsSync(file) ? statSync(file).mtime.toISOString() : []));
+  return times.sort()[0];
 }
 
 /** Makes a new record, with its report, in the folder `out`. An earlier record there is set aside. */
 export async function beginRecord(
   setup: BuildSetup,
   { out, force, plan: planFile, meta = {}, onWarning }: QualifyOptions,
-  { mode, machine, inputs, fill, writeReport }: NewRecord,
+  { mode, machine, inputs, recordings = [], fill, writeReport }: NewRecord,
 ): Promise<Qualification> {
   const { model, plan, caveats } = setup;
   const plate = plateFacts(setup);
   requireIdle(out);
+  const printed = oldestTime(recordings);
   let rescued: Move[] = [];
   const rescue = (): Move[] => {
     rescued = movesAside(out);
@@ -43,7 +53,7 @@ export async function beginRecord(
       inputs: [model.path, planFile, ...(plate?.files.map(({ file }) => file) ?? []), ...inputs],
     },
     async (staging) => {
-      const writer = RecordWriter.draft(recordHeader(model, { mode, machine, planFile, plan, plate, meta }));
+      const writer = RecordWriter.draft(recordHeader(model, { mode, machine, printed, planFile, plan, plate, meta }));
       try {
         const earlier = earlierRejections(
           join(out, RECORD_FILE),

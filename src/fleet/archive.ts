@@ -1,17 +1,21 @@
 import { readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { batches } from "../base/lists.js";
+import { isDeepStrictEqual } from "node:util";
+import { batches, groupBy } from "../base/lists.js";
 import { digestOf } from "../monitor/server/access.js";
 import { Errands } from "../monitor/server/errands.js";
 import { RECORD_FILE } from "../record/format.js";
 import { journalModeIn } from "../record/journal-mode.js";
 import type { PastBuild } from "./past-build.js";
+import { newestFirst } from "./trends.js";
 
 const LOOK_SECONDS = 5;
 const DEEPEST = 5;
 const MOST_FOLDERS = 50_000;
 const RECORDS_AN_ERRAND = 20;
+/** The stamp of a record with another computer's write-ahead log, which cannot be read safely. */
+const IN_USE = "in use";
 
 export type ListedBuild = PastBuild & { id: string };
 
@@ -23,6 +27,7 @@ export class Archive {
   unread = 0;
   trouble: string | null = null;
   private readonly listed = new Map<string, { stamp: string; build: ListedBuild }>();
+  private sorted: { builds: ListedBuild[]; byStart: Map<unknown, ListedBuild[]> } | undefined;
   private readonly errands: Errands;
 
   constructor(
@@ -32,10 +37,28 @@ export class Archive {
     this.errands = new Errands(signal);
   }
 
-  /** Those that cannot be read, and then the newest first. */
+  /** Those that cannot be read, and then the latest printed first. */
   get builds(): ListedBuild[] {
-    const builds = [...this.listed.values()].map(({ build }) => build);
-    return builds.sort((a, b) => (b.started ?? "9999").localeCompare(a.started ?? "9999"));
+    return this.sort().builds;
+  }
+
+  /** A monitor names its build by the time at which the record was begun. */
+  recordOf(machine: string, build: string | undefined): ListedBuild | undefined {
+    return this.sort()
+      .byStart.get(build)
+      ?.find((record) => record.machine === machine);
+  }
+
+  private sort(): NonNullable<Archive["sorted"]> {
+    if (this.sorted) return this.sorted;
+    const builds = newestFirst([...this.listed.values()].map(({ build }) => build));
+    this.sorted = { builds, byStart: groupBy(builds, ({ started }) => started) };
+    return this.sorted;
+  }
+
+  private noteChange(): void {
+    this.version++;
+    this.sorted = undefined;
   }
 
   async follow(): Promise<void> {
@@ -63,10 +86,10 @@ export class Archive {
           .map(({ name }) => name)
           .filter((name) => [RECORD_FILE, `${RECORD_FILE}-wal`].includes(name));
         if (files.includes(RECORD_FILE)) {
-          // Another computer's write-ahead log cannot be read safely.
-          if (files.length > 1 && journalModeIn(folder) !== "WAL" && process.platform !== "darwin") continue;
+          const isInUse = files.length > 1 && journalModeIn(folder) !== "WAL" && process.platform !== "darwin";
           const stats = await Promise.all(files.map((name) => stat(join(folder, name))));
-          stamps.set(join(folder, RECORD_FILE), stats.map(({ size, mtimeMs }) => `${size} ${mtimeMs}`).join());
+          const stamp = stats.map(({ size, mtimeMs }) => `${size} ${mtimeMs}`).join();
+          stamps.set(join(folder, RECORD_FILE), isInUse ? IN_USE : stamp);
         } else if (depth < DEEPEST) {
           const inner = entries.filter((entry) => !entry.isFile() && !entry.name.startsWith("."));
           for (const { name } of inner) queue.push({ folder: join(folder, name), depth: depth + 1 });
@@ -81,17 +104,21 @@ export class Archive {
   }
 
   private async read(stamps: Map<string, string>): Promise<void> {
-    for (const record of this.listed.keys()) if (!stamps.has(record) && this.listed.delete(record)) this.version++;
+    for (const record of this.listed.keys()) if (!stamps.has(record) && this.listed.delete(record)) this.noteChange();
     const due = [...stamps.keys()].filter((record) => this.listed.get(record)?.stamp !== stamps.get(record));
     this.unread = due.filter((record) => !this.listed.has(record)).length;
-    for (const records of batches(due, RECORDS_AN_ERRAND)) {
-      for (const build of await this.summarise(records)) {
-        if (!this.listed.has(build.record)) this.unread--;
-        const id = digestOf(build.record).slice(0, 16);
-        this.listed.set(build.record, { stamp: stamps.get(build.record) as string, build: { id, ...build } });
-      }
-      this.version++;
-    }
+    const list = (found: PastBuild): void => {
+      const [{ record }, before] = [found, this.listed.get(found.record)?.build];
+      const build = { id: digestOf(record).slice(0, 16), ...found };
+      if (!before) this.unread--;
+      this.listed.set(record, { stamp: stamps.get(record) as string, build });
+      if (!isDeepStrictEqual(before, build)) this.noteChange();
+    };
+    const byUse = groupBy(due, (record) => stamps.get(record) === IN_USE);
+    for (const record of byUse.get(true) ?? [])
+      list({ record, problem: `${record} is open on another computer, or was left open by a monitor that died.` });
+    for (const records of batches(byUse.get(false) ?? [], RECORDS_AN_ERRAND))
+      for (const build of await this.summarise(records)) list(build);
   }
 
   /** If the reading dies or takes too long, one record must not cost the others. */

@@ -1,13 +1,20 @@
 import { asInputError } from "../base/errors.js";
 import { median } from "../base/statistics.js";
+import { digestOf } from "../monitor/server/access.js";
 import { allowanceOf } from "../plate/plan.js";
 import { verifiedEntries } from "../record/chain.js";
 import { type Disposition, signOff } from "../record/disposition.js";
-import type { SensorLevel } from "../record/entries.js";
 import { openRecordFile, readRecord } from "../record/reader.js";
 import { partOfBody } from "../verdict/bodies.js";
-import type { Qualification, RecordHeader } from "../verdict/qualification.js";
+import type { Qualification, RecordHeader, SensorChange } from "../verdict/qualification.js";
 import type { Verdict } from "../verdict/verdict.js";
+
+export interface PartResult {
+  /** A build that is no plate has one part, which only `--meta part` names. */
+  part: string | null;
+  verdict: Verdict;
+  disposition: Disposition;
+}
 
 /** A record in a line. All but `record` is missing where it cannot be read, and the result until the build has ended. */
 export interface PastBuild {
@@ -16,23 +23,37 @@ export interface PastBuild {
   machine?: string;
   parts?: string[];
   lot?: string;
+  /** When the record was begun, which may be long after the build was `printed`. */
   started?: string;
+  printed?: string;
+  /** A digest of its recordings, which a build that is qualified again keeps. */
+  recordings?: string;
   verdict?: Verdict;
   reason?: string;
   disposition?: Disposition;
+  partResults?: PartResult[];
   /** The median of measured less planned composition. */
   offset?: number;
   unit?: string;
-  levels?: SensorLevel[];
+  sensorChanges?: SensorChange[];
 }
 
-function labelsOf({ machine, meta, plate, model }: RecordHeader): Omit<PastBuild, "record"> {
-  const given = (key: RegExp): string | undefined => Object.entries(meta).find(([name]) => key.test(name.trim()))?.[1];
+function stated({ meta }: RecordHeader, key: RegExp): string | undefined {
+  return Object.entries(meta).find(([name]) => key.test(name.trim()))?.[1];
+}
+
+function labelsOf(header: RecordHeader, started: string): Omit<PastBuild, "record"> {
+  const { machine, plate, model, printed = started } = header;
+  const parts = plate?.parts.map(({ part }) => partOfBody(plate.plans, part) ?? part) ?? [];
+  // Any other form of a date is read as month and day by some, and as day and month by others.
+  const date = new Date(stated(header, /^printed$/i)?.match(/^\d{4}-\d\d-\d\d.*/)?.[0] ?? NaN);
   return {
-    machine: machine ?? given(/^machine$/i),
-    parts: [given(/^part$/i) ?? [], plate?.parts.map(({ part }) => partOfBody(plate.plans, part) ?? part) ?? []].flat(),
-    lot: given(/^(powder[\W_]?)?(lot|batch)$/i),
+    machine: machine ?? stated(header, /^machine$/i),
+    parts: [...new Set([stated(header, /^part$/i) ?? [], parts].flat())],
+    lot: stated(header, /^(powder[\W_]?)?(lot|batch)$/i),
     unit: model.unit,
+    started,
+    printed: date.toJSON() ?? printed,
   };
 }
 
@@ -55,20 +76,26 @@ function ifUnfinished(record: string): PastBuild | undefined {
   try {
     if (database.rows("SELECT 1 FROM entries WHERE kind = 'finish'").length > 0) return undefined;
     const [first] = verifiedEntries(database, record);
-    return { record, ...labelsOf(first.body as RecordHeader), started: first.time };
+    const header = first.body as RecordHeader;
+    return header.mode === "monitor" ? { record, ...labelsOf(header, first.time) } : undefined;
   } finally {
     database.close();
   }
 }
 
 function ended(record: string): PastBuild {
-  let levels: SensorLevel[] = [];
-  const build = readRecord(record, (entry) => {
-    if (entry.kind === "levels") levels = entry.body.levels;
-  });
-  const { verdict, reason } = build.summary;
-  const result = build.finished && { verdict, reason, disposition: signOff(build).disposition };
-  return { record, ...labelsOf(build), started: build.started, ...result, offset: offsetOf(build), levels };
+  const build = readRecord(record);
+  const labels = { record, ...labelsOf(build, build.started) };
+  if (!build.finished) return labels;
+  const [{ verdict, reason, sensorChanges }, { disposition, parts }] = [build.summary, signOff(build)];
+  const partResults = parts.map((own) => ({
+    part: own.part ?? stated(build, /^part$/i) ?? null,
+    verdict: own.build.summary.verdict,
+    disposition: own.disposition,
+  }));
+  const hashes = [...new Set(build.inputs.map(({ sha256 }) => sha256))].sort();
+  const [recordings, offset] = [hashes.length > 0 ? digestOf(hashes.join()) : undefined, offsetOf(build)];
+  return { ...labels, recordings, verdict, reason, disposition, partResults, offset, sensorChanges };
 }
 
 export function pastBuild(record: string): PastBuild {

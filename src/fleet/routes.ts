@@ -4,8 +4,8 @@ import { Errands } from "../monitor/server/errands.js";
 import { type Metric, printerMetrics, sendMetrics } from "../monitor/server/metrics.js";
 import type { Site } from "../monitor/server/site.js";
 import type { Archive } from "./archive.js";
-import type { Printer } from "./printers.js";
-import { trendsOf } from "./trends.js";
+import type { Printer } from "./printer.js";
+import { latestChanges, trendsOf } from "./trends.js";
 
 /** A report has scripts of its own. They run apart from this site, and can reach nothing. */
 const REPORT_POLICY =
@@ -34,6 +34,7 @@ function fleetMetrics(view: FleetView): Metric[] {
   const printers = view.printers() ?? [];
   const trends = [...trendsOf(view.archive.builds)];
   const latest = trends.map(([, builds]) => builds[builds.length - 1]);
+  const changes = trends.flatMap(([machine, builds]) => latestChanges(builds).map((own) => ({ machine, ...own })));
   const gauge = (name: string, help: string, samples: Metric["samples"]): Metric => ({ name, help, samples });
   return [
     ...printerMetrics(printers),
@@ -59,10 +60,13 @@ function fleetMetrics(view: FleetView): Metric[] {
     ),
     gauge(
       "sensor_level_ratio",
-      "A sensor's level in the machine's latest build, over that in its first.",
-      latest.flatMap(({ machine = "", shares }) =>
-        Object.entries(shares).map(([sensor, share]) => [{ machine, sensor }, share]),
-      ),
+      "The latest estimate of a sensor's gain, against calibration.",
+      changes.map(({ machine, sensor, gain }) => [{ machine, sensor }, gain]),
+    ),
+    gauge(
+      "sensor_changed",
+      "1 if, by the latest estimate, the sensor has changed since calibration.",
+      changes.map(({ machine, sensor, hasChanged }) => [{ machine, sensor }, Number(hasChanged)]),
     ),
     gauge("fleet_troubles", "Above 0 if the broker or a folder is out of reach.", [[{}, view.troubles().length]]),
   ];

@@ -6,10 +6,11 @@ import { type Broker, type BrokerOptions, readBroker } from "../monitor/outputs/
 import { BrokerLink } from "../monitor/outputs/broker-link.js";
 import { Site, type SiteOptions } from "../monitor/server/site.js";
 import { Archive, type ListedBuild } from "./archive.js";
-import { type Printer, Printers } from "./printers.js";
+import { type Printer, withRecord } from "./printer.js";
+import { Printers } from "./printers.js";
 import { fleetRoutes } from "./routes.js";
 
-const TOPICS = ["alloyscope/+/status", "alloyscope/+/alarms"];
+const TOPICS = ["alloyscope/+/standing", "alloyscope/+/status", "alloyscope/+/alarms"];
 
 export interface FleetOptions extends JobOptions, SiteOptions, BrokerOptions {}
 
@@ -17,7 +18,7 @@ export interface FleetOptions extends JobOptions, SiteOptions, BrokerOptions {}
 export interface Fleet {
   url: string;
   printers(): Printer[];
-  /** Those that have been read so far, the newest first. */
+  /** Those that have been read so far, the latest printed first. */
   builds(): ListedBuild[];
   /** `signal` does the same. */
   stop(): Promise<void>;
@@ -29,6 +30,7 @@ export interface Fleet {
 function listenTo(broker: Broker, printers: Printers, onWarning: (message: string) => void): BrokerLink {
   const link = new BrokerLink(broker, { resubscribe: false }, onWarning);
   link.client.on("message", (topic, payload, { retain }) => printers.hear(topic, payload, retain));
+  link.client.on("close", () => printers.loseTouch());
   link.client.on("connect", () =>
     link.client.subscribe(TOPICS, { qos: 1 }, (error) => {
       if (!error || !link.client.connected) return;
@@ -56,7 +58,8 @@ export async function startFleet(folders: readonly string[], options: FleetOptio
   const link = broker && printers && listenTo(broker, printers, onWarning);
   const archive = new Archive(folders, site.closing);
   const view = {
-    printers: (): Printer[] | null => printers?.all(!link?.trouble) ?? null,
+    printers: (): Printer[] | null =>
+      printers?.all().map((printer) => withRecord(printer, archive.recordOf(printer.machine, printer.build))) ?? null,
     troubles: (): string[] => [link?.trouble, archive.trouble].flatMap((trouble) => trouble ?? []),
     archive,
   };

@@ -4,16 +4,13 @@ import type { QualifyOptions } from "../build/options.js";
 import { BuildProgress } from "../build/progress.js";
 import { beginRecord } from "../build/record-folder.js";
 import { type BuildSetup, hasBodies, setUpBuild } from "../build/set-up.js";
-import { FilesSource } from "../build/sources/files.js";
+import { FilesSource, pathsOf } from "../build/sources/files.js";
 import { type BuildFiles, findBuildFiles } from "../dataset/layer-files.js";
 import type { Model } from "../model/model.js";
 import { openScorer } from "../model/scoring/open-scorer.js";
 import type { Scorer } from "../model/scoring/scorer.js";
 import type { RecordWriter } from "../record/writer.js";
 import { type BuildResult, resultOf, writeReport } from "../report/build/write-report.js";
-
-const pathsOf = (build: BuildFiles): string[] =>
-  build.kind === "layers" ? build.files.map(({ file }) => file) : [build.file];
 
 /** `qualify`, with a scorer that is already at work. With `fileThreads`, further threads open scorers of their own. */
 export async function qualifyWith(
@@ -31,7 +28,10 @@ export async function qualifyWith(
     signal?.throwIfAborted();
     build.finish();
   }
-  return resultOf(options.out, await beginRecord(setup, options, { mode: "qualify", inputs, fill, writeReport }));
+  return resultOf(
+    options.out,
+    await beginRecord(setup, options, { mode: "qualify", inputs, recordings: inputs, fill, writeReport }),
+  );
 }
 
 /** Judges a finished build against its plan, and writes its record and report into the folder `out`. */

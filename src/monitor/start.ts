@@ -110,7 +110,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
   const threads = options.threads ?? (isStream ? 1 : undefined);
   const tap = new ScorerTap(await openScorer(model, { threads, keepsSamples: hasBodies(setup) }), model);
   closers.unshift(() => tap.close());
-  const record = await openRecord(setup, options, settings.machine);
+  const record = await openRecord(setup, options, settings);
   const { writer, isResumed } = record;
   closers.unshift(() => writer.close());
 

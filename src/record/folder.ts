@@ -19,7 +19,7 @@ const LOCK_FILE = ".record.lock";
 /** What a new record says before its first layer. */
 export function recordHeader(
   model: Model,
-  build: Pick<RecordHeader, "mode" | "planFile" | "plan" | "plate" | "meta" | "machine">,
+  build: Pick<RecordHeader, "mode" | "planFile" | "plan" | "plate" | "meta" | "machine" | "printed">,
 ): RecordHeader {
   const { recipe, seed, rig, grades, meta, trainWindows, epochs, heldOut, shortestWindow, knowsUnfamiliar } = model;
   const card = { recipe, seed, rig, grades, meta, trainWindows, epochs, heldOut, shortestWindow, knowsUnfamiliar };

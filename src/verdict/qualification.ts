@@ -201,6 +201,8 @@ export interface RecordHeader {
   model: ModelCard & { file: string; sha256: string };
   /** The name under which a monitor published the build. */
   machine?: string;
+  /** The time of the oldest recording's file, where they were made before the record. */
+  printed?: string;
   planFile: string;
   /** On a plate, the outline of its parts' plans. */
   plan: Plan;

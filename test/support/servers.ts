@@ -43,12 +43,22 @@ async function serve(program: string, words: string[], port: number) {
   return child;
 }
 
-/** A Mosquitto that is not yet open. It takes any user's name on trust. */
-export async function broker(accessList?: string) {
-  const [port, folder] = [await freePort(), openFolder()];
+function certify(folder: string) {
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=shop.example";
+  const words = `${request} -addext subjectAltName=IP:127.0.0.1 -keyout shop.key -out shop.pem`.split(" ");
+  execFileSync("openssl", words, { cwd: folder, stdio: "ignore" });
+  chmodSync(join(folder, "shop.key"), 0o644);
+  return join(folder, "shop.pem");
+}
+
+/** A Mosquitto that is not yet open. It takes any user's name on trust. `more` are lines of its settings. */
+export async function broker(accessList?: string, { more = "", hasTls = false } = {}) {
+  const [port, tlsPort, folder] = [await freePort(), await freePort(), openFolder()];
   const [settings, acl] = [join(folder, "mosquitto.conf"), join(folder, "acl")];
+  const tls = hasTls && { url: `mqtts://127.0.0.1:${tlsPort}`, authority: certify(folder) };
+  const secure = tls ? `listener ${tlsPort} 127.0.0.1\ncertfile ${tls.authority}\nkeyfile ${folder}/shop.key\n` : "";
   writeFileSync(acl, accessList ?? "pattern readwrite #\n");
-  writeFileSync(settings, `listener ${port} 127.0.0.1\nallow_anonymous true\nacl_file ${acl}\n`);
+  writeFileSync(settings, `listener ${port} 127.0.0.1\nallow_anonymous true\nacl_file ${acl}\n${more}\n${secure}`);
   const url = `mqtt://127.0.0.1:${port}`;
   let child: ChildProcess | undefined;
 
@@ -71,14 +81,13 @@ export async function broker(accessList?: string) {
     child?.kill("SIGHUP");
   }
   const close = () => child?.kill("SIGKILL") && once(child, "exit");
-  return { url, open, close, subscribe, setAccess };
+  return { url, tls, open, close, subscribe, setAccess };
 }
 
 /** An nginx with a certificate of its own. `open` takes the site of the docs, with its pages at these addresses. */
 export async function proxy() {
   const [port, folder] = [await freePort(), openFolder()];
-  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=shop.example";
-  execFileSync("openssl", `${request} -keyout shop.key -out shop.pem`.split(" "), { cwd: folder, stdio: "ignore" });
+  certify(folder);
   async function open(fleet: string, dashboard: string, site = documented("nginx")) {
     const own = site
       .replace("443", `127.0.0.1:${port}`)

@@ -1,75 +1,108 @@
+import { groupBy } from "../../src/base/lists.js";
 import { listOf, withUnit } from "../../src/base/wording.js";
 import type { ListedBuild } from "../../src/fleet/archive.js";
-import { type Markup, markup } from "../../src/report/kit/markup.js";
-import { find, shortNumber, show, showChoices } from "../shared/dom.js";
+import type { PartResult } from "../../src/fleet/past-build.js";
+import { type Content, type Markup, markup } from "../../src/report/kit/markup.js";
+import { isGraver } from "../../src/verdict/standing.js";
+import { find, shortNumber, showChoices } from "../shared/dom.js";
 import { verdictBadge } from "../shared/icons.js";
 import { Pager } from "../shared/pager.js";
+import { patch } from "../shared/patch.js";
+import { choose, chosen } from "./address.js";
+import { type Filters, matchingParts } from "./filter.js";
 
 const ROWS_A_PAGE = 25;
-const COLUMNS = ["Begun", "Machine", "Part", "Lot", "Verdict", "Disposition", "Offset"];
+const NAMES_A_LINE = 3;
+const COLUMNS = ["Printed", "Machine", "Lot", "Parts", "Whole build", "Offset"];
 
-export function dateOf({ started }: ListedBuild): string {
-  return started ? new Date(started).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" }) : "";
+function dateOf(time: string | undefined): Content {
+  return time && new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 }
 
-function row(build: ListedBuild, unit: string | undefined): Markup {
-  const { id, record, problem, machine, parts = [], lot, verdict, reason, disposition, offset } = build;
+/** A line for the parts that share a verdict and a disposition, the worst first. */
+function partLines({ parts = [], partResults }: ListedBuild, matching: PartResult[]): Content {
+  if (!partResults || partResults.length === 1) return listOf(parts, NAMES_A_LINE);
+  const gravest = matching.toSorted((a, b) => +isGraver(b.verdict, a.verdict) - +isGraver(a.verdict, b.verdict));
+  const lines = [...groupBy(gravest, ({ verdict, disposition }) => `${verdict}, ${disposition}`)].map(
+    ([result, same]) => {
+      const names = same.map(({ part }) => `${part}`);
+      return markup`<li>${listOf(names, NAMES_A_LINE)}: <b class="${same[0].verdict}">${result}</b></li>`;
+    },
+  );
+  return markup`<ul>${lines}</ul>`;
+}
+
+function row(build: ListedBuild, matching: PartResult[], unit: string | undefined): Markup {
+  const { id, record, problem, printed, machine, lot, verdict, reason, disposition, offset } = build;
   const name = record.split(/[/\\]/).at(-2);
-  if (problem) return markup`<tr><th>${name}</th><td colspan="${COLUMNS.length}" class="fail">${problem}</td></tr>`;
+  if (problem)
+    return markup`<tr><th>${name}</th><td colspan="${COLUMNS.length}" class="fail">${problem} No filter hides it, as it could be any build.</td></tr>`;
   const cells = [
-    dateOf(build),
+    dateOf(printed),
     machine,
-    listOf(parts, 3),
     lot,
-    verdict ? markup`<span title="${reason}">${verdictBadge(verdict)}</span>` : "not ended",
-    disposition,
+    partLines(build, matching),
+    verdict ? markup`<span title="${reason}">${verdictBadge(verdict)}</span> ${disposition}` : "not ended",
     offset !== undefined && `${offset > 0 ? "+" : ""}${shortNumber(offset)} ${(!unit && build.unit) || ""}`,
   ];
-  return markup`<tr><th><a href="builds/${id}" title="${record}">${name}</a></th>${cells.map((cell, index) => markup`<td data-column="${COLUMNS[index]}">${cell}</td>`)}</tr>`;
+  return markup`<tr id="build-${id}"><th><a href="builds/${id}" title="${record}">${name}</a></th>${cells.map((cell, index) => markup`<td data-column="${COLUMNS[index]}">${cell}</td>`)}</tr>`;
 }
 
 /** The records, with their filters. */
 export class BuildTable {
   private builds: ListedBuild[] = [];
-  private readonly pager = new Pager("builds", ROWS_A_PAGE, () => this.draw());
-  private readonly filters = find<HTMLFormElement>("#filters");
+  private readonly pager = new Pager("builds", ROWS_A_PAGE, () => this.turn(this.pager.page));
+  private readonly form = find<HTMLFormElement>("#filters");
 
   constructor() {
-    this.filters.addEventListener("submit", (event) => event.preventDefault());
-    this.filters.addEventListener("input", () => {
-      this.pager.page = 0;
-      this.draw();
-    });
+    this.showMachines();
+    for (const field of this.form.querySelectorAll<HTMLInputElement>("[name]")) field.value = chosen(field.name);
+    this.form.addEventListener("submit", (event) => event.preventDefault());
+    this.form.addEventListener("input", () => this.turn(0));
   }
 
   update(builds: ListedBuild[]): void {
     this.builds = builds;
+    this.showMachines();
+    this.draw();
+  }
+
+  private get filters(): Filters {
+    return Object.fromEntries(new FormData(this.form)) as Filters;
+  }
+
+  /** The chosen one stays on the menu even while none of its records has been read. */
+  private showMachines(): void {
+    const machines = [chosen("machine"), ...this.builds.map(({ machine }) => machine)];
     showChoices(
       "[name=machine]",
-      builds.flatMap(({ machine }) => machine ?? []),
+      machines.flatMap((machine) => machine || []),
       "All machines",
     );
+  }
+
+  private turn(page: number): void {
+    choose({ ...this.filters, page: page > 0 ? `${page + 1}` : "" });
     this.draw();
   }
 
   private draw(): void {
-    const { machine, part, lot, verdict } = Object.fromEntries(new FormData(this.filters)) as Record<string, string>;
-    const holds = (texts: (string | undefined)[], wanted: string): boolean =>
-      wanted.trim() === "" || texts.some((text) => text?.toLowerCase().includes(wanted.trim().toLowerCase()));
-    const matching = this.builds.filter(
-      (build) =>
-        [build.machine, ""].includes(machine) &&
-        [build.verdict, ""].includes(verdict) &&
-        holds(build.parts ?? [], part) &&
-        holds([build.lot], lot),
-    );
-    const units = new Set(matching.flatMap((build) => (build.offset === undefined ? [] : [build.unit])));
+    const { filters, pager } = this;
+    const found = this.builds.flatMap((build) => {
+      const parts = matchingParts(build, filters);
+      return parts ? { build, parts } : [];
+    });
+    const units = new Set(found.flatMap(({ build }) => (build.offset === undefined ? [] : [build.unit])));
     const unit = units.size === 1 ? [...units][0] : undefined;
-    const rows = this.pager.of(matching).map((build) => row(build, unit));
+    pager.page = (Number.parseInt(chosen("page"), 10) || 1) - 1;
+    const rows = pager.of(found).map(({ build, parts }) => row(build, parts, unit));
     const heads = ["Record", ...COLUMNS.with(-1, withUnit("Offset", unit))].map((name) => markup`<th>${name}</th>`);
-    const none = this.builds.length > 0 ? "No build matches." : "No record has been found in the fleet's folders.";
-    show(
-      "#builds",
+    const none =
+      this.builds.length > 0
+        ? "No build matches. A part or a lot is found by whole words."
+        : "No record has been found in the fleet's folders.";
+    patch(
+      find("#builds"),
       rows.length > 0
         ? markup`<table><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>`
         : markup`<p class="empty">${none}</p>`,

@@ -22,17 +22,21 @@ show(
   </section>
   <section id="trends" class="card" hidden>
     <div class="heading"><h2>From build to build</h2><select id="trend-machine" aria-label="Machine to chart"></select></div>
+    <ul id="changed-sensors"></ul>
     <div id="trend-charts"></div>
   </section>
   <section class="card">
     <div class="heading">
       <h2>Past builds</h2>
-      <form id="filters">
+      <form id="filters" autocomplete="off">
         <select name="machine" aria-label="Machine"></select>
         <input name="part" type="search" placeholder="Part" aria-label="Part">
         <input name="lot" type="search" placeholder="Lot" aria-label="Lot">
         <select name="verdict" aria-label="Verdict">
           <option value="">All verdicts</option><option>pass</option><option>inconclusive</option><option>fail</option>
+        </select>
+        <select name="disposition" aria-label="Disposition">
+          <option value="">All dispositions</option><option>released</option><option>open</option><option>rejected</option>
         </select>
       </form>
     </div>

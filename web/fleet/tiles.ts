@@ -1,77 +1,68 @@
 import { count } from "../../src/base/wording.js";
-import type { Printer } from "../../src/fleet/printers.js";
+import { type Printer, urgency, vouchedFor } from "../../src/fleet/printer.js";
 import type { FleetNews } from "../../src/fleet/routes.js";
 import { type Markup, markup } from "../../src/report/kit/markup.js";
 import { byName, find, show, timeOf } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { buildLook, MOMENTS, momentTone } from "../shared/looks.js";
+import { arrange, patch } from "../shared/patch.js";
 
 const ALARMS_SHOWN = 3;
 
-/** Those who need a person come first. */
-function urgency({ state, standing, isCaveatOnly, unacknowledged }: Printer): number {
-  if (state === "ended") return unacknowledged > 0 ? 3 : 0;
-  const isUnwatched = ["offline", "stopped", "silent", "uncertain"].includes(state);
-  return unacknowledged > 0
-    ? 6
-    : standing === "failed"
-      ? 5
-      : isUnwatched
-        ? 4
-        : standing === "can-pass" || isCaveatOnly
-          ? 2
-          : 3;
+/** To a reader on another computer, a monitor's loopback address is that of some other dashboard, or of none. */
+function dashboardOf({ url }: Printer): string | undefined {
+  const isLoopback = ({ hostname }: { hostname: string }): boolean => /^(127\.|localhost$|\[::1\])/.test(hostname);
+  return url && isLoopback(new URL(url)) && !isLoopback(location) ? undefined : url;
 }
 
 function tile(printer: Printer): Markup {
-  const { machine, state, verdict, layer, lastLayer, unacknowledged, alarms, url, heardAt, meta } = printer;
+  const { machine, state, verdict, layer, lastLayer, unacknowledged, alarms, report, heardAt, meta } = printer;
   const [build, moment] = [buildLook(state, printer), MOMENTS[state]];
   const facts = Object.entries(meta ?? {}).filter(([, value]) => value !== machine);
   const rows = alarms.slice(-ALARMS_SHOWN).reverse();
   const hidden = unacknowledged - rows.length;
+  const dashboard = dashboardOf(printer);
+  const link = state === "ended" ? (report ?? dashboard) : (dashboard ?? report);
+  const open = count(unacknowledged, "open alarm");
+  const changes = printer.sensorChanges?.flatMap(({ hasChanged, message }) => (hasChanged ? message : [])) ?? [];
   return markup`<div class="standing ${build.tone}">
-      <h2>${url ? markup`<a class="machine" href="${url}">${machine}</a>` : machine}</h2>
+      <h2>${link ? markup`<a class="machine" href="${link}">${machine}</a>` : machine}</h2>
       ${layer !== undefined && !verdict && markup`<p class="layer">Layer <b>${layer}${printer.isLayerCertain === false && "?"}</b>${lastLayer !== undefined && ` of ${lastLayer}`}</p>`}
       <p class="words">${icon(build.icon)}${build.words}</p>
     </div>
-    <p class="moment ${momentTone(build, moment)}">${icon(moment.icon)}<b>${moment.words}</b>${unacknowledged > 0 && markup`<span class="alarms">${count(unacknowledged, "open alarm")}</span>`}</p>
+    <p class="moment ${momentTone(build, moment)}">${icon(moment.icon)}<b>${moment.words}</b>${unacknowledged > 0 && markup`<span class="alarms">${dashboard ? markup`<a class="open-alarms" href="${dashboard}">${open}</a>` : open}</span>`}</p>
     <ul>${rows.map((alarm) => markup`<li><b>${alarm.layer === null ? alarm.kind : `Layer ${alarm.layer}`}</b> ${alarm.message}</li>`)}
       ${rows.length > 0 && hidden > 0 && markup`<li class="empty">and ${hidden} more</li>`}
       ${rows.length === 0 && markup`<li>${build.tone === "good" || moment.tone === "good" ? printer.reason : printer.message}</li>`}
-      ${printer.troubles?.map((trouble) => markup`<li class="inconclusive">${trouble}</li>`)}</ul>
+      ${[...(printer.troubles ?? []), ...changes].map((trouble) => markup`<li class="inconclusive">${trouble}</li>`)}</ul>
     <footer><span>${facts.map(([key, value]) => `${key} ${value}`).join(" · ")}</span><time>${heardAt ? `heard ${timeOf(heardAt)}` : "not heard"}</time></footer>`;
 }
 
-/** A tile for each printer. One that has not changed is left alone, so that its link can be clicked. */
+/** A tile for each printer. Each is changed in place, so that its links can be used meanwhile. */
 export class PrinterTiles {
   private readonly tiles = new Map<string, { printer: Printer; element: HTMLElement }>();
-  private made = 0;
 
   update(news: FleetNews | null, isStale: boolean): void {
     const { tiles } = this;
     for (const printer of news?.printers ?? []) {
-      const element = tiles.get(printer.machine)?.element ?? this.newTile();
+      const element =
+        tiles.get(printer.machine)?.element ?? Object.assign(document.createElement("li"), { className: "tile" });
       tiles.set(printer.machine, { printer, element });
     }
     const machines = new Set(news?.machines ?? tiles.keys());
-    for (const [machine, { element }] of tiles) if (!machines.has(machine) && tiles.delete(machine)) element.remove();
+    for (const machine of tiles.keys()) if (!machines.has(machine)) tiles.delete(machine);
 
     const shown = [...tiles.values()].map(({ printer, element }) => ({
-      printer: isStale && printer.state !== "ended" ? { ...printer, state: "offline" as const } : printer,
+      printer: isStale ? vouchedFor(printer, false) : printer,
       element,
     }));
     shown.sort((a, b) => urgency(b.printer) - urgency(a.printer) || byName(a.printer.machine, b.printer.machine));
-    const list = find("#tiles");
-    for (const [index, { printer, element }] of shown.entries()) {
-      if (list.children[index] !== element) list.insertBefore(element, list.children[index]);
-      show(`#${element.id}`, tile(printer));
-    }
+    for (const { printer, element } of shown) patch(element, tile(printer));
+    arrange(
+      find("#tiles"),
+      shown.map(({ element }) => element),
+    );
     this.tally(shown.map(({ printer }) => printer));
-  }
-
-  private newTile(): HTMLElement {
-    const element = Object.assign(document.createElement("li"), { id: `tile-${this.made++}`, className: "tile" });
-    return find("#tiles").appendChild(element);
   }
 
   private tally(printers: Printer[]): void {

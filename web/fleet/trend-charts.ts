@@ -1,14 +1,16 @@
 import type uPlot from "uplot";
 import { withUnit } from "../../src/base/wording.js";
 import type { ListedBuild } from "../../src/fleet/archive.js";
-import { type TrendPoint, trendsOf } from "../../src/fleet/trends.js";
+import { latestChanges, trendsOf } from "../../src/fleet/trends.js";
 import { markup } from "../../src/report/kit/markup.js";
 import { axis, chartIn, WHOLE_STEPS } from "../shared/chart.js";
-import { colour, find, show, showChoices } from "../shared/dom.js";
+import { byName, colour, find, onPress, show, showChoices } from "../shared/dom.js";
+import { patch } from "../shared/patch.js";
+import { choose, chosen } from "./address.js";
 
 const COLOURS = 4;
 /** A scale is never so tight that noise looks like a trend. */
-const LEAST_REACH = { offset: 2, level: 10 };
+const LEAST_REACH = { offset: 2, gain: 10 };
 
 type Line = { colour: string; values: (number | null)[] };
 
@@ -19,7 +21,7 @@ function plot(selector: string, builds: readonly ListedBuild[], lines: Line[], c
   };
   const day = (index: number): string =>
     builds[index]
-      ? new Date(builds[index].started as string).toLocaleDateString("en-GB", { day: "numeric", month: "short" })
+      ? new Date(builds[index].printed as string).toLocaleDateString("en-GB", { day: "numeric", month: "short" })
       : "";
   const series = lines.map((line): uPlot.Series => {
     const stroke = (): string => colour(line.colour);
@@ -46,43 +48,59 @@ function plot(selector: string, builds: readonly ListedBuild[], lines: Line[], c
   });
 }
 
-/** One machine's offset and sensor levels, a point for each build. */
+/** Names the machines whose sensors have changed, and charts one machine's offsets and gains, a point for each build. */
 export class TrendCharts {
-  private trends = new Map<string, TrendPoint<ListedBuild>[]>();
+  private trends = new Map<string, ListedBuild[]>();
+  private drawn = "";
   private readonly choice = find<HTMLSelectElement>("#trend-machine");
 
   constructor() {
-    this.choice.addEventListener("input", () => this.draw());
+    const pick = (machine: string): void => {
+      choose({ chart: machine });
+      this.draw(machine);
+    };
+    this.choice.addEventListener("input", () => pick(this.choice.value));
+    onPress("chart", pick);
   }
 
   update(builds: ListedBuild[]): void {
     this.trends = trendsOf(builds);
-    find("#trends").hidden = this.trends.size === 0;
-    showChoices("#trend-machine", [...this.trends.keys()]);
-    this.draw();
+    const machines = [...this.trends.keys()].sort(byName);
+    const flags = machines.flatMap((machine) =>
+      latestChanges(this.trends.get(machine) ?? []).flatMap((own) => (own.hasChanged ? { machine, ...own } : [])),
+    );
+    find("#trends").hidden = machines.length === 0;
+    showChoices("#trend-machine", machines);
+    patch(
+      find("#changed-sensors"),
+      markup`${flags.map(({ machine, message }) => markup`<li class="inconclusive"><button class="plain" data-chart="${machine}">${machine}</button> ${message}</li>`)}`,
+    );
+    this.draw(this.trends.has(chosen("chart")) ? chosen("chart") : (flags[0]?.machine ?? machines[0]));
   }
 
-  private draw(): void {
-    const builds = this.trends.get(this.choice.value);
-    if (!builds) return;
-    const { unit, shares } = builds[builds.length - 1];
-    const sensors = [...new Set(builds.flatMap((build) => Object.keys(build.shares)))];
-    const tint = (index: number): string => `channel-${1 + (index % COLOURS)}`;
+  private draw(machine: string): void {
+    const builds = this.trends.get(machine);
+    this.choice.value = machine;
+    if (!builds || JSON.stringify(builds) === this.drawn) return;
+    this.drawn = JSON.stringify(builds);
+    const sensors = latestChanges(builds).map((change, index) => ({
+      ...change,
+      colour: `channel-${1 + (index % COLOURS)}`,
+      values: builds.map(({ sensorChanges }) => {
+        const own = sensorChanges?.find(({ sensor }) => sensor === change.sensor);
+        return own ? 100 * own.gain : null;
+      }),
+    }));
     const keys = sensors.map(
-      (sensor, index) =>
-        markup` <span class="${tint(index)}">● ${sensor}${sensor in shares && ` ${Math.round(100 * shares[sensor])} %`}</span>`,
+      ({ sensor, gain, colour }) => markup` <span class="${colour}">● ${sensor} ${Math.round(100 * gain)} %</span>`,
     );
     show(
       "#trend-charts",
-      markup`<figure><figcaption>${withUnit("Measured less planned", unit)}</figcaption><div id="offsets" class="chart" role="img" aria-label="The offset of each build"></div></figure>
-      <figure><figcaption>Sensor levels (% of the first build)${keys}</figcaption><div id="levels" class="chart" role="img" aria-label="The sensor levels of each build"></div></figure>`,
+      markup`<figure><figcaption>${withUnit("Measured less planned", builds[builds.length - 1].unit)}</figcaption><div id="offsets" class="chart" role="img" aria-label="The offset of each build"></div></figure>
+      <figure><figcaption>Sensor gains (% of calibration)${keys}</figcaption><div id="gains" class="chart" role="img" aria-label="The sensors' gains in each build"></div></figure>`,
     );
     const offsets = { colour: "accent", values: builds.map(({ offset }) => offset ?? null) };
     plot("#offsets", builds, [offsets], 0, LEAST_REACH.offset);
-    const levels = sensors.map((sensor, index) => ({
-      colour: tint(index),
-      values: builds.map((build) => (sensor in build.shares ? 100 * build.shares[sensor] : null)),
-    }));
-    plot("#levels", builds, levels, 100, LEAST_REACH.level);
+    plot("#gains", builds, sensors, 100, LEAST_REACH.gain);
   }
 }

@@ -121,3 +121,7 @@ export class FilesSource implements Source {
     build.caveat({ kind: "stream", message, blocksPass: this.setting.firstLayer === undefined });
   }
 }
+
+export function pathsOf(build: BuildFiles): string[] {
+  return build.kind === "layers" ? build.files.map(({ file }) => file) : [build.file];
+}

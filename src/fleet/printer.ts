@@ -1,0 +1,51 @@
+import { FINAL_STANDINGS } from "../verdict/standing.js";
+import type { ListedBuild } from "./archive.js";
+import type { HeardAlarm, HeardStatus } from "./heard.js";
+
+/** A printer as the fleet knows it: its monitor's status, with the alarms that have come since. */
+export interface Printer extends Omit<HeardStatus, "time" | "entry"> {
+  machine: string;
+  unacknowledged: number;
+  /** The newest of the open ones, oldest first. */
+  alarms: HeardAlarm[];
+  /** The last sign of life. */
+  heardAt: string | null;
+  /** Its build's report on the fleet's site, if the record lies in the fleet's folders. */
+  report?: string;
+}
+
+/** Whether layers may be printed that nobody scores. An open alarm hides a silence, but the sensors then show it. */
+function isUnwatched({ state, sensors }: Printer): boolean {
+  if (state === "alarm") return sensors?.every((sensor) => sensor.state === "unknown") ?? false;
+  return state === "offline" || state === "stopped" || state === "silent";
+}
+
+/** Bad news holds for good. Good news holds only while the build is watched, and an address while its monitor is heard. */
+export function vouchedFor(printer: Printer, isHeard: boolean): Printer {
+  const { verdict, state, standing, isCaveatOnly } = printer;
+  const now = { ...printer, url: isHeard && state !== "stopped" ? printer.url : undefined };
+  if (verdict || state === "ended") return { ...now, state: "ended" };
+  if (!isHeard && state !== "stopped" && state !== "offline")
+    Object.assign(now, { state: "offline", message: "Nothing comes from its monitor. This is out of date." });
+  const isGoodNews = standing === "can-pass" || isCaveatOnly;
+  return isGoodNews && isUnwatched(now) ? { ...now, standing: undefined, reason: undefined, isCaveatOnly: false } : now;
+}
+
+/** A record tells how a build ended, even if the broker never heard of it. */
+export function withRecord(printer: Printer, record: ListedBuild | undefined): Printer {
+  if (!record) return printer;
+  const [{ verdict, reason }, linked] = [record, { ...printer, report: `builds/${record.id}` }];
+  if (!verdict || printer.verdict) return linked;
+  const ending = { verdict, reason, message: reason, standing: FINAL_STANDINGS[verdict], isCaveatOnly: false };
+  return { ...linked, ...ending, state: "ended" };
+}
+
+/** Higher for those who need a person sooner. */
+export function urgency(printer: Printer): number {
+  const { state, standing, isCaveatOnly, unacknowledged } = printer;
+  if (state === "ended") return unacknowledged > 0 ? 3 : 0;
+  if (unacknowledged > 0) return 6;
+  if (standing === "failed") return 5;
+  if (isUnwatched(printer) || state === "uncertain") return 4;
+  return standing === "can-pass" || isCaveatOnly ? 2 : 3;
+}
