@@ -166,7 +166,7 @@ describe.skipIf(!mosquitto || !chromiumPath)("tiles", () => {
     child.kill("SIGKILL");
     await until(() => expect(messages.at(-1)?.state).toBe("offline"));
     const { page, shows } = await visit((await startFleet([], { mqtt })).url);
-    await shows(".tile", /Failed.*No connection.*1 open alarm.*ayer 1/s);
+    await shows(".tile", /Failed.*No connection.*1 open alarm.*layer 1: .*planned 20/s);
     expect(await page.locator(".tile .machine").count()).toBe(0);
 
     const [good, bad] = [new PassThrough(), new PassThrough()];

@@ -150,6 +150,9 @@ describe.skipIf(!mosquitto || !chromiumPath || !nginx)("a shop", () => {
     await shows("[data-column=Parts]", /^pin-1: pass, released$/);
     await page.getByLabel("Part").fill("gear");
     await shows("#builds", "No build matches");
+    await page.getByLabel("Disposition").selectOption("rejected");
+    await page.getByRole("link", { name: /^gear, layer 7 \(0.35 mm\)/ }).click();
+    await until(() => expect(page.url()).toMatch(/builds\/\w+#.*gear/));
   });
 
   test("gains are charted in the order of printing, whatever was melted, and a fouling machine is named", async () => {

@@ -7,7 +7,9 @@ import { STANDINGS } from "../verdict/standing.js";
 const MOST_BYTES = 2 ** 18;
 
 const text = z.string().transform((whole) => whole.slice(0, 1000));
-const ALARM = z.object({ entry: z.int(), time: text, kind: text, layer: z.number().nullable(), message: text });
+const PLACED = z.object({ part: text.optional(), body: text.optional(), message: text });
+const ALARM = PLACED.extend({ entry: z.int(), time: text, kind: text, layer: z.number().nullable() });
+const FINDING = PLACED.extend({ layer: z.number(), layers: z.tuple([z.number(), z.number()]) });
 const FIELDS = z
   .object({
     build: text,
@@ -23,6 +25,8 @@ const FIELDS = z
     counts: z.object({ pass: z.number(), fail: z.number(), inconclusive: z.number(), skipped: z.number().default(0) }),
     unacknowledged: z.number(),
     alarms: z.array(ALARM),
+    findings: z.array(FINDING),
+    findingCount: z.number(),
     troubles: z.array(text),
     sensors: z.array(z.object({ name: text, state: text })),
     sensorChanges: z.array(z.object({ hasChanged: z.boolean(), message: text })),
@@ -37,6 +41,7 @@ const FIELDS = z
 const STATUS = FIELDS.extend({ state: z.enum([...STATES, "offline"]) });
 
 export type HeardAlarm = z.output<typeof ALARM>;
+export type HeardFinding = z.output<typeof FINDING>;
 export type HeardStanding = z.output<typeof FIELDS>;
 export type HeardStatus = z.output<typeof STATUS>;
 

@@ -5,9 +5,13 @@ import { allowanceOf } from "../plate/plan.js";
 import { verifiedEntries } from "../record/chain.js";
 import { type Disposition, signOff } from "../record/disposition.js";
 import { openRecordFile, readRecord } from "../record/reader.js";
+import { findingsOf } from "../report/build/build-findings.js";
 import { partOfBody } from "../verdict/bodies.js";
+import { type Finding, worstFirst } from "../verdict/findings.js";
 import type { Qualification, RecordHeader, SensorChange } from "../verdict/qualification.js";
 import type { Verdict } from "../verdict/verdict.js";
+
+const MOST_FINDINGS = 50;
 
 export interface PartResult {
   /** A build that is no plate has one part, which only `--meta part` names. */
@@ -32,6 +36,9 @@ export interface PastBuild {
   reason?: string;
   disposition?: Disposition;
   partResults?: PartResult[];
+  /** The worst of `findingCount`. */
+  findings?: Pick<Finding, "part" | "body" | "layer" | "layers" | "message" | "sites">[];
+  findingCount?: number;
   /** The median of measured less planned composition. */
   offset?: number;
   unit?: string;
@@ -95,7 +102,12 @@ function ended(record: string): PastBuild {
   }));
   const hashes = [...new Set(build.inputs.map(({ sha256 }) => sha256))].sort();
   const [recordings, offset] = [hashes.length > 0 ? digestOf(hashes.join()) : undefined, offsetOf(build)];
-  return { ...labels, recordings, verdict, reason, disposition, partResults, offset, sensorChanges };
+  const all = worstFirst(findingsOf(parts));
+  const findings = all
+    .slice(0, MOST_FINDINGS)
+    .map(({ part, body, layer, layers, message, sites }) => ({ part, body, layer, layers, message, sites }));
+  const result = { verdict, reason, disposition, partResults, findings, findingCount: all.length };
+  return { ...labels, recordings, ...result, offset, sensorChanges };
 }
 
 export function pastBuild(record: string): PastBuild {

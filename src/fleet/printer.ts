@@ -34,10 +34,10 @@ export function vouchedFor(printer: Printer, isHeard: boolean): Printer {
 /** A record tells how a build ended, even if the broker never heard of it. */
 export function withRecord(printer: Printer, record: ListedBuild | undefined): Printer {
   if (!record) return printer;
-  const [{ verdict, reason }, linked] = [record, { ...printer, report: `builds/${record.id}` }];
-  if (!verdict || printer.verdict) return linked;
+  const [{ verdict, reason, findings, findingCount }, report] = [record, `builds/${record.id}`];
+  if (!verdict) return { ...printer, report };
   const ending = { verdict, reason, message: reason, standing: FINAL_STANDINGS[verdict], isCaveatOnly: false };
-  return { ...linked, ...ending, state: "ended" };
+  return { ...printer, ...(!printer.verdict && ending), state: "ended", findings, findingCount, report };
 }
 
 /** Higher for those who need a person sooner. */

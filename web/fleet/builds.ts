@@ -10,9 +10,11 @@ import { Pager } from "../shared/pager.js";
 import { patch } from "../shared/patch.js";
 import { choose, chosen } from "./address.js";
 import { type Filters, matchingParts } from "./filter.js";
+import { findingItems } from "./findings.js";
 
 const ROWS_A_PAGE = 25;
 const NAMES_A_LINE = 3;
+const FINDINGS_A_ROW = 3;
 const COLUMNS = ["Printed", "Machine", "Lot", "Parts", "Whole build", "Offset"];
 
 function dateOf(time: string | undefined): Content {
@@ -32,6 +34,18 @@ function partLines({ parts = [], partResults }: ListedBuild, matching: PartResul
   return markup`<ul>${lines}</ul>`;
 }
 
+/** What is wrong with these parts. Each finding opens in one of them. */
+function findingLines({ id, findings = [], findingCount = 0 }: ListedBuild, matching: PartResult[]): Content {
+  const names = new Set(matching.map(({ part }) => part));
+  const own = findings.flatMap((finding) => {
+    const site = finding.sites.find(({ part }) => part === undefined || names.has(part));
+    return site ? { ...site, message: finding.message } : [];
+  });
+  const hasMore = own.length > FINDINGS_A_ROW || findingCount > findings.length;
+  const lines = findingItems(own.slice(0, FINDINGS_A_ROW), `builds/${id}`);
+  return own.length > 0 && markup`<ul>${lines}${hasMore && markup`<li class="empty">The report has more.</li>`}</ul>`;
+}
+
 function row(build: ListedBuild, matching: PartResult[], unit: string | undefined): Markup {
   const { id, record, problem, printed, machine, lot, verdict, reason, disposition, offset } = build;
   const name = record.split(/[/\\]/).at(-2);
@@ -41,7 +55,7 @@ function row(build: ListedBuild, matching: PartResult[], unit: string | undefine
     dateOf(printed),
     machine,
     lot,
-    partLines(build, matching),
+    [partLines(build, matching), findingLines(build, matching)].flatMap((lines) => lines || []),
     verdict ? markup`<span title="${reason}">${verdictBadge(verdict)}</span> ${disposition}` : "not ended",
     offset !== undefined && `${offset > 0 ? "+" : ""}${shortNumber(offset)} ${(!unit && build.unit) || ""}`,
   ];

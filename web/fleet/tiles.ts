@@ -2,12 +2,14 @@ import { count } from "../../src/base/wording.js";
 import { type Printer, urgency, vouchedFor } from "../../src/fleet/printer.js";
 import type { FleetNews } from "../../src/fleet/routes.js";
 import { type Markup, markup } from "../../src/report/kit/markup.js";
+import { isWithin } from "../../src/verdict/review.js";
 import { byName, find, show, timeOf } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { buildLook, MOMENTS, momentTone } from "../shared/looks.js";
 import { arrange, patch } from "../shared/patch.js";
+import { findingItems } from "./findings.js";
 
-const ALARMS_SHOWN = 3;
+const MOST_SHOWN = 3;
 
 /** To a reader on another computer, a monitor's loopback address is that of some other dashboard, or of none. */
 function dashboardOf({ url }: Printer): string | undefined {
@@ -15,14 +17,31 @@ function dashboardOf({ url }: Printer): string | undefined {
   return url && isLoopback(new URL(url)) && !isLoopback(location) ? undefined : url;
 }
 
+/** The worst findings, and then the newest open alarms that none of them explains. */
+function faultItems(printer: Printer): Markup[] {
+  const findings = printer.findings?.slice(0, MOST_SHOWN) ?? [];
+  const more = (printer.findingCount ?? 0) - findings.length;
+  const alarms = printer.alarms.filter(
+    ({ layer, part }) =>
+      !findings.some((own) => layer !== null && isWithin(layer, [own.layers]) && (part ?? own.part) === own.part),
+  );
+  return [
+    ...findingItems(findings, printer.report, dashboardOf(printer)),
+    ...(more > 0 ? [markup`<li class="empty">and ${count(more, "more finding")}</li>`] : []),
+    ...alarms
+      .slice(-MOST_SHOWN)
+      .reverse()
+      .map(({ layer, kind, message }) => markup`<li><b>${layer === null ? kind : `Layer ${layer}`}</b> ${message}</li>`),
+  ];
+}
+
 function tile(printer: Printer): Markup {
-  const { machine, state, verdict, layer, lastLayer, unacknowledged, alarms, report, heardAt, meta } = printer;
+  const { machine, state, verdict, layer, lastLayer, unacknowledged, report, heardAt, meta } = printer;
   const [build, moment] = [buildLook(state, printer), MOMENTS[state]];
   const facts = Object.entries(meta ?? {}).filter(([, value]) => value !== machine);
-  const rows = alarms.slice(-ALARMS_SHOWN).reverse();
-  const hidden = unacknowledged - rows.length;
   const dashboard = dashboardOf(printer);
   const link = state === "ended" ? (report ?? dashboard) : (dashboard ?? report);
+  const faults = faultItems(printer);
   const open = count(unacknowledged, "open alarm");
   const changes = printer.sensorChanges?.flatMap(({ hasChanged, message }) => (hasChanged ? message : [])) ?? [];
   return markup`<div class="standing ${build.tone}">
@@ -31,9 +50,7 @@ function tile(printer: Printer): Markup {
       <p class="words">${icon(build.icon)}${build.words}</p>
     </div>
     <p class="moment ${momentTone(build, moment)}">${icon(moment.icon)}<b>${moment.words}</b>${unacknowledged > 0 && markup`<span class="alarms">${dashboard ? markup`<a class="open-alarms" href="${dashboard}">${open}</a>` : open}</span>`}</p>
-    <ul>${rows.map((alarm) => markup`<li><b>${alarm.layer === null ? alarm.kind : `Layer ${alarm.layer}`}</b> ${alarm.message}</li>`)}
-      ${rows.length > 0 && hidden > 0 && markup`<li class="empty">and ${hidden} more</li>`}
-      ${rows.length === 0 && markup`<li>${build.tone === "good" || moment.tone === "good" ? printer.reason : printer.message}</li>`}
+    <ul>${faults.length > 0 ? faults : markup`<li>${build.tone === "good" || moment.tone === "good" ? printer.reason : printer.message}</li>`}
       ${[...(printer.troubles ?? []), ...changes].map((trouble) => markup`<li class="inconclusive">${trouble}</li>`)}</ul>
     <footer><span>${facts.map(([key, value]) => `${key} ${value}`).join(" · ")}</span><time>${heardAt ? `heard ${timeOf(heardAt)}` : "not heard"}</time></footer>`;
 }

@@ -23,8 +23,9 @@ function streamOf({ event }: MonitorEvent): Stream {
 }
 
 /** What must outlast a monitor. The will takes the place of its status, and is fixed when it connects. */
-function standingIn({ standing, reason, isCaveatOnly, verdict, unacknowledged, alarms, meta }: Status): object {
-  return { standing, reason, isCaveatOnly, verdict, unacknowledged, alarms, meta };
+function standingIn(status: Status): object {
+  const { standing, reason, isCaveatOnly, verdict, unacknowledged, alarms, findings, findingCount, meta } = status;
+  return { standing, reason, isCaveatOnly, verdict, unacknowledged, alarms, findings, findingCount, meta };
 }
 
 /**
