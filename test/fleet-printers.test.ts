@@ -110,30 +110,28 @@ describe.skipIf(!mosquitto || !chromiumPath)("tiles", () => {
   });
 
   test("a build that fails and ends during an outage is not known, until its record tells", async () => {
-    const { url: mqtt, open, close } = await broker();
-    await open();
     const [records, stdin] = [freshPath(), new PassThrough()];
     mkdirSync(records);
+    const saving = "autosave_interval 1\nautosave_on_changes true";
+    const more = `user root\npersistence true\npersistence_location ${records}/\n${saving}`;
+    const { url: mqtt, open, close } = await broker(undefined, { more });
+    await open();
     const { result } = await start(1, { stdin, mqtt, machine: "M1", out: join(records, "b1") });
     const { url } = await startFleet([], { mqtt });
     const { page, shows } = await visit(url);
     await shows(".words", "Can pass");
-    const client = await connectAsync(mqtt, { reconnectPeriod: 0 });
-    const kept = await new Promise<Buffer>((resolve) =>
-      client.subscribe("alloyscope/M1/status").once("message", (_, payload) => resolve(payload)),
-    );
     await close();
     stdin.end(wrongLayer(1));
     await shows(".words", "Not known");
     await result;
 
-    // As a broker that keeps its retained messages on disk comes back.
-    await open();
-    const again = await connectAsync(mqtt, { reconnectPeriod: 0 });
-    await again.publishAsync("alloyscope/M1/status", kept, { qos: 1, retain: true });
-    await again.endAsync();
+    const messages = await open();
+    await until(() => expect(messages).toContainEqual(expect.objectContaining({ state: "waiting", retain: true })));
+    await start(1, { listen: 0, mqtt, machine: "M2" });
+    await shows("#tally", "2 printers · 1 not monitored");
+    await shows(".tile:first-child", /M1.*Not known/s);
     await page.goto((await startFleet([records], { mqtt })).url);
-    await shows(".words", "Build failed");
+    await shows(".tile:last-child", "Build failed");
     await page.getByRole("link", { name: "M1" }).click();
     await shows("body", "1 layer fails");
   });

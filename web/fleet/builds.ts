@@ -28,7 +28,8 @@ function partLines({ parts = [], partResults }: ListedBuild, matching: PartResul
   const lines = [...groupBy(gravest, ({ verdict, disposition }) => `${verdict}, ${disposition}`)].map(
     ([result, same]) => {
       const names = same.map(({ part }) => `${part}`);
-      return markup`<li>${listOf(names, NAMES_A_LINE)}: <b class="${same[0].verdict}">${result}</b></li>`;
+      const [{ verdict, disposition }] = same;
+      return markup`<li>${listOf(names, NAMES_A_LINE)}: <b class="${disposition === "rejected" ? "fail" : verdict}">${result}</b></li>`;
     },
   );
   return markup`<ul>${lines}</ul>`;

@@ -31,7 +31,9 @@ function faultItems(printer: Printer): Markup[] {
     ...alarms
       .slice(-MOST_SHOWN)
       .reverse()
-      .map(({ layer, kind, message }) => markup`<li><b>${layer === null ? kind : `Layer ${layer}`}</b> ${message}</li>`),
+      .map(
+        ({ layer, kind, message }) => markup`<li><b>${layer === null ? kind : `Layer ${layer}`}</b> ${message}</li>`,
+      ),
   ];
 }
 
