@@ -67,7 +67,7 @@ describe.skipIf(!mosquitto || !chromiumPath || !nginx)("a shop", () => {
     const { page, shows, errors } = await visit(url);
     await shows("#tally", /^100 printers$/);
     stdin.write(wrongLayer(1));
-    await shows(".tile:first-child", /M0.*Failed.*1 open alarm.*Layer 1/s);
+    await shows(".tile:first-child", /M0.*Failed.*1 open alarm.*layer 1: \d+ wt % Cu, planned 20/s);
     expect(await page.getByRole("link", { name: "M0", exact: true }).getAttribute("href")).toBe(real.url);
 
     await close();
