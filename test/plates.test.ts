@@ -109,7 +109,7 @@ describe.skipIf(!chromiumPath)("the plate's views", () => {
     await shows("#detail", /Fail.*pin, 0.3 mm up/is);
     await shows("#plate-views", /Layer 10, 0.3 mm up/);
     await page.locator('.plate-above [data-part="block"]').click();
-    await shows("#detail", /block, 0.3 mm up/);
+    await shows("#detail", /inconclusive.*block, 0.03 mm up/s);
     expect(errors).toEqual([]);
   });
 });

@@ -44,7 +44,7 @@ function findingItem(finding: Finding): Markup {
   const { layer, part = null, body = part, verdict, decision, message } = finding;
   const states = [verdict !== "pass" && verdict, decision !== "open" && decision] as (keyof typeof STATES | false)[];
   return markup`<li>${states.map((state) => state && markup`${status(STATES[state])} `)}<a href="${layerAddress(layer, body)}">${message}</a>${
-    decision === "open" && markup`<code>${reviewCommand(finding)}</code>`
+    decision === "open" && markup`<code class="screen-only">${reviewCommand(finding)}</code>`
   }</li>`;
 }
 
@@ -57,5 +57,5 @@ export function findingList(findings: readonly Finding[]): Content {
     findings.some(({ decision }) => decision === "open") &&
       "Run a command in the folder of the record to accept those layers, or with --reject to reject them.",
   ];
-  return markup`<ul id="findings">${worstFirst(findings).slice(0, MOST_LISTED).map(findingItem)}</ul><small>${asides.filter(Boolean).join(" ")}</small>`;
+  return markup`<ul id="findings">${worstFirst(findings).slice(0, MOST_LISTED).map(findingItem)}</ul><small class="screen-only">${asides.filter(Boolean).join(" ")}</small>`;
 }
