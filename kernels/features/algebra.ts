@@ -1,20 +1,32 @@
-import { sumOfLanes } from "./lanes";
+import { sumsOfLanes } from "./lanes";
 
-/** `result` [rows] = `matrix` [rows, columns] × `vector`. `columns` is a multiple of 4. */
-export function transform(matrix: usize, rows: usize, columns: usize, vector: usize, result: usize): void {
-  const width = columns * 4;
-  for (let row: usize = 0; row < rows; row += 2, matrix += 2 * width) {
-    // Past the end, the last row is done again.
-    const next = select<usize>(1, 0, row + 1 < rows);
-    let first = f32x4.splat(0);
-    let second = first;
-    for (let at: usize = 0; at < width; at += 16) {
-      const factor = v128.load(vector + at);
-      first = f32x4.relaxed_madd(v128.load(matrix + at), factor, first);
-      second = f32x4.relaxed_madd(v128.load(matrix + next * width + at), factor, second);
+/**
+ * `result` = `matrix` × `vector`, eight rows at a time, which keeps both multipliers busy. The matrix is `groups` of
+ * [columns / 4, 8 rows, 4], and `widths` gives the bytes of `vector` that each takes, as a triangle leaves the rest out.
+ */
+export function transform(matrix: usize, groups: usize, widths: usize, vector: usize, result: usize): void {
+  for (let group: usize = 0; group < groups; group++, result += 32) {
+    let a = f32x4.splat(0);
+    let b = a;
+    let c = a;
+    let d = a;
+    let e = a;
+    let f = a;
+    let g = a;
+    let h = a;
+    for (let at = vector, end = vector + load<usize>(widths + group * 4); at < end; at += 16, matrix += 128) {
+      const factor = v128.load(at);
+      a = f32x4.relaxed_madd(v128.load(matrix), factor, a);
+      b = f32x4.relaxed_madd(v128.load(matrix, 16), factor, b);
+      c = f32x4.relaxed_madd(v128.load(matrix, 32), factor, c);
+      d = f32x4.relaxed_madd(v128.load(matrix, 48), factor, d);
+      e = f32x4.relaxed_madd(v128.load(matrix, 64), factor, e);
+      f = f32x4.relaxed_madd(v128.load(matrix, 80), factor, f);
+      g = f32x4.relaxed_madd(v128.load(matrix, 96), factor, g);
+      h = f32x4.relaxed_madd(v128.load(matrix, 112), factor, h);
     }
-    store<f32>(result + row * 4, sumOfLanes(first));
-    store<f32>(result + (row + next) * 4, sumOfLanes(second));
+    v128.store(result, sumsOfLanes(a, b, c, d));
+    v128.store(result, sumsOfLanes(e, f, g, h), 16);
   }
 }
 

@@ -1,3 +1,3 @@
 export { factorise, transform } from "./algebra";
 export { halve, poolConvolution } from "./convolution";
-export { meanAndSquare, standardise, takeBlocks, takeSensor } from "./shape";
+export { averageBands, meanAndSquare, standardise, takeBlocks, takeSensor } from "./shape";

@@ -1,5 +1,7 @@
 // The passes over a window's samples. Each lane is one sensor: float32, and padded to a whole vector.
 
+export { float32, float64, int16 } from "./gather";
+
 const EXPONENT: u32 = 0x7f800000;
 /** Keeps the state of a silent channel out of the subnormal numbers, which are slow. In float32 it is 0. */
 const FLOOR: f64 = 1e-60;

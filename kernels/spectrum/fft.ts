@@ -165,6 +165,7 @@ export function fft(data: usize, spare: usize, points: usize, roots: usize): usi
     while (left % radix) radix++;
     // A constant radix gives the common passes loops of their own.
     if (radix === 4) inline.always(pass(4, data, spare, points, run, roots));
+    else if (radix === 2) inline.always(pass(2, data, spare, points, run, roots));
     else if (radix === 5) inline.always(pass(5, data, spare, points, run, roots));
     else pass(radix, data, spare, points, run, roots);
     const result = spare;

@@ -7,6 +7,15 @@ function gather(a: usize, b: usize, c: usize, d: usize): v128 {
   return v128.load32_lane(d, v128.load32_lane(c, v128.load32_lane(b, v128.load32_zero(a), 1), 2), 3);
 }
 
+/** Stores a point from two samples of each of four signals, less `pivot`, and gives the sum of its parts. */
+function putPair(point: usize, ofFirstTwo: v128, ofLastTwo: v128, pivot: v128): v128 {
+  const re = f32x4.sub(v128.shuffle<f64>(ofFirstTwo, ofLastTwo, 0, 2), pivot);
+  const im = f32x4.sub(v128.shuffle<f64>(ofFirstTwo, ofLastTwo, 1, 3), pivot);
+  v128.store(point, re);
+  v128.store(point, im, 16);
+  return f32x4.add(re, im);
+}
+
 /**
  * Makes points of the signals that start at `a` to `d`, less their means and times `taper` [points, 2].
  * Real parts lie `step` bytes apart, and each imaginary part `partner` bytes after its real part.
@@ -28,11 +37,21 @@ export function loadSignals(
   let sum = f32x4.splat(0);
   for (let point = data; point < end; ) {
     let part = f32x4.splat(0);
+    const stop = min(point + PART, end);
+    // Samples that lie side by side are turned over in squares of four.
     for (
-      const stop = min(point + PART, end);
-      point < stop;
-      point += POINT, a += step, b += step, c += step, d += step
+      ;
+      step === 8 && partner === 4 && point + POINT < stop;
+      point += 2 * POINT, a += 16, b += 16, c += 16, d += 16
     ) {
+      const earlyAB = v128.shuffle<f32>(v128.load(a), v128.load(b), 0, 4, 1, 5);
+      const earlyCD = v128.shuffle<f32>(v128.load(c), v128.load(d), 0, 4, 1, 5);
+      const lateAB = v128.shuffle<f32>(v128.load(a), v128.load(b), 2, 6, 3, 7);
+      const lateCD = v128.shuffle<f32>(v128.load(c), v128.load(d), 2, 6, 3, 7);
+      part = f32x4.add(part, inline.always(putPair(point, earlyAB, earlyCD, pivot)));
+      part = f32x4.add(part, inline.always(putPair(point + POINT, lateAB, lateCD, pivot)));
+    }
+    for (; point < stop; point += POINT, a += step, b += step, c += step, d += step) {
       const re = f32x4.sub(gather(a, b, c, d), pivot);
       const im = f32x4.sub(gather(a + partner, b + partner, c + partner, d + partner), pivot);
       v128.store(point, re);

@@ -16,24 +16,43 @@ const BLOCKS_A_TURN = 8;
 const BYTES_WORTH_A_THREAD = 2 ** 25;
 const MOST_THREADS = 3;
 
-/** The SHA-256 of a file, in hex as `sha256sum` prints it. */
-export function hashFile(path: string, signal?: AbortSignal): Promise<string> {
-  return namingFile(path, async () => {
-    const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    try {
-      const hash = createHash("sha256");
-      const block = Buffer.allocUnsafe(BLOCK_BYTES);
-      for (let blocks = 1; ; blocks++) {
-        if (blocks % BLOCKS_A_TURN === 0) await setImmediate();
-        signal?.throwIfAborted();
-        const bytesRead = readSync(file, block);
-        if (bytesRead === 0) return hash.digest("hex");
-        hash.update(block.subarray(0, bytesRead));
+/** The SHA-256 of a file that is being read anyway. What its reader passes over is read here. */
+export class FileHash {
+  private readonly hash = createHash("sha256");
+  /** Bytes from the start. */
+  hashed = 0;
+
+  constructor(readonly path: string) {}
+
+  /** Takes bytes that were read at `position`, as far as they go on from those before. */
+  take(bytes: Uint8Array, position: number): void {
+    if (position > this.hashed || position + bytes.length <= this.hashed) return;
+    this.hash.update(bytes.subarray(this.hashed - position));
+    this.hashed = position + bytes.length;
+  }
+
+  /** In hex, as `sha256sum` prints it. */
+  digest(signal?: AbortSignal): Promise<string> {
+    return namingFile(this.path, async () => {
+      const file = openSync(this.path, constants.O_RDONLY | constants.O_NONBLOCK);
+      try {
+        const block = Buffer.allocUnsafe(BLOCK_BYTES);
+        for (let blocks = 1; ; blocks++) {
+          if (blocks % BLOCKS_A_TURN === 0) await setImmediate();
+          signal?.throwIfAborted();
+          const bytesRead = readSync(file, block, 0, block.length, this.hashed);
+          if (bytesRead === 0) return this.hash.digest("hex");
+          this.take(block.subarray(0, bytesRead), this.hashed);
+        }
+      } finally {
+        closeSync(file);
       }
-    } finally {
-      closeSync(file);
-    }
-  });
+    });
+  }
+}
+
+export function hashFile(path: string, signal?: AbortSignal): Promise<string> {
+  return new FileHash(path).digest(signal);
 }
 
 export async function hashInTurn(paths: readonly string[], signal?: AbortSignal): Promise<string[]> {

@@ -1,6 +1,8 @@
 /** 0, 1, … up to but not including `count`. */
 export function range(count: number): number[] {
-  return Array.from({ length: count }, (_, index) => index);
+  const indices: number[] = [];
+  for (let index = 0; index + 1 <= count; index++) indices.push(index);
+  return indices;
 }
 
 /** `Map.groupBy`, which Node 20 lacks. */

@@ -22,7 +22,7 @@ export function deviation(values: ArrayLike<number>): number {
 
 /** Interpolates between order statistics, as NumPy does by default. */
 export function quantile(values: ArrayLike<number>, share: number): number {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   const position = share * (sorted.length - 1);
   const below = Math.floor(position);
   return sorted[below] + (position - below) * (sorted[Math.ceil(position)] - sorted[below]);

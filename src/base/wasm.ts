@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { builtFile } from "./package.js";
 
-const PAGE_BYTES = 65536;
+export const PAGE_BYTES = 65536;
 const MOST_PAGES = 65536;
 const CACHE_LINE = 64;
 const modules = new Map<string, WebAssembly.Module>();

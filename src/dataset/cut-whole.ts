@@ -1,4 +1,5 @@
-import { hashInTurn } from "../base/file-hash.js";
+import { FileHash } from "../base/file-hash.js";
+import { hashing } from "../signal/open-for-rig.js";
 import type { Rig } from "../signal/rig.js";
 import { filesOf } from "../signal/rig-files.js";
 import type { Piece } from "../signal/segment.js";
@@ -54,8 +55,10 @@ export async function cutWhole(
   const collector = new TrackCollector(rig, samples);
   const [pieces, warnings]: [WholeCut["pieces"], string[]] = [[], []];
   collector.onSegment = ({ track, start, length, path }, label) => pieces.push([{ track, start, length, path }, label]);
-  const outcome = await cutRecording(listed, source, collector, onShare, (warning) => warnings.push(warning));
-  const files = filesOf(rig, listed.file);
-  const hashes = (await hashInTurn(files)).map((sha256, index): [string, string] => [files[index], sha256]);
+  const running = filesOf(rig, listed.file).map((file) => new FileHash(file));
+  const read = { ...listed, open: hashing(running) };
+  const outcome = await cutRecording(read, source, collector, onShare, (warning) => warnings.push(warning));
+  const hashes: WholeCut["hashes"] = [];
+  for (const hash of running) hashes.push([hash.path, await hash.digest()]);
   return { ...collector.collected, outcome, blocks: samples.blocks, pieces, warnings, hashes };
 }

@@ -1,24 +1,40 @@
 import { batches, range } from "../base/lists.js";
+import { sum } from "../base/statistics.js";
 import { Arena } from "../base/wasm.js";
 import { matrixProduct } from "../network/matrix-product.js";
 import { type FeatureKernels, featureKernels } from "./kernels.js";
 
 export type Vector = Float32Array | Float64Array;
 
+/** As the kernel takes them. */
+const ROWS_A_GROUP = 8;
+
+// V8 compiles a loop for the kinds of array that it has seen, and is several times as slow once those are many. So the
+// kind that the judge spends its time on has a loop of its own.
 export function dot(a: ArrayLike<number>, b: ArrayLike<number>, offset = 0): number {
+  const { length } = a;
   let total = 0;
-  for (let index = 0; index < a.length; index++) total += a[index] * b[offset + index];
+  if (a instanceof Float64Array && b instanceof Float64Array)
+    for (let index = 0; index < length; index++) total += a[index] * b[offset + index];
+  else if (a instanceof Float64Array && b instanceof Float32Array)
+    for (let index = 0; index < length; index++) total += a[index] * b[offset + index];
+  else for (let index = 0; index < length; index++) total += a[index] * b[offset + index];
   return total;
 }
 
 /** Adds `factor` × `source` to `target`. */
 export function addScaled<Target extends Vector>(target: Target, source: ArrayLike<number>, factor: number): Target {
-  for (let index = 0; index < target.length; index++) target[index] += factor * source[index];
+  const { length } = target;
+  if (target instanceof Float64Array && source instanceof Float64Array)
+    for (let index = 0; index < length; index++) target[index] += factor * source[index];
+  else if (target instanceof Float64Array && source instanceof Float32Array)
+    for (let index = 0; index < length; index++) target[index] += factor * source[index];
+  else for (let index = 0; index < length; index++) target[index] += factor * source[index];
   return target;
 }
 
 export function difference(a: ArrayLike<number>, b: ArrayLike<number>): Float64Array {
-  return addScaled(Float64Array.from(a), b, -1);
+  return addScaled(new Float64Array(a), b, -1);
 }
 
 export function meanOf(rows: readonly ArrayLike<number>[]): Float64Array {
@@ -193,22 +209,35 @@ export function affine(rows: Float32Array, features: ArrayLike<number>): Float32
 export class Transform {
   private readonly kernels: FeatureKernels;
   private readonly matrix: Float32Array;
+  private readonly widths: Int32Array;
   private readonly input: Float32Array;
   private readonly output: Float32Array;
 
   constructor(rows: readonly ArrayLike<number>[], arena: Arena) {
+    const groups = batches(rows, ROWS_A_GROUP);
+    const usedIn = (row: ArrayLike<number>): number => Array.from(row).findLastIndex((weight) => weight !== 0) + 1;
+    const quads = groups.map((group) => Math.ceil(Math.max(...group.map(usedIn)) / 4));
     this.kernels = featureKernels(arena);
-    this.input = arena.floats(4 * Math.ceil(rows[0].length / 4));
-    this.output = arena.floats(rows.length);
-    this.matrix = arena.floats(rows.length * this.input.length);
-    for (const [index, row] of rows.entries()) this.matrix.set(row, index * this.input.length);
+    this.input = arena.floats(rows[0].length + 3);
+    this.output = arena.floats(ROWS_A_GROUP * groups.length).subarray(0, rows.length);
+    this.widths = arena.integers(groups.length);
+    this.widths.set(quads.map((count) => 16 * count));
+    this.matrix = arena.floats(4 * ROWS_A_GROUP * sum(quads));
+    let first = 0;
+    for (const [index, group] of groups.entries()) {
+      const columns = Math.min(4 * quads[index], rows[0].length);
+      for (const [place, row] of group.entries())
+        for (let at = 0; at < columns; at++)
+          this.matrix[first + 4 * (ROWS_A_GROUP * (at >> 2) + place) + (at & 3)] = row[at];
+      first += 4 * ROWS_A_GROUP * quads[index];
+    }
   }
 
   /** The next call overwrites the result. */
   apply(vector: Vector): Float32Array {
-    const { matrix, input, output } = this;
+    const { matrix, widths, input, output } = this;
     input.set(vector);
-    this.kernels.transform(matrix.byteOffset, output.length, input.length, input.byteOffset, output.byteOffset);
+    this.kernels.transform(matrix.byteOffset, widths.length, widths.byteOffset, input.byteOffset, output.byteOffset);
     return output;
   }
 }

@@ -2,12 +2,13 @@ import { type Arena, instantiate, kernelModule } from "../base/wasm.js";
 
 /** See `kernels/features`. */
 export interface FeatureKernels {
-  transform(matrix: number, rows: number, columns: number, vector: number, result: number): void;
+  transform(matrix: number, groups: number, widths: number, vector: number, result: number): void;
   factorise(matrix: number, size: number): void;
   takeSensor(samples: number, stride: number, length: number, lane: number): void;
   takeBlocks(lane: number, count: number, steps: number, envelope: number): void;
   meanAndSquare(values: number, count: number, result: number): void;
   standardise(values: number, count: number, limit: number, result: number): void;
+  averageBands(spectrum: number, edges: number, bands: number, result: number): void;
   halve(source: number, count: number, target: number): void;
   poolConvolution(signal: number, count: number, dilation: number, filter: number, result: number): void;
 }

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { batches } from "../base/lists.js";
 import { lineOf } from "../plate/place.js";
 import type { Estimates } from "../verdict/build-summary.js";
 import type { JudgedLayer, LayerObservation } from "../verdict/observation.js";
@@ -31,13 +32,12 @@ export interface Judged {
 }
 
 const PAGE_ENTRIES = 200;
+/** A statement is kept for each smaller number too. */
+const WINDOWS_A_STATEMENT = 32;
 
 const SQL = {
   head: "SELECT entry, hash FROM head",
   entry: "INSERT INTO entries VALUES (?, ?, ?, ?, ?)",
-  windows: `INSERT INTO windows SELECT ?, ${Object.keys(WINDOW_COLUMNS)
-    .map((_, index) => `value ->> ${index}`)
-    .join(", ")} FROM json_each(?)`,
   advance: "UPDATE head SET entry = ?, hash = ?",
   later: "SELECT entry, time, kind, body FROM entries WHERE entry > ? ORDER BY entry LIMIT ?",
   latestPlaces: `SELECT part, layer, x, y, dx, dy FROM windows
@@ -198,7 +198,13 @@ export class RecordWriter {
     if (typeof parsed === "string") throw new Error(`A new entry ${parsed}.`);
     const hash = hashOf(previous, { entry, time, kind, body, windows });
     database.run(SQL.entry, entry, time, kind, body, hash);
-    if (windows.length > 0) database.run(SQL.windows, entry, JSON.stringify(windows));
+    for (const some of batches(windows, WINDOWS_A_STATEMENT)) {
+      const names = Object.keys(WINDOW_COLUMNS).slice(0, Math.max(...some.map(({ length }) => length)));
+      const cells: unknown[] = [];
+      for (const window of some) cells.push(entry, ...names.map((_, column) => window[column] ?? null));
+      const rows = some.map(() => `(?${", ?".repeat(names.length)})`);
+      database.run(`INSERT INTO windows (entry, ${names}) VALUES ${rows}`, ...cells);
+    }
     this.head = [entry, hash];
     return { ...content, entry, time };
   }

@@ -1,3 +1,4 @@
+import { gather, LONGEST_STRIDE, type Wanted } from "./gather.js";
 import type { Samples, SampleType } from "./recording.js";
 
 export type StoredType = SampleType | "float16" | "stamp128";
@@ -72,26 +73,6 @@ const LOOPS: Record<StoredType, Loop> = {
   },
 };
 
-/** The commonest types. Where they are aligned, a typed array reads them three times as fast as a DataView. */
-const NATIVE_ARRAYS = { float32: Float32Array, float64: Float64Array, int16: Int16Array };
-
-/** Four a turn, since V8 checks both arrays anew in each. */
-function gather(from: Samples | Int16Array, step: number, gain: number, out: Samples): void {
-  if (step === 1 && gain === 1) {
-    out.set(from);
-    return;
-  }
-  // The odd ones come first. After the long loop, V8 would meet them unprepared, and drop its fast code in every call.
-  let i = 0;
-  for (; i < out.length % 4; i++) out[i] = from[i * step] * gain;
-  for (let at = i * step; i < out.length; i += 4, at += 4 * step) {
-    out[i] = from[at] * gain;
-    out[i + 1] = from[at + step] * gain;
-    out[i + 2] = from[at + 2 * step] * gain;
-    out[i + 3] = from[at + 3 * step] * gain;
-  }
-}
-
 export function isStoredType(name: string): name is StoredType {
   return Object.hasOwn(LOOPS, name);
 }
@@ -111,14 +92,40 @@ export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** Fills `out` from samples that start at byte `at` and lie `stride` bytes apart. */
-export function decodeSamples(encoding: Encoding, view: DataView, at: number, stride: number, out: Samples): void {
-  const gain = encoding.normalised ? 2 ** (1 - 8 * bytesPerSample(encoding.type)) : 1;
-  const first = view.byteOffset + at;
-  const Native = NATIVE_ARRAYS[encoding.type as keyof typeof NATIVE_ARRAYS];
-  const width = Native?.BYTES_PER_ELEMENT;
-  if (Native && !encoding.bigEndian && out.length > 16 && first % width === 0 && stride % width === 0) {
-    const step = stride / width;
-    gather(new Native(view.buffer as ArrayBuffer, first, (out.length - 1) * step + 1), step, gain, out);
-  } else LOOPS[encoding.type](view, at, stride, !encoding.bigEndian, out, gain);
+/** Where a channel's sample lies within a frame, which is one sample of each channel. */
+export interface FrameField extends Encoding {
+  offset: number;
+}
+
+/** Fewer samples do not repay the call of a kernel. */
+const FEWEST_GATHERED = 64;
+
+/** Fills each of `outs`, which have one length, from its field in frames that start at byte `at` and lie `stride` bytes apart. */
+export function decodeFrames(
+  fields: readonly FrameField[],
+  view: DataView,
+  at: number,
+  stride: number,
+  outs: readonly Samples[],
+): void {
+  const wanted: Wanted[] = [];
+  for (const [index, { type, bigEndian, normalised, offset }] of fields.entries()) {
+    const [out, gain] = [outs[index], normalised ? 2 ** (1 - 8 * bytesPerSample(type)) : 1];
+    const isCommon = !bigEndian && (type === "float32" || type === "float64" || type === "int16");
+    if (isCommon && out.length >= FEWEST_GATHERED && stride <= LONGEST_STRIDE) wanted.push({ type, offset, gain, out });
+    else LOOPS[type](view, at + offset, stride, !bigEndian, out, gain);
+  }
+  if (wanted.length > 0)
+    gather(new Uint8Array(view.buffer, view.byteOffset + at, view.byteLength - at), stride, wanted);
+}
+
+/** The same for one channel. */
+export function decodeSamples(
+  { type, bigEndian, normalised }: Encoding,
+  view: DataView,
+  at: number,
+  stride: number,
+  out: Samples,
+): void {
+  decodeFrames([{ type, bigEndian, normalised, offset: 0 }], view, at, stride, [out]);
 }

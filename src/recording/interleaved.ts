@@ -1,11 +1,6 @@
 import { range } from "../base/lists.js";
-import { allocateSamples, bytesPerSample, decodeSamples, type Encoding, viewOf } from "./encoding.js";
+import { allocateSamples, bytesPerSample, decodeFrames, type Encoding, type FrameField, viewOf } from "./encoding.js";
 import type { BinaryLayout, Chunk } from "./recording.js";
-
-/** Where a channel's sample lies within a frame, which is one sample of each channel. */
-export interface FrameField extends Encoding {
-  offset: number;
-}
 
 export function interleavedFields(encoding: Encoding, channels: number): FrameField[] {
   const { type, bigEndian, normalised } = encoding;
@@ -54,11 +49,8 @@ export class FrameDecoder {
   }
 
   private decode(bytes: Uint8Array, start: number, firstFrame: number, endFrame: number): void {
-    const view = viewOf(bytes);
-    for (const [index, field] of this.fields.entries()) {
-      const out = this.buffers[index].subarray(firstFrame, endFrame);
-      decodeSamples(field, view, start + field.offset, this.pending.length, out);
-    }
+    const outs = this.buffers.map((buffer) => buffer.subarray(firstFrame, endFrame));
+    decodeFrames(this.fields, viewOf(bytes), start, this.pending.length, outs);
   }
 }
 

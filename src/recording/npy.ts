@@ -1,6 +1,6 @@
 import { range } from "../base/lists.js";
+import type { FrameField } from "./encoding.js";
 import { allocateSamples, bytesPerSample, decodeSamples, type Encoding, isStoredType, viewOf } from "./encoding.js";
-import type { FrameField } from "./interleaved.js";
 import { LIMITS } from "./limits.js";
 import { NamedArrays } from "./named-arrays.js";
 import type { Samples } from "./recording.js";

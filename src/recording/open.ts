@@ -85,7 +85,10 @@ export async function contentsOf(file: SourceFile, { binary }: OpenOptions): Pro
 
 /** Opens a recording in any format that alloyscope reads. The caller closes it. */
 export async function openRecording(path: string, options: OpenOptions = {}): Promise<Recording> {
-  const file = new SourceFile(path);
+  const file = new SourceFile(
+    path,
+    options.hashes?.find((hash) => hash.path === path),
+  );
   let contents: FileContents | undefined;
   try {
     contents = await contentsOf(file, options);

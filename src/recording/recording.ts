@@ -1,3 +1,5 @@
+import type { FileHash } from "../base/file-hash.js";
+
 /** Samples in the file's own units. Readers give float64 only where float32 would lose digits. */
 export type Samples = Float32Array | Float64Array;
 
@@ -50,6 +52,8 @@ export interface OpenOptions {
   rate?: number;
   /** Gives NaN for rows that were lost, so that a sample's place tells its time, and refuses uneven times. */
   onGrid?: boolean;
+  /** That of this file is given its bytes as they are read. */
+  hashes?: readonly FileHash[];
 }
 
 /** Rows that a file's times show to be lost, after so many samples. None are lost where time stands still or runs back. */

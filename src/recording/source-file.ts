@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { asInputError, InputError } from "../base/errors.js";
+import type { FileHash } from "../base/file-hash.js";
 import { formatNumber } from "../base/wording.js";
 import { LIMITS } from "./limits.js";
 import type { TimeGap } from "./recording.js";
@@ -19,7 +20,11 @@ export class SourceFile {
   private descriptor: number;
   private rewritten?: Buffer;
 
-  constructor(readonly path: string) {
+  /** `hash` gets the bytes as they are read. */
+  constructor(
+    readonly path: string,
+    private readonly hash?: FileHash,
+  ) {
     try {
       this.descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     } catch (error) {
@@ -42,6 +47,10 @@ export class SourceFile {
 
   /** Fills `target` from `position`, and gives the part of it that the file could fill. */
   fill(target: Buffer, position: number): Buffer {
+    const hash = this.rewritten ? undefined : this.hash;
+    // A reader steps over padding and chunks that it does not know.
+    const passed = position - (hash?.hashed ?? position);
+    if (passed > 0 && passed <= BLOCK_BYTES) this.bytes(position - passed, passed);
     let filled = this.rewritten && position < this.size ? this.rewritten.copy(target, 0, position) : 0;
     while (filled < target.length && position + filled < this.size) {
       const wanted = Math.min(target.length - filled, this.size - position - filled);
@@ -49,7 +58,9 @@ export class SourceFile {
       if (got === 0) throw this.refusal("became shorter while it was being read.");
       filled += got;
     }
-    return target.subarray(0, filled);
+    const bytes = target.subarray(0, filled);
+    hash?.take(bytes, position);
+    return bytes;
   }
 
   /** Up to `length` bytes. Nothing is allocated for what the file does not hold. */

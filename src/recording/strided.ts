@@ -1,7 +1,8 @@
 import { range } from "../base/lists.js";
 import { clamp } from "../base/statistics.js";
+import type { FrameField } from "./encoding.js";
 import { bytesPerSample, type Encoding } from "./encoding.js";
-import { FrameDecoder, type FrameField, interleavedFields } from "./interleaved.js";
+import { FrameDecoder, interleavedFields } from "./interleaved.js";
 import { LIMITS } from "./limits.js";
 import type { Chunk } from "./recording.js";
 import type { ByteSource, SourceFile } from "./source-file.js";

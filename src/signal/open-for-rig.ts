@@ -1,4 +1,5 @@
 import { InputError } from "../base/errors.js";
+import type { FileHash } from "../base/file-hash.js";
 import { groupBy } from "../base/lists.js";
 import { sum } from "../base/statistics.js";
 import { duration, listOf } from "../base/wording.js";
@@ -184,4 +185,9 @@ export function openForRig(
       },
     };
   });
+}
+
+/** An opener whose files feed their hashes, so that each byte is read once, and the hash is of what was read. */
+export function hashing(hashes: readonly FileHash[]): Opener {
+  return (path, options) => openRecording(path, { ...options, hashes });
 }

@@ -64,6 +64,7 @@ export class SignalPath {
         index = end;
         if (buffer.length === rig.window) yield* this.flush();
       }
+      if (edge === length) buffer.keep();
       if (this.trackStart === null && this.position - this.quietSince >= this.pauseLength) yield* this.pause();
       if (edge === length) return;
       yield* this.switchLaser();
@@ -110,24 +111,29 @@ export class SignalPath {
     const start = this.position - buffer.length;
     const offset = start - trackStart;
     const segment: Segment = { kind: "segment", track, offset, start, ...buffer.take() };
-    if (this.scanner) yield* this.checkTrigger(segment);
+    const stuck = this.scanner && this.checkTrigger(segment);
+    if (stuck) {
+      // Another path may use the workbench before the segment is drawn.
+      segment.samples = segment.samples.slice();
+      yield stuck;
+    }
     yield segment;
   }
 
   /** Unless the rig says how long a track can last, a long one is a contour as long as the laser is heard. */
-  private *checkTrigger({ track, offset, start, length, samples }: Segment): Iterable<StuckTrigger> {
+  private checkTrigger({ track, offset, start, length, samples }: Segment): StuckTrigger | undefined {
     const { rig, stuckAfter } = this;
     if (offset === 0) this.long = undefined;
-    if (offset === 0 && length <= stuckAfter) return;
+    if (offset === 0 && length <= stuckAfter) return undefined;
     this.long ??= { gaps: new DarkGaps(rig.sensors.length, rig.rate) };
     const { gaps, said } = this.long;
-    if (said === "stuck") return;
+    if (said === "stuck") return undefined;
     if (length === rig.window && !gaps.areHeard) gaps.add(samples);
     const isSure = gaps.areHeard || rig.trigger?.longestTrack !== undefined;
     const isStuck = offset + length > (isSure ? 1 : LONGEST_CONTOUR) * stuckAfter;
-    if (!isStuck && (said || !gaps.areHeard)) return;
+    if (!isStuck && (said || !gaps.areHeard)) return undefined;
     this.long.said = isStuck ? "stuck" : "suspected";
-    yield { kind: "stuck-trigger", track, start: start - offset, ...(!isStuck && { isSuspected: true }) };
+    return { kind: "stuck-trigger", track, start: start - offset, ...(!isStuck && { isSuspected: true }) };
   }
 
   private *switchLaser(): Iterable<SignalEvent> {

@@ -41,6 +41,9 @@ export class Periodograms {
   private room: Float32Array = new Float32Array(0);
   private samples = 0;
   private hop = 0;
+  /** In bytes, from one sample of a sensor to its next, and to the same of the next sensor. */
+  private step = 0;
+  private across = 0;
 
   /** `taper` has the length of a segment. An even length may be `packed` into half as many complex points. */
   constructor(
@@ -68,14 +71,21 @@ export class Periodograms {
 
   /** Takes the samples that `add` reads, [length, sensors], with segments that start `hop` samples apart. */
   load(samples: Float32Array, hop: number): void {
-    this.hop = hop;
     if (samples.length >= this.room.length) {
       this.room = this.arena.floats(Math.max(samples.length + 1, 2 * this.room.length));
     }
     // V8 copies shared memory byte by byte unless both sides are aligned alike.
     const shift = (samples.byteOffset / 4) % 2;
     this.room.set(samples, shift);
-    this.samples = this.room.byteOffset + 4 * shift;
+    this.point(this.room.byteOffset + 4 * shift, 4 * this.sensors, 4, hop);
+  }
+
+  /** The same for samples that are in the arena already. */
+  point(samples: number, step: number, across: number, hop: number): void {
+    this.samples = samples;
+    this.step = step;
+    this.across = across;
+    this.hop = hop;
   }
 
   /** Adds the power of up to four signals, from `first` and below `end`, to one vector a bin, `stride` bytes apart. */
@@ -88,16 +98,15 @@ export class Periodograms {
 
   /** The address of the same signals' transforms: for each point four real parts, and then four imaginary ones. */
   transform(first: number, end: number): number {
-    const { kernels, points, fft } = this;
+    const { kernels, points, fft, step } = this;
     const last = end - 1;
-    const frame = 4 * this.sensors;
     kernels.loadSignals(
       this.addressOf(first),
       this.addressOf(Math.min(first + 1, last)),
       this.addressOf(Math.min(first + 2, last)),
       this.addressOf(Math.min(first + 3, last)),
-      this.packed ? 2 * frame : frame,
-      this.packed ? frame : 0,
+      this.packed ? 2 * step : step,
+      this.packed ? step : 0,
       this.taper,
       fft.input,
       points,
@@ -107,6 +116,6 @@ export class Periodograms {
 
   private addressOf(signal: number): number {
     const sensor = signal % this.sensors;
-    return this.samples + 4 * ((signal - sensor) * this.hop + sensor);
+    return this.samples + ((signal - sensor) / this.sensors) * this.hop * this.step + sensor * this.across;
   }
 }

@@ -46,15 +46,20 @@ export class Welch {
 
   /** From `samples` [length, sensors], at least a segment long, to [sensors, bins]. The next call overwrites the result. */
   power(samples: Float32Array): Float32Array {
-    const { periodograms, segment, sensors, sums, spectrum } = this;
+    const { segment, sensors } = this;
     const length = samples.length / sensors;
     if (!Number.isInteger(length) || length < segment) {
       throw new RangeError(`A spectrum needs a whole number of samples a sensor, ${segment} or more, not ${length}.`);
     }
     const { segments, hop } = this.placeSegments(length, segment);
+    this.periodograms.load(samples, hop);
+    return this.average(segments);
+  }
+
+  private average(segments: number): Float32Array {
+    const { periodograms, sensors, sums, spectrum } = this;
     const signals = segments * sensors;
     const row = LANES * sensors;
-    periodograms.load(samples, hop);
     for (let first = 0; first < signals; first += LANES) {
       periodograms.add(first, signals, sums + 4 * (first % row), 4 * row);
     }
@@ -65,7 +70,17 @@ export class Welch {
 
   /** ln(max(power, floor)), for a floor of 1e-37 or more. The next call overwrites the result. */
   logPower(samples: Float32Array, floor = 1e-30): Float32Array {
-    const spectrum = this.power(samples);
+    return this.logarithms(this.power(samples), floor);
+  }
+
+  /** The same, read in place from the arena: `length` samples of each sensor, in `lanes` that lie `across` bytes apart. */
+  logPowerOfLanes(lanes: number, across: number, length: number, floor = 1e-30): Float32Array {
+    const { segments, hop } = this.placeSegments(length, this.segment);
+    this.periodograms.point(lanes, 4, across, hop);
+    return this.logarithms(this.average(segments), floor);
+  }
+
+  private logarithms(spectrum: Float32Array, floor: number): Float32Array {
     this.periodograms.kernels.logarithms(spectrum.byteOffset, spectrum.length, floor);
     return spectrum;
   }

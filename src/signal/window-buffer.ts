@@ -1,9 +1,11 @@
-import type { Chunk } from "../recording/recording.js";
+import type { Chunk, Samples } from "../recording/recording.js";
 import { butterworth } from "./lowpass.js";
 import { MirrorTrail } from "./mirror-trail.js";
 import type { Rig } from "./rig.js";
 import type { Segment } from "./segment.js";
 import { Workbench } from "./workbench.js";
+
+const NONE = new Float32Array(0);
 
 interface Lane {
   samples: Float32Array;
@@ -11,11 +13,17 @@ interface Lane {
   filter: Float64Array | undefined;
 }
 
-/** Gathers up to a window of every sensor. All work waits until it is emptied, so tiny chunks cost only their copy. */
+/**
+ * Gathers up to a window of every sensor. All work waits until it is emptied, so tiny chunks cost only their copy, and
+ * what lies within one chunk is read from there.
+ */
 export class WindowBuffer {
   length = 0;
+  /** Samples that are in the lanes. The rest lie in `chunk`, up to `end`. */
+  private kept = 0;
+  private chunk: Chunk = [];
+  private end = 0;
   private readonly lanes: Lane[];
-  private readonly interleaved: Float32Array;
   private readonly bench: Workbench;
   private readonly firstChannel: number;
   private readonly trail: MirrorTrail | undefined;
@@ -29,46 +37,55 @@ export class WindowBuffer {
       scale,
       filter: lowpass === undefined ? undefined : butterworth(lowpass, rate),
     }));
-    this.interleaved = new Float32Array(window * sensors.length);
     this.bench = Workbench.for(window, sensors.length);
   }
 
-  /** Adds samples `from` up to `to` of the sensors, and of the mirrors if the chunk has them too. */
+  /** Adds samples `from` up to `to` of the sensors, and of the mirrors if the chunk has them too. Then empty it, or `keep`. */
   append(chunk: Chunk, from: number, to: number): void {
-    let channel = this.firstChannel;
-    for (const { samples } of this.lanes) {
-      const source = chunk[channel++];
-      samples.set(to - from === source.length ? source : source.subarray(from, to), this.length);
-    }
-    this.hasPositions = chunk.length > channel;
+    this.chunk = chunk;
+    this.end = to;
+    this.hasPositions = chunk.length > this.firstChannel + this.lanes.length;
     if (this.hasPositions) this.trail?.put(chunk, from, to, this.length);
     this.length += to - from;
   }
 
-  /** Empties the buffer, as scaled and filtered samples that last until the next call. */
+  /** Copies what it needs of the latest chunk, whose arrays may then be used again. */
+  keep(): void {
+    for (const [sensor, { samples }] of this.lanes.entries()) samples.set(this.inChunk(sensor), this.kept);
+    this.kept = this.length;
+  }
+
+  /** Empties the buffer, as scaled and filtered samples that last until any signal path of the thread goes on. */
   take(): Pick<Segment, "length" | "samples" | "health" | "path"> {
     const { length, lanes, bench } = this;
-    const health = lanes.map(({ samples, scale, filter }, sensor) => {
-      bench.load(samples.subarray(0, length));
+    const health = lanes.map(({ scale, filter }, sensor) => {
+      this.load(sensor);
       const unfiltered = bench.health();
       if (filter) bench.filter(filter);
       bench.scatter(scale, sensor, lanes.length);
       return unfiltered;
     });
-    const samples = this.interleaved.subarray(0, length * lanes.length);
-    bench.copyRows(samples);
-    this.length = 0;
+    this.length = this.kept = 0;
     const path = this.hasPositions ? this.trail?.pathOf(length) : undefined;
-    return { length, samples, health, ...(path && { path }) };
+    return { length, samples: bench.rows.subarray(0, length * lanes.length), health, ...(path && { path }) };
   }
 
-  /** Empties the buffer. The filters still hear its samples, so that a track starts without a transient. */
+  /** Empties the buffer. The filters still take its samples, so that a track starts without a transient. */
   drop(): void {
-    for (const { samples, filter } of this.lanes) {
+    for (const [sensor, { filter }] of this.lanes.entries()) {
       if (!filter) continue;
-      this.bench.load(samples.subarray(0, this.length));
+      this.load(sensor);
       this.bench.filter(filter);
     }
-    this.length = 0;
+    this.length = this.kept = 0;
+  }
+
+  private inChunk(sensor: number): Samples {
+    const { chunk, end, length, kept } = this;
+    return length === kept ? NONE : chunk[this.firstChannel + sensor].subarray(end - length + kept, end);
+  }
+
+  private load(sensor: number): void {
+    this.bench.load(this.kept > 0 ? this.lanes[sensor].samples.subarray(0, this.kept) : NONE, this.inChunk(sensor));
   }
 }

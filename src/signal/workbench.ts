@@ -1,4 +1,5 @@
-import { Arena, instantiate, kernelModule } from "../base/wasm.js";
+import { instantiate, kernelModule, PAGE_BYTES } from "../base/wasm.js";
+import type { Samples } from "../recording/recording.js";
 import { FILTER_NUMBERS } from "./lowpass.js";
 import type { SensorHealth } from "./segment.js";
 
@@ -10,49 +11,54 @@ interface Kernels {
 
 /** The kernels work on whole vectors, and so up to this many samples past the end. */
 const OVERRUN = 4;
+/** The filter's numbers come before it. */
+const LANE_AT = PAGE_BYTES + 128;
 
 let shared: Workbench | undefined;
 
 /**
  * Where the kernels work on one sensor's samples at a time. It keeps nothing from one window to the next, so a thread
- * needs only one, and a signal path owns no memory that could not be freed.
+ * needs only one, and a signal path owns no memory that could not be freed. Its memory is not shared, as V8 copies
+ * shared memory a word or a byte at a time.
  */
 export class Workbench {
-  private readonly arena = new Arena();
-  private readonly kernels = instantiate<Kernels>(kernelModule("signal"), this.arena.memory);
-  private readonly filterState = this.arena.doubles(FILTER_NUMBERS);
+  /** [length, sensors] */
+  readonly rows: Float32Array;
+  private readonly kernels: Kernels;
+  private readonly filterState: Float64Array;
   private readonly lane: Float32Array;
-  private readonly rows: Float32Array;
   private length = 0;
 
-  private constructor(
-    private readonly window: number,
-    private readonly values: number,
-  ) {
-    this.lane = this.arena.floats(window);
-    this.rows = this.arena.floats(values);
+  private constructor(window: number, values: number) {
+    const memory = new WebAssembly.Memory({ initial: Math.ceil((LANE_AT + 4 * (window + values)) / PAGE_BYTES) });
+    this.kernels = instantiate(kernelModule("signal"), memory);
+    this.filterState = new Float64Array(memory.buffer, PAGE_BYTES, FILTER_NUMBERS);
+    this.lane = new Float32Array(memory.buffer, LANE_AT, window);
+    this.rows = new Float32Array(memory.buffer, LANE_AT + 4 * window, values);
   }
 
   /** The thread's workbench, with room for such a window. */
   static for(window: number, sensors: number): Workbench {
-    const samples = window + OVERRUN;
-    if (!shared || shared.window < samples || shared.values < samples * sensors) {
+    const samples = 4 * Math.ceil((window + OVERRUN) / 4);
+    if (!shared || shared.lane.length < samples || shared.rows.length < samples * sensors) {
       shared = new Workbench(
-        Math.max(2 * samples, shared?.window ?? 0),
-        Math.max(2 * samples * sensors, shared?.values ?? 0),
+        Math.max(2 * samples, shared?.lane.length ?? 0),
+        Math.max(2 * samples * sensors, shared?.rows.length ?? 0),
       );
     }
     return shared;
   }
 
-  load(samples: Float32Array): void {
-    this.lane.set(samples);
-    this.length = samples.length;
+  /** Takes one sensor's samples, in one piece or two. */
+  load(first: Samples, rest?: Samples): void {
+    this.lane.set(first);
+    if (rest) this.lane.set(rest, first.length);
+    this.length = first.length + (rest?.length ?? 0);
   }
 
   health(): SensorHealth {
     const { length } = this;
-    const extremes = this.kernels.countExtremes(this.lane.byteOffset, length);
+    const extremes = this.kernels.countExtremes(LANE_AT, length);
     if (extremes < 0) return { finite: false, flat: false, pinned: 0 };
     const flat = extremes === 2 * length;
     return { finite: true, flat, pinned: (flat ? length - 1 : extremes - 2) / length };
@@ -61,17 +67,13 @@ export class Workbench {
   /** Runs the samples through `filter`, which remembers them. */
   filter(filter: Float64Array): void {
     this.filterState.set(filter);
-    this.kernels.lowpass(this.lane.byteOffset, this.length, this.filterState.byteOffset);
+    this.kernels.lowpass(LANE_AT, this.length, this.filterState.byteOffset);
     filter.set(this.filterState);
   }
 
-  /** Makes the samples, times `scale`, one column of [length, sensors]. */
+  /** Makes the samples, times `scale`, one column of `rows`. */
   scatter(scale: number, sensor: number, sensors: number): void {
     const column = this.rows.byteOffset + sensor * Float32Array.BYTES_PER_ELEMENT;
-    this.kernels.scatter(this.lane.byteOffset, this.length, scale, column, sensors);
-  }
-
-  copyRows(into: Float32Array): void {
-    into.set(this.rows.subarray(0, into.length));
+    this.kernels.scatter(LANE_AT, this.length, scale, column, sensors);
   }
 }

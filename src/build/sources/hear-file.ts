@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { asInputError, InputError, mayPass } from "../../base/errors.js";
-import { hashFile } from "../../base/file-hash.js";
+import { FileHash } from "../../base/file-hash.js";
 import { count } from "../../base/wording.js";
 import type { LayerFile } from "../../dataset/layer-files.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import type { Chunk } from "../../recording/recording.js";
 import { gapsRemark } from "../../recording/time/follow.js";
-import { type LostStretch, openForRig, type RigRecording } from "../../signal/open-for-rig.js";
+import { hashing, type LostStretch, openForRig, type RigRecording } from "../../signal/open-for-rig.js";
 import { filesOf } from "../../signal/rig-files.js";
 import { MOST_WINDOWS } from "../../verdict/layer-tally.js";
 import type { Doubt, InputFile } from "../../verdict/verdict.js";
@@ -94,18 +94,22 @@ export async function hearFile(
     const { rig } = hearer.model;
     const files = filesOf(rig, file);
     const before = files.map((each) => statSync(each));
-    const inputs: InputFile[] = [];
-    for (const each of files.filter((_, index) => before[index].isFile()))
-      inputs.push({ file: each, sha256: await hashFile(each, reading.signal) });
-    [outcome.input, ...outcome.siblings] = inputs;
-    if (!listener) return outcome;
-    const recording = await openForRig(file, rig, "this model");
+    const hashes = files.filter((_, index) => before[index].isFile()).map((each) => new FileHash(each));
     try {
-      await readThrough(hearer.scorer, recording, outcome, listener, reading);
+      if (!listener) return outcome;
+      const recording = await openForRig(file, rig, "this model", hashing(hashes));
+      try {
+        await readThrough(hearer.scorer, recording, outcome, listener, reading);
+      } finally {
+        await recording.close();
+      }
+      outcome.warnings = recording.files.flatMap(({ warnings }) => warnings);
     } finally {
-      await recording.close();
+      // The record names a file that could not be read, too.
+      const inputs: InputFile[] = [];
+      for (const hash of hashes) inputs.push({ file: hash.path, sha256: await hash.digest(reading.signal) });
+      [outcome.input, ...outcome.siblings] = inputs;
     }
-    outcome.warnings = recording.files.flatMap(({ warnings }) => warnings);
     for (const [index, each] of files.entries()) {
       const { size, mtimeMs } = statSync(each);
       if (size !== before[index].size || mtimeMs !== before[index].mtimeMs)

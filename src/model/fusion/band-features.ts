@@ -25,21 +25,6 @@ export function bandEdges(bins: number, sensors: number, leastGrowth = 0.12): nu
   }
 }
 
-/** Writes the mean of `spectrum` over each band, from bin `first` on. */
-export function averageBands(
-  spectrum: Float32Array,
-  first: number,
-  edges: readonly number[],
-  into: Float32Array,
-  at: number,
-): void {
-  for (let band = 0; band < edges.length - 1; band++) {
-    let total = 0;
-    for (let bin = edges[band]; bin < edges[band + 1]; bin++) total += spectrum[first + bin];
-    into[at + band] = total / (edges[band + 1] - edges[band]);
-  }
-}
-
 export const powerOfTwoBelow = (limit: number): number => 2 ** Math.floor(Math.log2(limit));
 
 const blocksIn = (length: number): number => Math.floor(length / BLOCK) - 1;
@@ -127,22 +112,32 @@ export class BandFeatures {
   private readonly slowWelch: Welch | undefined;
   /** In the kernels' memory. */
   private readonly samples: Float32Array;
-  private readonly lane: number;
+  /** The address of the first sensor's samples by themselves, and the bytes to the next sensor's. */
+  private readonly lanes: number;
+  private readonly across: number;
+  private readonly edges: Int32Array;
+  private readonly slowEdges: Int32Array;
   private readonly steps: Float32Array;
   private readonly envelope: Float32Array;
   private readonly found: Float32Array;
 
   constructor({ shortest, longest }: Lengths, sensors: number, arena: Arena) {
     this.layout = new BandLayout(shortest, sensors);
-    const { segment, slowSegment, width } = this.layout;
+    const { segment, slowSegment, width, edges, slowEdges } = this.layout;
     const room = Math.max(longest, FEWEST_SAMPLES);
     this.width = width;
-    this.features = new Float32Array(width);
+    this.features = arena.floats(width);
     this.kernels = featureKernels(arena);
     this.welch = new Welch(segment, sensors, arena, spreadSegments);
     this.slowWelch = slowSegment ? new Welch(slowSegment, 1, arena, spreadSegments) : undefined;
-    this.samples = arena.floats(room * sensors);
-    this.lane = arena.floats(room + 4).byteOffset;
+    this.samples = arena.floats((room + 4) * sensors);
+    this.across = 16 * Math.ceil(room / 4 + BLOCK);
+    this.lanes = arena.reserve(this.across * sensors);
+    [this.edges, this.slowEdges] = [edges, slowEdges].map((own) => {
+      const copy = arena.integers(own.length);
+      copy.set(own);
+      return copy;
+    });
     this.steps = arena.floats(Math.ceil(room / BLOCK) + 4);
     this.envelope = arena.floats(this.steps.length);
     this.found = arena.floats(2 + EXCESSES);
@@ -150,38 +145,45 @@ export class BandFeatures {
 
   /** From [length, sensors]. The next call overwrites the result. */
   measure(window: Float32Array): Float32Array {
-    const { features, kernels, steps, envelope, found, lane } = this;
-    const { sensors, shortest, edges, bands, stride } = this.layout;
+    const { features, kernels, steps, envelope, found, lanes, across } = this;
+    const { sensors, shortest, bands, stride } = this.layout;
     const samples = mirrored(window, sensors, shortest);
     const length = samples.length / sensors;
     const blocks = blocksIn(length);
-    const spectrum = this.welch.logPower(samples);
     this.samples.set(samples);
+    for (let sensor = 0; sensor < sensors; sensor++)
+      kernels.takeSensor(this.samples.byteOffset + 4 * sensor, sensors, length, lanes + sensor * across);
+    const spectrum = this.welch.logPowerOfLanes(lanes, across, length).byteOffset;
     for (let sensor = 0; sensor < sensors; sensor++) {
       const levelAt = sensor * stride + bands;
-      averageBands(spectrum, sensor * this.welch.bins, edges, features, sensor * stride);
-      kernels.takeSensor(this.samples.byteOffset + 4 * sensor, sensors, length, lane);
+      const lane = lanes + sensor * across;
+      this.average(spectrum + 4 * sensor * this.welch.bins, this.edges, sensor * stride);
       kernels.meanAndSquare(lane, length, found.byteOffset);
-      const [offset, variance] = [samples[sensor] + found[0], Math.max(found[1] - found[0] ** 2, 1e-30)];
+      const offset = samples[sensor] + found[0];
+      const variance = Math.max(found[1] - found[0] ** 2, 1e-30);
       features[levelAt] = Math.log(offset ** 2 + variance);
       this.offsets[sensor] = offset / Math.sqrt(variance + 1e-12 * offset ** 2);
       if (sensors > MOST_SENSORS.slowSeries) continue;
       kernels.takeBlocks(lane, blocks, steps.byteOffset, envelope.byteOffset);
-      const next = this.describe(steps.subarray(0, blocks), 1, levelAt + 2);
-      this.describe(envelope.subarray(0, blocks), Number.POSITIVE_INFINITY, next);
+      const next = this.describe(steps.byteOffset, blocks, 1, levelAt + 2);
+      this.describe(envelope.byteOffset, blocks, Number.POSITIVE_INFINITY, next);
       features[levelAt + 1] = Math.log(found[1] / (found[0] + 1e-30) + 0.01);
     }
     return features;
   }
 
   /** Writes a slow series' features from `first` on, and gives their end. */
-  private describe(series: Float32Array, limit: number, first: number): number {
-    const { features, found, slowWelch } = this;
-    const { slowEdges } = this.layout;
-    this.kernels.standardise(series.byteOffset, series.length, limit, found.byteOffset);
+  private describe(series: number, length: number, limit: number, first: number): number {
+    const { features, found, slowWelch, slowEdges } = this;
+    this.kernels.standardise(series, length, limit, found.byteOffset);
     // The offset keeps a single large value from being an outlier where there usually is none.
-    for (let at = 0; at < EXCESSES; at++) features[first + at] = Math.log(found[2 + at] + 0.002 + 2 / series.length);
-    if (slowWelch) averageBands(slowWelch.logPower(series, 1e-6), 0, slowEdges, features, first + EXCESSES);
+    for (let at = 0; at < EXCESSES; at++) features[first + at] = Math.log(found[2 + at] + 0.002 + 2 / length);
+    if (slowWelch)
+      this.average(slowWelch.logPowerOfLanes(series, 0, length, 1e-6).byteOffset, slowEdges, first + EXCESSES);
     return first + EXCESSES + slowEdges.length - 1;
+  }
+
+  private average(spectrum: number, edges: Int32Array, first: number): void {
+    this.kernels.averageBands(spectrum, edges.byteOffset, edges.length - 1, this.features.byteOffset + 4 * first);
   }
 }

@@ -13,16 +13,18 @@ import { expertReader } from "./experts/expert-reader.js";
 import type { Experts, Scale } from "./fusion-model.js";
 import { scaleOf } from "./scales.js";
 
+const NO_EMBEDDING = new Float32Array(0);
+
 type BandPredictor = (measured: Float32Array, length: number) => Prediction & { logits: Float32Array };
 
 /** Reads the band features of a window of `length` samples, as `BandFeatures` measured them, by one scale. */
-export function bandPredictor(scale: Scale, sensors: readonly string[], arena: Arena): BandPredictor {
+export function bandPredictor(scale: Scale, sensors: readonly string[], arena: Arena, embeds = false): BandPredictor {
   const layout = new BandLayout(scale.shortest, sensors.length);
   const reader = new BandReader(scale, layout, arena);
   return (measured, length) => {
     // Reading changes the reader's own features where it finds tones.
     const features = reader.centre(measured, length).slice();
-    const embedding = reader.embedding();
+    const embedding = embeds ? reader.embedding() : NO_EMBEDDING;
     const seen = reader.read(length);
     const { probabilities, value, sensorValues, novelty, isStrange, offGain } = decide(seen, scale);
     let fault: Prediction["fault"] = null;
@@ -37,7 +39,7 @@ export function bandPredictor(scale: Scale, sensors: readonly string[], arena: A
 
 /** Reads a window of any length by the bands of its scale, and by the experts and neighbours if it is long enough. */
 export function fusionPredictor(
-  { rig, grades }: { rig: Rig; grades: readonly Grade[] },
+  { rig, grades, fitted }: { rig: Rig; grades: readonly Grade[]; fitted: { embeddingWidth: number } },
   scales: readonly Scale[],
   experts: Experts | null,
   neighbours?: Neighbours,
@@ -58,7 +60,7 @@ export function fusionPredictor(
     const place = scaleOf(scales, length);
     readers[place] ??= {
       features: new BandFeatures(scales[place], sensors.length, arena),
-      predict: bandPredictor(scales[place], sensors, arena),
+      predict: bandPredictor(scales[place], sensors, arena, fitted.embeddingWidth > 0),
     };
     const { features, predict } = readers[place];
     const prediction = predict(features.measure(samples), length);

@@ -74,9 +74,7 @@ function floorNoise(
     if (lowpass) bench.filter(butterworth(lowpass, rate));
     bench.scatter(Math.sqrt((NOISE * Math.exp(floor)) / 2), sensor, sensors.length);
   }
-  const noise = new Float32Array(length * sensors.length);
-  bench.copyRows(noise);
-  return noise;
+  return bench.rows.slice(0, length * sensors.length);
 }
 
 /** Anything from hum, which hardly turns within a window, up to half the rate. */

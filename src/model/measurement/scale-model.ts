@@ -56,7 +56,7 @@ export class ScaleModel {
   }
 
   whiten(features: Vector): Float64Array {
-    return Float64Array.from(this.transform.apply(features));
+    return new Float64Array(this.transform.apply(features));
   }
 
   /** How to read windows whose features have this `mean`, with errors of this `variance`. */

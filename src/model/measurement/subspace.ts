@@ -23,7 +23,7 @@ export class Subspace {
 
   /** The part of a vector that lies outside the span. */
   outside(vector: Vector): Float64Array {
-    const rest = Float64Array.from(vector);
+    const rest = new Float64Array(vector);
     for (const unit of this.basis) addScaled(rest, unit, -dot(unit, rest));
     return rest;
   }

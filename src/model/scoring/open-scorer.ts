@@ -5,6 +5,7 @@ import { FEWEST_SAMPLES } from "../fusion/band-features.js";
 import type { Model } from "../model.js";
 import { windowKey } from "../window-keys.js";
 import type { Prediction } from "./prediction.js";
+import { withoutEmbedding } from "./predictor.js";
 import type { Scorer, ScoreStream } from "./scorer.js";
 import { WindowQueue } from "./window-queue.js";
 import type { Fault, ScoreEvent, WindowResult } from "./window-result.js";
@@ -129,7 +130,7 @@ function openStream(model: Model, queue: WindowQueue, patient: boolean, keepsSam
 }
 
 export async function openScorer(model: Model, { threads, keepsSamples = false }: ScorerOptions = {}): Promise<Scorer> {
-  const queue = new WindowQueue(model, threads);
+  const queue = new WindowQueue(withoutEmbedding(model), threads);
   return {
     stream: ({ patient = false } = {}) => openStream(model, queue, patient, keepsSamples),
     close: () => queue.close(),

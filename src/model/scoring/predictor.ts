@@ -12,6 +12,11 @@ import type { Predictor } from "./prediction.js";
 /** All that scoring needs of a model. */
 export type Scorable = Pick<ModelContents, "fitted" | "rig" | "grades">;
 
+/** The same model, but that it spends nothing on embeddings. */
+export function withoutEmbedding({ fitted, rig, grades }: Scorable): Scorable {
+  return { fitted: { ...fitted, embeddingWidth: 0 }, rig, grades };
+}
+
 /** A recipe of the paper, on full windows. Its value is the mean of the grades' numbers by their probabilities. */
 function networkPredictor(
   { rig, grades }: Scorable,

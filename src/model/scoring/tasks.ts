@@ -47,7 +47,13 @@ function writePrediction(slots: Slots, slot: number, prediction: Prediction): vo
   const head = [value, kind, sensors.findIndex(({ name }) => name === fault?.sensor), features.length, novelty];
   const alone = sensorValues.length > 0 ? sensorValues : sensors.map(() => Number.NaN);
   let at = 0;
-  for (const piece of [head, probabilities, embedding, alone, features]) {
+  for (const piece of [
+    head,
+    probabilities,
+    embedding.subarray(0, slots.model.fitted.embeddingWidth),
+    alone,
+    features,
+  ]) {
     row.set(piece, at);
     at += piece.length;
   }

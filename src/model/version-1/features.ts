@@ -1,6 +1,6 @@
 import type { Arena } from "../../base/wasm.js";
 import { Welch } from "../../signal/spectrum.js";
-import { averageBands, bandEdges } from "../fusion/band-features.js";
+import { bandEdges } from "../fusion/band-features.js";
 
 /** The floor and the level are measured in so many stretches of a window, of at most so many samples. */
 const STRETCHES = 31;
@@ -93,5 +93,20 @@ export class Features {
     // A coarsely sampled signal can rest on one value for most of a window.
     const floor = roughness.sort()[STRETCHES >> 1] + 1e-7 * variance;
     return [Math.log(floor), Math.asinh(sum / count / Math.sqrt(variance))];
+  }
+}
+
+/** Writes the mean of `spectrum` over each band, from bin `first` on. */
+function averageBands(
+  spectrum: Float32Array,
+  first: number,
+  edges: readonly number[],
+  into: Float32Array,
+  at: number,
+): void {
+  for (let band = 0; band < edges.length - 1; band++) {
+    let total = 0;
+    for (let bin = edges[band]; bin < edges[band + 1]; bin++) total += spectrum[first + bin];
+    into[at + band] = total / (edges[band + 1] - edges[band]);
   }
 }

@@ -1,6 +1,6 @@
 import type { Dataset, Group, Metadata } from "h5wasm/node";
 import { range } from "../../base/lists.js";
-import type { FrameField } from "../interleaved.js";
+import type { FrameField } from "../encoding.js";
 import { LIMITS } from "../limits.js";
 import { NamedArrays } from "../named-arrays.js";
 import type { Samples } from "../recording.js";

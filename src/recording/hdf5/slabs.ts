@@ -1,6 +1,6 @@
 import type { Dataset, Metadata } from "h5wasm/node";
+import type { FrameField } from "../encoding.js";
 import { allocateSamples, decodeSamples, type Encoding, isStoredType } from "../encoding.js";
-import type { FrameField } from "../interleaved.js";
 import { LIMITS } from "../limits.js";
 import type { Chunk, Samples } from "../recording.js";
 import type { ChannelGroup } from "../stored.js";
