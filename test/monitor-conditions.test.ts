@@ -1,9 +1,11 @@
 // What lasts for a while, such as a silence or a file that is held, and what the monitor says meanwhile.
+
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
+import { pastBuild } from "../src/fleet/past-build.js";
 import { readRecord } from "../src/record/reader.js";
 import { writeWav } from "../src/simulate/wav-writer.js";
 import { layerBytes, layerSignals, monitoredBuild, ofKind, until } from "./support/monitored-build.js";
@@ -97,6 +99,22 @@ test("a file that is never let go raises an alarm, and is unreadable when the bu
   running.act({ action: "end", operator });
   expect((await running.result).layers[1]).toMatchObject({ cause: "unreadable", reason: expect.stringMatching("EIO") });
   held.clear();
+});
+
+test("a file that comes late neither takes the layer back nor hides a dead sensor, and a killed build stays failed", async () => {
+  const { drop, settings } = watched();
+  const faults = [{ kind: "dead", sensor: "acoustic" }] as const;
+  await writeWav(join(settings.watch, "layer_3.wav"), [layerSignals(3, { faults: [...faults] })], "");
+  const running = await start(6, settings);
+  await running.verdicts(1);
+  await writeWav(join(settings.watch, "layer_2.wav"), [layerSignals(2, { composition: 80 })], "");
+  await drop(1);
+  await running.verdicts(3);
+  expect(running.status()).toMatchObject({ layer: 4, sensors: [{}, { state: "good" }, { fault: "dead" }] });
+  expect(pastBuild(join(settings.out, "record.sqlite"))).toMatchObject({
+    partResults: [{ verdict: "fail", disposition: "open" }],
+    findings: [{ layer: 2 }],
+  });
 });
 
 test("a dead microphone is drawn on the scale of a live one", async () => {

@@ -1,10 +1,12 @@
 // A plate with three different faults, as an operator and a quality engineer meet it.
+
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
+import { findingList } from "../src/report/build/build-findings.js";
+import { markup } from "../src/report/kit/markup.js";
 import { chromiumPath, sharedBrowser } from "./support/browser.js";
 import { cliJson, cliPath, runCli } from "./support/cli.js";
 import { scratchFolder } from "./support/environment.js";
@@ -94,6 +96,24 @@ describe.skipIf(!chromiumPath)("a plate with three faults", () => {
     },
   );
 
+  test("a fault that some parts share gets no command that would decide on the others", () => {
+    const site = (part: string) => ({ part, layer: 3, layers: [3, 4] });
+    const shared = { ...site("a"), verdict: "inconclusive", decision: "open", sites: ["a", "b", "c", "d"].map(site) };
+    const commandsIn = (parts: number, ...findings: object[]) => markup`${findingList(findings, parts)}`.text;
+    expect(commandsIn(4, shared)).toContain("review . --layers 3-4");
+    expect(commandsIn(5, shared)).toContain("review . --part a --layers 3-4");
+    expect(commandsIn(4, shared, { ...shared, sites: [site("a")] })).not.toContain("review . --layers");
+  });
+
+  test("a part that a review rejects loses its tick, in the report and on the reopened dashboard", async () => {
+    const first = await start(8, { plan, scan, replay: plate, speed: 0 });
+    await first.result;
+    await cliJson(folder, "review", first.out, "--part=cube", "--layers=2", "--reject", "--by=QA", "--reason=Cracked");
+    const again = await start(8, { plan, scan, replay: plate, out: first.out, reopen: true });
+    for (const url of [pathToFileURL(join(first.out, "report.html")).href, again.url])
+      await (await visit(url)).shows(".plate-above [data-part=cube]", "pass, rejected on review✕");
+  });
+
   test("the dashboard steps through the same findings, and shows each part's own signals", async () => {
     const { url, events } = await watch([1, 2, 3, 4, 5, 6, 7, 8], { keepOpen: true });
     const { page, shows } = await visit(url);
@@ -127,8 +147,9 @@ describe.skipIf(!chromiumPath)("a plate with three faults", () => {
     await until(() => expect(running.status().counts.pass).toBe(2));
     await shows(".plate-above", /(pass✓.*){4}/s);
     await page.context().setOffline(true);
+    await shows("#headline", "Not known");
     running.act({ action: "end", operator: "Operator 1" });
-    await sleep(4000);
+    await until(() => expect(running.warnings.join()).toContain("The dashboard stays"));
     const copied = page.waitForResponse(/report\.html/);
     await page.context().setOffline(false);
     await shows(".plate-above", /(inconclusive\?.*){4}/s);

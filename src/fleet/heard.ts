@@ -18,6 +18,7 @@ const FIELDS = z
     standing: z.enum(STANDINGS),
     reason: text,
     isCaveatOnly: z.boolean(),
+    isRejected: z.boolean(),
     verdict: z.enum(["pass", "fail", "inconclusive"]).nullable(),
     layer: z.number(),
     lastLayer: z.number(),

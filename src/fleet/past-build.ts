@@ -7,11 +7,12 @@ import { type Disposition, signOff } from "../record/disposition.js";
 import { openRecordFile, readRecord } from "../record/reader.js";
 import { findingsOf } from "../report/build/build-findings.js";
 import { partOfBody } from "../verdict/bodies.js";
-import { type Finding, worstFirst } from "../verdict/findings.js";
+import { type Finding, Findings, worstFirst } from "../verdict/findings.js";
 import type { Qualification, RecordHeader, SensorChange } from "../verdict/qualification.js";
 import type { Verdict } from "../verdict/verdict.js";
 
 const MOST_FINDINGS = 50;
+const FAILURES = `SELECT body FROM entries WHERE kind = 'layer' AND instr(body, '"verdict":"fail"') LIMIT 10000`;
 
 export interface PartResult {
   /** A build that is no plate has one part, which only `--meta part` names. */
@@ -20,7 +21,7 @@ export interface PartResult {
   disposition: Disposition;
 }
 
-/** A record in a line. All but `record` is missing where it cannot be read, and the result until the build has ended. */
+/** A record in a line. All but `record` is missing where it cannot be read, and the result, but for failures, until the build has ended. */
 export interface PastBuild {
   record: string;
   problem?: string;
@@ -77,14 +78,30 @@ function offsetOf(build: Qualification): number | undefined {
   return offsets.length > 0 ? Number(median(offsets).toPrecision(4)) : undefined;
 }
 
-/** Reads no further than the first entry, as the record of a running build is looked at again and again. */
+function worstOf(found: readonly Finding[]): Pick<PastBuild, "findings" | "findingCount"> {
+  const findings = worstFirst(found)
+    .slice(0, MOST_FINDINGS)
+    .map(({ part, body, layer, layers, message, sites }) => ({ part, body, layer, layers, message, sites }));
+  return { findings, findingCount: found.length };
+}
+
+/** Reads only the first entry and the failures, as the record of a running build is looked at again and again. */
 function ifUnfinished(record: string): PastBuild | undefined {
   const database = openRecordFile(record, "ro");
   try {
     if (database.rows("SELECT 1 FROM entries WHERE kind = 'finish'").length > 0) return undefined;
     const [first] = verifiedEntries(database, record);
     const header = first.body as RecordHeader;
-    return header.mode === "monitor" ? { record, ...labelsOf(header, first.time) } : undefined;
+    if (header.mode !== "monitor") return undefined;
+    const findings = new Findings(header.model);
+    for (const [body] of database.rows<[string]>(FAILURES)) findings.add(JSON.parse(body));
+    const failed = new Set(findings.list.flatMap(({ sites }) => sites.map(({ part }) => part ?? null)));
+    const partResults = [...failed].map((part): PartResult => ({ part, verdict: "fail", disposition: "open" }));
+    return {
+      record,
+      ...labelsOf(header, first.time),
+      ...(failed.size > 0 && { partResults, ...worstOf(findings.list) }),
+    };
   } finally {
     database.close();
   }
@@ -102,11 +119,7 @@ function ended(record: string): PastBuild {
   }));
   const hashes = [...new Set(build.inputs.map(({ sha256 }) => sha256))].sort();
   const [recordings, offset] = [hashes.length > 0 ? digestOf(hashes.join()) : undefined, offsetOf(build)];
-  const all = worstFirst(findingsOf(parts));
-  const findings = all
-    .slice(0, MOST_FINDINGS)
-    .map(({ part, body, layer, layers, message, sites }) => ({ part, body, layer, layers, message, sites }));
-  const result = { verdict, reason, disposition, partResults, findings, findingCount: all.length };
+  const result = { verdict, reason, disposition, partResults, ...worstOf(findingsOf(parts)) };
   return { ...labels, recordings, ...result, offset, sensorChanges };
 }
 

@@ -1,3 +1,4 @@
+import { isUnwatched } from "../monitor/events.js";
 import { FINAL_STANDINGS } from "../verdict/standing.js";
 import type { ListedBuild } from "./archive.js";
 import type { HeardAlarm, HeardStatus } from "./heard.js";
@@ -14,12 +15,6 @@ export interface Printer extends Omit<HeardStatus, "time" | "entry"> {
   report?: string;
 }
 
-/** Whether layers may be printed that nobody scores. An open alarm hides a silence, but the sensors then show it. */
-function isUnwatched({ state, sensors }: Printer): boolean {
-  if (state === "alarm") return sensors?.every((sensor) => sensor.state === "unknown") ?? false;
-  return state === "offline" || state === "stopped" || state === "silent";
-}
-
 /** Bad news holds for good. Good news holds only while the build is watched, and an address while its monitor is heard. */
 export function vouchedFor(printer: Printer, isHeard: boolean): Printer {
   const { verdict, state, standing, isCaveatOnly } = printer;
@@ -28,7 +23,9 @@ export function vouchedFor(printer: Printer, isHeard: boolean): Printer {
   if (!isHeard && state !== "stopped" && state !== "offline")
     Object.assign(now, { state: "offline", message: "Nothing comes from its monitor. This is out of date." });
   const isGoodNews = standing === "can-pass" || isCaveatOnly;
-  return isGoodNews && isUnwatched(now) ? { ...now, standing: undefined, reason: undefined, isCaveatOnly: false } : now;
+  return isGoodNews && isUnwatched(now.state, now.sensors)
+    ? { ...now, standing: undefined, reason: undefined, isCaveatOnly: false }
+    : now;
 }
 
 /** A record tells how a build ended, even if the broker never heard of it. */
@@ -37,7 +34,15 @@ export function withRecord(printer: Printer, record: ListedBuild | undefined): P
   const [{ verdict, reason, findings, findingCount }, report] = [record, `builds/${record.id}`];
   if (!verdict) return { ...printer, report };
   const ending = { verdict, reason, message: reason, standing: FINAL_STANDINGS[verdict], isCaveatOnly: false };
-  return { ...printer, ...(!printer.verdict && ending), state: "ended", findings, findingCount, report };
+  return {
+    ...printer,
+    ...(!printer.verdict && ending),
+    state: "ended",
+    isRejected: record.disposition === "rejected",
+    findings,
+    findingCount,
+    report,
+  };
 }
 
 /** Higher for those who need a person sooner. */
@@ -46,6 +51,6 @@ export function urgency(printer: Printer): number {
   if (state === "ended") return unacknowledged > 0 ? 3 : 0;
   if (unacknowledged > 0) return 6;
   if (standing === "failed") return 5;
-  if (isUnwatched(printer) || state === "uncertain") return 4;
+  if (isUnwatched(state, printer.sensors) || state === "uncertain") return 4;
   return standing === "can-pass" || isCaveatOnly ? 2 : 3;
 }

@@ -58,6 +58,8 @@ export interface Status {
   reason: string;
   /** Whether it needs a review for a caveat alone, and no layer was held back. */
   isCaveatOnly: boolean;
+  /** Whether a review has rejected any part. No review can be added while a monitor runs. */
+  isRejected: boolean;
   /** The moment, and the same in whole sentences. */
   state: State;
   message: string;
@@ -88,6 +90,12 @@ export interface Status {
   meta: Record<string, string>;
 }
 
+/** Whether layers may be printed that nobody scores. An open alarm hides a silence, but the sensors then show it. */
+export function isUnwatched(state: State | "offline", sensors: readonly { state: string }[] | undefined): boolean {
+  if (state === "alarm") return sensors?.every((sensor) => sensor.state === "unknown") ?? false;
+  return state === "offline" || state === "stopped" || state === "silent";
+}
+
 /** What does not change during a build. */
 export interface BuildFacts {
   machine: string;
@@ -101,6 +109,8 @@ export interface BuildFacts {
   /** The folder of the record. */
   out: string;
   plan: Plan;
+  /** The parts that a review has rejected. Null stands for a build that has no parts. */
+  rejected: (string | null)[];
   /** Of a plate whose parts are told apart. */
   plans?: PlatePlan;
   grades: { label: string; value: number | null }[];

@@ -6,7 +6,7 @@ import type { AlarmWatch } from "../judge/judge.js";
 import { planRowOf } from "../plate/plan.js";
 import { planOfPart } from "../plate/plate-plan.js";
 import type { Judged, RecordWriter } from "../record/writer.js";
-import { sceneOf } from "../report/plate/plate-section.js";
+import { endedScene } from "../report/plate/plate-section.js";
 import type { PlateScene } from "../report/plate/plate-views.js";
 import { partOfBody, placeOf } from "../verdict/bodies.js";
 import { worstFirst } from "../verdict/findings.js";
@@ -88,6 +88,7 @@ export class LiveBuild extends Build<BuildState> {
       build: facts.build,
       time: new Date().toISOString(),
       ...state.standing(),
+      isRejected: facts.rejected.length > 0,
       ...state.moment(),
       // After the plan's last layer, none is next.
       layer: state.layer === lastLayer + 1 && state.highest === lastLayer ? lastLayer : state.layer,
@@ -118,7 +119,7 @@ export class LiveBuild extends Build<BuildState> {
     const { mapper, state, model, facts } = this;
     const { plans } = facts;
     if (!mapper || !plans) return undefined;
-    if (state.summary) return sceneOf({ plateMap: mapper.map, summary: state.summary, model });
+    if (state.summary) return endedScene({ plateMap: mapper.map, summary: state.summary, model }, facts.rejected);
     const { missing, blockers } = state;
     const isHeld = (name: string): boolean =>
       blockers.some(({ parts }) => parts?.includes(partOfBody(plans, name) ?? name) ?? true) ||
@@ -147,6 +148,7 @@ export class LiveBuild extends Build<BuildState> {
   }
 
   override watch(layer: number): AlarmWatch {
+    this.tap.isLate = !this.facts.canSetLayer && layer < this.state.highest;
     return this.judge.watch(layer);
   }
 

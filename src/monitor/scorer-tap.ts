@@ -14,6 +14,8 @@ const FAULTY_WINDOWS = RECENT_WINDOWS / 4;
 export class ScorerTap implements Scorer {
   readonly oscilloscope: Oscilloscope;
   readonly windows = new EventEmitter<{ window: [WindowResult] }>();
+  /** While a file that came late is scored, which says nothing of how the sensors are now. */
+  isLate = false;
   private readonly recent: (Fault | null)[] = [];
   private stuckTrack: number | null = null;
 
@@ -27,7 +29,7 @@ export class ScorerTap implements Scorer {
   stream(): ScoreStream {
     const stream = this.scorer.stream();
     const push = async (chunk: Chunk): Promise<ScoreEvent[]> => {
-      this.oscilloscope.push(chunk);
+      if (!this.isLate) this.oscilloscope.push(chunk);
       return this.note(await stream.push(chunk));
     };
     return { ...stream, push, end: async () => this.note(await stream.end()) };
@@ -57,7 +59,7 @@ export class ScorerTap implements Scorer {
       if (event.kind === "stuck-trigger" && !event.isSuspected) this.stuckTrack = event.track;
       if (event.kind !== "window") continue;
       if (event.track !== this.stuckTrack) this.stuckTrack = null;
-      if (this.recent.push(event.fault) > RECENT_WINDOWS) this.recent.shift();
+      if (!this.isLate && this.recent.push(event.fault) > RECENT_WINDOWS) this.recent.shift();
       this.windows.emit("window", event);
     }
     return events;

@@ -6,6 +6,7 @@ import type { Source } from "../build/sources/source.js";
 import { type StreamListener, StreamSource } from "../build/sources/stream.js";
 import { openScorer } from "../model/scoring/open-scorer.js";
 import type { WindowResult } from "../model/scoring/window-result.js";
+import { rejectedParts } from "../record/disposition.js";
 import { requireIdle } from "../record/folder.js";
 import { type Action, act } from "./actions.js";
 import { BuildState } from "./build-state.js";
@@ -126,6 +127,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
     excerptLength: tap.oscilloscope.length,
     out,
     plan,
+    rejected: rejectedParts(record.earlier),
     plans: setup.plate.parts && setup.plate.plans,
     grades: model.grades,
     unit: model.unit,

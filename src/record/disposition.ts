@@ -244,3 +244,9 @@ export function signOff(build: Qualification): SignOff {
   decided.set(build, parts);
   return { disposition: dispositionOf(build, parts), parts };
 }
+
+/** Null stands for a build that has no parts. */
+export function rejectedParts(build: Qualification): (string | null)[] {
+  if (!build.reviews.some(({ decision }) => decision === "reject")) return [];
+  return signOff(build).parts.flatMap(({ part, disposition }) => (disposition === "rejected" ? [part] : []));
+}

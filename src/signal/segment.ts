@@ -14,7 +14,7 @@ export interface Segment extends Piece {
   kind: "segment";
   /** Samples from the start of the track, so a track shorter than a window has 0 here. */
   offset: number;
-  /** Scaled and filtered, [length, sensors]. Valid only until the next event, or an `await`. */
+  /** Scaled and filtered, [length, sensors]. Valid only until the next event. */
   samples: Float32Array;
   /** What was seen of each sensor before filtering, which would hide it. */
   health: SensorHealth[];

@@ -112,11 +112,7 @@ export class SignalPath {
     const offset = start - trackStart;
     const segment: Segment = { kind: "segment", track, offset, start, ...buffer.take() };
     const stuck = this.scanner && this.checkTrigger(segment);
-    if (stuck) {
-      // Another path may use the workbench before the segment is drawn.
-      segment.samples = segment.samples.slice();
-      yield stuck;
-    }
+    if (stuck) yield stuck;
     yield segment;
   }
 

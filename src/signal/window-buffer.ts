@@ -24,6 +24,7 @@ export class WindowBuffer {
   private chunk: Chunk = [];
   private end = 0;
   private readonly lanes: Lane[];
+  private readonly rows: Float32Array;
   private readonly bench: Workbench;
   private readonly firstChannel: number;
   private readonly trail: MirrorTrail | undefined;
@@ -37,6 +38,7 @@ export class WindowBuffer {
       scale,
       filter: lowpass === undefined ? undefined : butterworth(lowpass, rate),
     }));
+    this.rows = new Float32Array(window * sensors.length);
     this.bench = Workbench.for(window, sensors.length);
   }
 
@@ -55,7 +57,7 @@ export class WindowBuffer {
     this.kept = this.length;
   }
 
-  /** Empties the buffer, as scaled and filtered samples that last until any signal path of the thread goes on. */
+  /** Empties the buffer, as scaled and filtered samples that last until the next call. */
   take(): Pick<Segment, "length" | "samples" | "health" | "path"> {
     const { length, lanes, bench } = this;
     const health = lanes.map(({ scale, filter }, sensor) => {
@@ -65,9 +67,12 @@ export class WindowBuffer {
       bench.scatter(scale, sensor, lanes.length);
       return unfiltered;
     });
+    // Another path may use the workbench before these are drawn.
+    const samples = this.rows.subarray(0, length * lanes.length);
+    samples.set(bench.rows.subarray(0, samples.length));
     this.length = this.kept = 0;
     const path = this.hasPositions ? this.trail?.pathOf(length) : undefined;
-    return { length, samples: bench.rows.subarray(0, length * lanes.length), health, ...(path && { path }) };
+    return { length, samples, health, ...(path && { path }) };
   }
 
   /** Empties the buffer. The filters still take its samples, so that a track starts without a transient. */

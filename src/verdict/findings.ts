@@ -61,13 +61,18 @@ interface Run {
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 const inOrder = (one: Position, other: Position): number =>
   one.layer - other.layer || byName(zoneOf(one) ?? "", zoneOf(other) ?? "");
+/** Islands have numbers for names. */
+const named = (part: string): string => (/^\d+$/.test(part) ? `part ${part}` : part);
 const gravityOf = ({ verdict }: Pick<FaultyLayer, "verdict">): number => GRAVITY.indexOf(verdict);
 const leadFirst = (one: FaultyLayer, other: FaultyLayer): number =>
   gravityOf(other) - gravityOf(one) || inOrder(one, other);
 
-function readingOf({ cause, stretchValue, pooled, value }: FaultyLayer): number | null {
+/** That of its tracks at fault, or its own, unless only the layers that it was pooled with show the fault. */
+function readingOf({ cause, stretchValue, pooled, value = null, allowed }: FaultyLayer): number | null {
   if (!OF_COMPOSITION.includes(cause)) return null;
-  return (cause === "part-off-plan" ? stretchValue : (pooled?.value ?? value)) ?? null;
+  if (cause === "part-off-plan") return stretchValue ?? null;
+  const isWithin = value !== null && allowed && value >= allowed[0] && value <= allowed[1];
+  return (isWithin ? pooled?.value : null) ?? value;
 }
 
 /** Layers are alike if they have one cause or read off the plan to one side, and a review has made the same of them. */
@@ -147,8 +152,9 @@ export class Findings {
     const { lead, layers, heights, reading, place } = runs.reduce(joined);
     const { layer, verdict, cause, reason, decision, planned = null } = lead;
     const { grades, unit } = this.model;
-    const names = [...new Set(runs.flatMap((run) => zoneOf(run.lead) ?? []))];
-    const whose = names.length > 1 ? listOf(names, MOST_APART) : [lead.part, lead.body && `body ${lead.body}`];
+    const names = [...new Set(runs.flatMap((run) => zoneOf(run.lead) ?? []))].map(named);
+    const whose =
+      names.length > 1 ? listOf(names, MOST_APART) : [lead.part && named(lead.part), lead.body && `body ${lead.body}`];
     const where = [whose, layers[0] === layers[1] ? `layer ${layer}` : `layers ${spanOf(layers)}`].flat();
     const opening = `${where.filter(Boolean).join(", ")}${heights ? ` (${spanOf(heights)} mm)` : ""}`;
     const plans = listOf([...new Set(runs.flatMap((run) => run.lead.planned ?? []))], 3);
@@ -158,7 +164,7 @@ export class Findings {
       `, planned ${plans}`,
       cause === "near-limit" && ", too near the limit to be sure",
     ];
-    const example = [names.length > 1 && zoneOf(lead), layers[0] < layers[1] && `layer ${layer}`].filter(Boolean);
+    const example = [names.length > 1 && names[0], layers[0] < layers[1] && `layer ${layer}`].filter(Boolean);
     const told = example.length > 0 ? `. In ${example.join(", ")}: ${reason}` : `: ${reason}`;
     return {
       ...{ ...placeOf(lead), layer, layers, verdict, cause, reason, ...(decision && { decision }) },

@@ -36,7 +36,7 @@ export interface Patch extends Pick<LayerResult, "layer" | "height" | "verdict">
 /** Where on a plate which composition was measured. Plain JSON, of bounded size. */
 export interface PlateMap {
   /** `verdict` is the worst of the part's layers so far. */
-  parts: { part: string; box: Box; verdict: LayerResult["verdict"] }[];
+  parts: { part: string; box: Box; verdict: LayerResult["verdict"]; isRejected?: boolean }[];
   patches: Patch[];
   /** Where bodies were planned to meet in each layer, and how far from there they did. */
   interfaces?: (MarkedInterface & { layer: number })[];

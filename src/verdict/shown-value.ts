@@ -27,7 +27,7 @@ export function spanOf(values: readonly number[]): string {
 
 /**
  * No share lies below 0 or above 100 %, so an interval is cut off there (Eurachem, Quantifying Uncertainty in Analytical
- * Measurement, appendix F). Where the value lies beyond, an end that is past the tolerance stays, as it explains the verdict.
+ * Measurement, appendix F). Where the value and the tolerance reach beyond, an end that is past the tolerance stays, as it explains the verdict.
  */
 export function truncated(
   value: number,
@@ -37,7 +37,7 @@ export function truncated(
 ): [number, number] {
   if (!unit.includes("%") || high < 0 || low > 100) return [low, high];
   return [
-    value < 0 && low < allowed[0] ? low : Math.max(low, 0),
-    value > 100 && high > allowed[1] ? high : Math.min(high, 100),
+    value < 0 && allowed[0] <= 0 && low < allowed[0] ? low : Math.max(low, 0),
+    value > 100 && allowed[1] >= 100 && high > allowed[1] ? high : Math.min(high, 100),
   ];
 }

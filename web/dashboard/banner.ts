@@ -1,5 +1,5 @@
-import { count, duration, formatNumber } from "../../src/base/wording.js";
-import type { BuildFacts, SensorHealth, Status } from "../../src/monitor/events.js";
+import { count, duration, formatNumber, listOf } from "../../src/base/wording.js";
+import { type BuildFacts, isUnwatched, type SensorHealth, type Status } from "../../src/monitor/events.js";
 import { allowanceOf } from "../../src/plate/plan.js";
 import { type Markup, markup } from "../../src/report/kit/markup.js";
 import { find, show, timeOf } from "../shared/dom.js";
@@ -34,7 +34,16 @@ export function showStatus(status: Status, facts: BuildFacts, staleFor: number |
   const isStale = staleFor !== null && state !== "ended";
   const isUnheard = isStale && state !== "stopped";
   const now = isUnheard ? "offline" : state;
-  const [build, moment] = [buildLook(now, status), MOMENTS[now]];
+  const isUnknown =
+    !status.verdict && (status.standing === "can-pass" || status.isCaveatOnly) && isUnwatched(now, status.sensors);
+  const [build, moment] = [buildLook(now, isUnknown ? { isRejected: status.isRejected } : status), MOMENTS[now]];
+  const rejection =
+    status.isRejected &&
+    `A review has rejected ${listOf(
+      facts.rejected.map((part) => part ?? "this build"),
+      3,
+    )}. `;
+  const reason = isUnknown ? "No layer was held back so far, but none is being scored now." : status.reason;
   const message = isUnheard
     ? `Nothing has come from the monitor since ${timeOf(time)}, when it said “${MOMENTS[state].words}”. This page is out of date.`
     : state !== "ended"
@@ -45,7 +54,7 @@ export function showStatus(status: Status, facts: BuildFacts, staleFor: number |
   document.body.classList.toggle("is-stale", isStale);
   find("#standing").className = build.tone;
   find("#moment").className = momentTone(build, moment);
-  show("#headline", markup`${icon(build.icon)}<div><h2>${build.words}</h2><p>${status.reason}</p></div>`);
+  show("#headline", markup`${icon(build.icon)}<div><h2>${build.words}</h2><p>${rejection}${reason}</p></div>`);
   show("#moment", markup`<h3>${icon(moment.icon)}${moment.words}</h3><p>${message}</p>`);
   show("#position", position(status, facts));
   show("#notice", markup`${status.troubles.join(" ")}`);

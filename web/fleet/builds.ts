@@ -57,7 +57,9 @@ function row(build: ListedBuild, matching: PartResult[], unit: string | undefine
     machine,
     lot,
     [partLines(build, matching), findingLines(build, matching)].flatMap((lines) => lines || []),
-    verdict ? markup`<span title="${reason}">${verdictBadge(verdict)}</span> ${disposition}` : "not ended",
+    verdict
+      ? markup`<span title="${reason}">${verdictBadge(verdict)}</span> ${disposition}`
+      : markup`${build.partResults && verdictBadge("fail")} not ended`,
     offset !== undefined && `${offset > 0 ? "+" : ""}${shortNumber(offset)} ${(!unit && build.unit) || ""}`,
   ];
   return markup`<tr id="build-${id}"><th><a href="builds/${id}" title="${record}">${name}</a></th>${cells.map((cell, index) => markup`<td data-column="${COLUMNS[index]}">${cell}</td>`)}</tr>`;

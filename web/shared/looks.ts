@@ -43,8 +43,14 @@ export function momentTone(build: Look, moment: Look): string {
 /** The build as a whole. It is green only while all is well, so that green can be trusted from across the hall. */
 export function buildLook(
   state: State | "offline",
-  { standing, verdict, isCaveatOnly }: Partial<Pick<Status, "standing" | "verdict" | "isCaveatOnly">>,
+  {
+    standing,
+    verdict,
+    isCaveatOnly,
+    isRejected,
+  }: Partial<Pick<Status, "standing" | "verdict" | "isCaveatOnly" | "isRejected">>,
 ): Look {
+  if (isRejected && standing !== "failed") return look("Rejected on review", "fail", "bad");
   // A caveat may stand in every build of a model. In amber, it would hide the first layer that is held back.
   if (isCaveatOnly)
     return look(

@@ -55,8 +55,8 @@ export function diagnose(features: ArrayLike<number>, spectra: Spectra): Fault {
 }
 
 /**
- * The one sensor that is silent for most of a window [length, sensors], and loud in the rest. A spiky signal is like that
- * too, so its `centred` features must also show it to be much quieter than in training.
+ * The one sensor that is silent for all of a window [length, sensors], or for most of it. A spiky signal is like the
+ * latter, so its `centred` features must also show it to be much quieter than in training.
  */
 export function droppedOut(
   samples: Float32Array,
@@ -65,7 +65,8 @@ export function droppedOut(
 ): number | undefined {
   const block = Math.floor(samples.length / sensors / BLOCKS);
   const found = range(sensors).filter((sensor) => {
-    if (mean(centred.subarray(sensor * stride, sensor * stride + bands)) > DEAD_LEVEL / 6) return false;
+    const shift = mean(centred.subarray(sensor * stride, sensor * stride + bands));
+    if (shift > DEAD_LEVEL / 6 || shift < DEAD_LEVEL) return shift < DEAD_LEVEL;
     const levels = range(BLOCKS).map((index) => {
       let power = 0;
       for (let at = index * block * sensors + sensor; at < ((index + 1) * block - 1) * sensors; at += sensors)

@@ -32,24 +32,32 @@ export function findingsOf(parts: readonly DecidedPart[]): Finding[] {
   return findings.list;
 }
 
-function reviewCommand({ part, layers, verdict, cause, sites }: Finding): string {
-  return commandLine([
-    ...["review", ".", ...(part === undefined || sites.some((site) => site.part !== part) ? [] : ["--part", part])],
-    ...["--layers", rangeText(layers).replace("–", "-"), "--accept", "--by", "NAME", "--reason", "WHY"],
+/** A command without a part decides on those layers of every part, so it is given only if it would touch no other fault. */
+function reviewCommand(finding: Finding, all: readonly Finding[], parts: number): Markup {
+  const { part, verdict, cause, sites } = finding;
+  const [from, to] = finding.layers;
+  const isAlone = all.every((other) => other === finding || other.layers[0] > to || other.layers[1] < from);
+  const among = new Set(sites.map((site) => site.part)).size;
+  const isOfPlate = part === undefined || (among > 1 && among === parts && isAlone);
+  const command = commandLine([
+    ...["review", ".", ...(isOfPlate ? [] : ["--part", part])],
+    ...["--layers", rangeText(isOfPlate ? finding.layers : sites[0].layers).replace("–", "-")],
+    ...["--accept", "--by", "NAME", "--reason", "WHY"],
     ...(verdict === "fail" || cause === "reviewed" ? ["--evidence", "FILE"] : []),
   ]);
+  return markup`<div class="screen-only"><code>${command}</code>${!isOfPlate && among > 1 && markup`<small>Each of the other parts needs a command of its own.</small>`}</div>`;
 }
 
-function findingItem(finding: Finding): Markup {
+function findingItem(finding: Finding, command: Markup): Markup {
   const { layer, part = null, body = part, verdict, decision, message } = finding;
   const states = [verdict !== "pass" && verdict, decision !== "open" && decision] as (keyof typeof STATES | false)[];
   return markup`<li>${states.map((state) => state && markup`${status(STATES[state])} `)}<a href="${layerAddress(layer, body)}">${message}</a>${
-    decision === "open" && markup`<code class="screen-only">${reviewCommand(finding)}</code>`
+    decision === "open" && command
   }</li>`;
 }
 
 /** The worst findings, each with a link to its layer and the command that decides on it. */
-export function findingList(findings: readonly Finding[]): Content {
+export function findingList(findings: readonly Finding[], parts: number): Content {
   if (findings.length === 0) return false;
   const more = findings.length - MOST_LISTED;
   const asides = [
@@ -57,5 +65,9 @@ export function findingList(findings: readonly Finding[]): Content {
     findings.some(({ decision }) => decision === "open") &&
       "Run a command in the folder of the record to accept those layers, or with --reject to reject them.",
   ];
-  return markup`<ul id="findings">${worstFirst(findings).slice(0, MOST_LISTED).map(findingItem)}</ul><small class="screen-only">${asides.filter(Boolean).join(" ")}</small>`;
+  return markup`<ul id="findings">${worstFirst(findings)
+    .slice(0, MOST_LISTED)
+    .map((finding) =>
+      findingItem(finding, reviewCommand(finding, findings, parts)),
+    )}</ul><small class="screen-only">${asides.filter(Boolean).join(" ")}</small>`;
 }

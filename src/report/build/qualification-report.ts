@@ -55,7 +55,7 @@ function opening(build: Qualification, { disposition, parts }: SignOff, findings
   const [ranges, compared] = [rangeText, referenceText].map((textOf) => textOf(resultsIn(parts)));
   const state = dispositionState(parts, disposition);
   return [
-    markup`<div class="outcome"><div class="verdict ${verdict}"><h2>${status({ tone: verdict, word })}</h2>${findingList(findings)}${paragraph(reason)}</div>
+    markup`<div class="outcome"><div class="verdict ${verdict}"><h2>${status({ tone: verdict, word })}</h2>${findingList(findings, parts.length)}${paragraph(reason)}</div>
 <div class="disposition ${state.tone}"><small>Disposition</small><h2>${status(state)}</h2>${paragraph(dispositionText(build, parts, disposition))}</div></div>`,
     meta.length > 0 && markup`<dl class="meta">${meta}</dl>`,
     build.finished === null && notice("The build has not ended.", "This report covers the layers recorded so far."),

@@ -1,3 +1,4 @@
+import { rejectedParts } from "../../record/disposition.js";
 import type { Qualification } from "../../verdict/qualification.js";
 import { type Content, markup } from "../kit/markup.js";
 import { section } from "../kit/page.js";
@@ -10,21 +11,29 @@ const SOURCES = {
 };
 
 /** Nothing where no window has a place. A part's verdict is the record's, which counts more than its layers. */
-export function sceneOf({
-  plateMap,
-  summary,
-  model: { grades, unit },
-}: Pick<Qualification, "plateMap" | "summary"> & { model: Omit<PlateScene, "map"> }): PlateScene | undefined {
+export function sceneOf(build: Qualification): PlateScene | undefined {
+  return endedScene(build, rejectedParts(build));
+}
+
+export function endedScene(
+  {
+    plateMap,
+    summary,
+    model: { grades, unit },
+  }: Pick<Qualification, "plateMap" | "summary"> & { model: Omit<PlateScene, "map"> },
+  rejected: readonly (string | null)[],
+): PlateScene | undefined {
   if (!plateMap?.patches.some(({ strokes }) => strokes.length > 0)) return undefined;
-  const verdicts = new Map(
-    summary.parts?.flatMap(
-      ({ part, verdict, bodies }) =>
-        bodies?.map((own) => [own.body, own.verdict] as const) ?? [[part, verdict] as const],
+  const outcomes = new Map(
+    summary.parts?.flatMap(({ part, verdict, bodies }) =>
+      (bodies ?? [{ body: part, verdict }]).map(
+        (own) => [own.body, { verdict: own.verdict, isRejected: rejected.includes(part) }] as const,
+      ),
     ),
   );
   const parts = plateMap.parts
     .filter(({ box }) => box[0] <= box[2])
-    .map((own) => ({ ...own, verdict: verdicts.get(own.part) ?? own.verdict }));
+    .map((own) => ({ ...own, ...outcomes.get(own.part) }));
   return { map: { ...plateMap, parts }, grades, unit };
 }
 

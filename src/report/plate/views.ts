@@ -25,8 +25,12 @@ const NAME_WIDTH = 120;
 
 const short = (amount: number): number => Math.round(10 * amount) / 10;
 
-export function gravityOf({ verdict }: Pick<Part, "verdict">): number {
-  return Object.keys(VERDICTS).indexOf(verdict);
+export function gravityOf({ verdict, isRejected }: Pick<Part, "verdict" | "isRejected">): number {
+  return Object.keys(VERDICTS).indexOf(isRejected ? "fail" : verdict);
+}
+
+function lookOf({ verdict, isRejected }: Part): (typeof VERDICTS)["fail"] {
+  return isRejected ? { ...VERDICTS.fail, word: `${VERDICTS[verdict].word}, rejected on review` } : VERDICTS[verdict];
 }
 
 function strokesOf({ strokes }: Patch): Stroke[] {
@@ -99,13 +103,13 @@ export function verdictView(parts: readonly Part[], chosen?: string): Markup {
     .filter(hasOutline)
     .sort((a, b) => areaOf(b) - areaOf(a))
     .map((own) => {
-      const { part, verdict, box } = own;
-      const { colour, sign, word } = VERDICTS[verdict];
+      const { part, box } = own;
+      const { colour, sign, word } = lookOf(own);
       const [x, size] = [plan.x((box[0] + box[2]) / 2), Math.min(box[2] - box[0], box[3] - box[1]) * plan.scale];
       const isNamed = parts.length <= 24 || part === chosen;
       return markup`<g data-part="${part}" text-anchor="middle"><title>${part}: ${word}</title>${plan.outline(
         own,
-        markup`fill="${colour}" fill-opacity="${verdict === "pass" ? 0.15 : 0.35}" stroke="${colour}" stroke-width="${part === chosen ? 3 : 1.2}"`,
+        markup`fill="${colour}" fill-opacity="${word === "pass" ? 0.15 : 0.35}" stroke="${colour}" stroke-width="${part === chosen ? 3 : 1.2}"`,
       )}<text x="${x}" y="${plan.y((box[1] + box[3]) / 2)}" dy=".36em" font-size="${short(clamp(0.7 * size, 8, 22))}" font-weight="bold" fill="${colour}">${sign}</text>${
         isNamed && markup`<text x="${x}" y="${short(plan.y(box[3]) - 7)}">${fitText(part, NAME_WIDTH)}</text>`
       }</g>`;
@@ -224,7 +228,7 @@ export function sideView({ patches }: PlateMap, own: Part, layer: number, shades
     );
   }
   const cursor = patches.find((patch) => patch.layer === layer);
-  return sheet(`${VERDICTS[own.verdict].sign} ${fitText(part, 0.75 * width)}`, width, height, [
+  return sheet(`${lookOf(own).sign} ${fitText(part, 0.75 * width)}`, width, height, [
     markup`<g shape-rendering="crispEdges">${byShade(cells, shades, "fill")}${marks}</g>`,
     cursor &&
       markup`<path d="M${left - 3} ${y(levelOf(cursor))}H${width}" stroke="currentColor" stroke-dasharray="3 2"/>`,
