@@ -43,32 +43,44 @@ export function countExtremes(lane: usize, length: i32): i32 {
   return countEqual(lane, length, lowest) + countEqual(lane, length, highest);
 }
 
+/** The next output of a section of (1 + 1/z)² / (1 + a1/z + a2/z²), from its last inputs and outputs. */
+function section(x: v128, x1: v128, x2: v128, y1: v128, y2: v128, a1: v128, a2: v128): v128 {
+  return f64x2.relaxed_nmadd(a1, y1, f64x2.relaxed_nmadd(a2, y2, f64x2.add(f64x2.add(x, x2), f64x2.add(x1, x1))));
+}
+
 /**
- * Two sections of gain × (1 + 1/z)² / (1 + a1/z + a2/z²), in place. A sample that is not finite stays, and is passed over.
- * `filter` is eleven float64: the gain, a1 and a2 of each section, and the last two of the input, the middle and the output.
- * Vectors serve only for their fused multiply-add, which shortens the wait for the previous output.
+ * Two sections in a row, from `lane` to `output`. A sample that is not finite stays, and is passed over. `filter` is eleven
+ * float64: the gain, a1 and a2 of each section, and the last two of the input, the middle and the output.
+ *
+ * With a `lead`, which needs finite samples, a second run starts so many samples on, side by side with the first. It has
+ * forgotten its wrong start by the time that it passes the first one's end, and what it wrote until then is written over.
  */
-export function lowpass(lane: usize, length: i32, filter: usize): void {
-  const gain = load<f64>(filter);
+export function lowpass(lane: usize, length: i32, lead: i32, filter: usize, output: usize): void {
+  const gain = v128.load64_splat(filter);
   const a1 = v128.load64_splat(filter, 8);
   const a2 = v128.load64_splat(filter, 16);
   const b1 = v128.load64_splat(filter, 24);
   const b2 = v128.load64_splat(filter, 32);
-  let x1 = v128.load64_zero(filter, 40);
-  let x2 = v128.load64_zero(filter, 48);
-  let u1 = v128.load64_zero(filter, 56);
-  let u2 = v128.load64_zero(filter, 64);
-  let y1 = v128.load64_zero(filter, 72);
-  let y2 = v128.load64_zero(filter, 80);
+  let x1 = v128.load64_splat(filter, 40);
+  let x2 = v128.load64_splat(filter, 48);
+  let u1 = v128.load64_splat(filter, 56);
+  let u2 = v128.load64_splat(filter, 64);
+  let y1 = v128.load64_splat(filter, 72);
+  let y2 = v128.load64_splat(filter, 80);
   const floor = f64x2.splat(FLOOR);
-  const two = f64x2.splat(2);
-  const end = lane + (usize(length) << 2);
-  for (let at = lane; at < end; at += 4) {
-    if ((load<u32>(at) & EXPONENT) === EXPONENT) continue;
-    const x = f64x2.add(f64x2.promote_low_f32x4(v128.load32_zero(at)), floor);
-    const u = f64x2.relaxed_nmadd(a1, u1, f64x2.relaxed_nmadd(a2, u2, f64x2.relaxed_madd(two, x1, f64x2.add(x, x2))));
-    const y = f64x2.relaxed_nmadd(b1, y1, f64x2.relaxed_nmadd(b2, y2, f64x2.relaxed_madd(two, u1, f64x2.add(u, u2))));
-    store<f32>(at, f32(gain * f64x2.extract_lane(y, 0)));
+  const ahead = usize(lead) << 2;
+  const end = lane + (usize(length - lead) << 2);
+  for (let at = lane, to = output; at < end; at += 4, to += 4) {
+    if ((load<u32>(at) & EXPONENT) === EXPONENT) {
+      store<u32>(to, load<u32>(at));
+      continue;
+    }
+    const x = f64x2.add(f64x2.promote_low_f32x4(v128.load32_lane(at + ahead, v128.load32_zero(at), 1)), floor);
+    const u = inline.always(section(x, x1, x2, u1, u2, a1, a2));
+    const y = inline.always(section(u, u1, u2, y1, y2, b1, b2));
+    const both = f32x4.demote_f64x2_zero(f64x2.mul(gain, y));
+    v128.store32_lane(to + ahead, both, 1);
+    v128.store32_lane(to, both, 0);
     x2 = x1;
     x1 = x;
     u2 = u1;
@@ -76,12 +88,12 @@ export function lowpass(lane: usize, length: i32, filter: usize): void {
     y2 = y1;
     y1 = y;
   }
-  v128.store64_lane(filter, x1, 0, 40);
-  v128.store64_lane(filter, x2, 0, 48);
-  v128.store64_lane(filter, u1, 0, 56);
-  v128.store64_lane(filter, u2, 0, 64);
-  v128.store64_lane(filter, y1, 0, 72);
-  v128.store64_lane(filter, y2, 0, 80);
+  v128.store64_lane(filter, x1, 1, 40);
+  v128.store64_lane(filter, x2, 1, 48);
+  v128.store64_lane(filter, u1, 1, 56);
+  v128.store64_lane(filter, u2, 1, 64);
+  v128.store64_lane(filter, y1, 1, 72);
+  v128.store64_lane(filter, y2, 1, 80);
 }
 
 /** Writes a lane times `scale` to every `stride`th float from `column`. It writes up to three rows past `length`. */

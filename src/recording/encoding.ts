@@ -92,6 +92,10 @@ export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
+function bytesIn(view: DataView, from: number): Uint8Array {
+  return new Uint8Array(view.buffer, view.byteOffset + from, view.byteLength - from);
+}
+
 /** Where a channel's sample lies within a frame, which is one sample of each channel. */
 export interface FrameField extends Encoding {
   offset: number;
@@ -112,11 +116,13 @@ export function decodeFrames(
   for (const [index, { type, bigEndian, normalised, offset }] of fields.entries()) {
     const [out, gain] = [outs[index], normalised ? 2 ** (1 - 8 * bytesPerSample(type)) : 1];
     const isCommon = !bigEndian && (type === "float32" || type === "float64" || type === "int16");
-    if (isCommon && out.length >= FEWEST_GATHERED && stride <= LONGEST_STRIDE) wanted.push({ type, offset, gain, out });
+    if (isCommon && type !== "int16" && stride === bytesPerSample(type) && stride === out.BYTES_PER_ELEMENT)
+      new Uint8Array(out.buffer, out.byteOffset).set(bytesIn(view, at + offset).subarray(0, out.byteLength));
+    else if (isCommon && out.length >= FEWEST_GATHERED && stride <= LONGEST_STRIDE)
+      wanted.push({ type, offset, gain, out });
     else LOOPS[type](view, at + offset, stride, !bigEndian, out, gain);
   }
-  if (wanted.length > 0)
-    gather(new Uint8Array(view.buffer, view.byteOffset + at, view.byteLength - at), stride, wanted);
+  if (wanted.length > 0) gather(bytesIn(view, at), stride, wanted);
 }
 
 /** The same for one channel. */

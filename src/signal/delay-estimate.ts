@@ -17,7 +17,7 @@ const FALL = 100e-6;
 const NEAR_HIGHEST = 0.9;
 
 /** Running totals of a standardised sign of the laser: a sensor's level, or with `ofSteps` how much it moves. */
-function runningTotals(samples: Samples, ofSteps: boolean): (index: number) => number {
+function runningTotals(samples: Samples, ofSteps: boolean): Float64Array {
   const totals = new Float64Array(samples.length + 1);
   let total = 0;
   let squares = 0;
@@ -31,7 +31,8 @@ function runningTotals(samples: Samples, ofSteps: boolean): (index: number) => n
   }
   const centre = total / samples.length;
   const spread = Math.sqrt(squares / samples.length - centre ** 2) || 1;
-  return (index) => (totals[index] - index * centre) / spread;
+  for (let index = 0; index < totals.length; index++) totals[index] = (totals[index] - index * centre) / spread;
+  return totals;
 }
 
 function firstPeak(scores: readonly number[]): number {
@@ -46,17 +47,17 @@ function firstPeak(scores: readonly number[]): number {
 export class DelayEstimate {
   private readonly lags: number;
   /** [level or steps, group, lag]: how much of it lies within the group's tracks, when they are so shifted. */
-  private readonly scores: number[][][];
+  private readonly scores: Float64Array[][];
   /** [level or steps, lag]: how much more of it lies just before the tracks' ends than just after. */
-  private readonly falls: number[][];
+  private readonly falls: Float64Array[];
   private readonly reach: number;
   private tracks = 0;
 
   constructor(private readonly rate: number) {
     this.lags = Math.ceil(FURTHEST * rate) + 1;
     this.reach = Math.ceil(FALL * rate);
-    this.falls = range(2).map(() => range(this.lags).fill(0));
-    this.scores = range(2).map(() => range(GROUPS).map(() => range(this.lags).fill(0)));
+    this.falls = range(2).map(() => new Float64Array(this.lags));
+    this.scores = range(2).map(() => range(GROUPS).map(() => new Float64Array(this.lags)));
   }
 
   add(samples: Samples, { starts, lengths }: Tracks): void {
@@ -66,10 +67,10 @@ export class DelayEstimate {
       if (end + this.lags + this.reach > samples.length) return;
       const group = this.tracks++ % GROUPS;
       for (const [sign, total] of totals.entries()) {
-        const scores = this.scores[sign][group];
-        for (let lag = 0, at = end; lag < this.lags; lag++, at++) {
-          scores[lag] += total(at) - total(start + lag);
-          this.falls[sign][lag] += 2 * total(at) - total(Math.max(at - this.reach, 0)) - total(at + this.reach);
+        const [scores, falls, { lags, reach }] = [this.scores[sign][group], this.falls[sign], this];
+        for (let lag = 0, at = end; lag < lags; lag++, at++) {
+          scores[lag] += total[at] - total[start + lag];
+          falls[lag] += 2 * total[at] - total[Math.max(at - reach, 0)] - total[at + reach];
         }
       }
     }

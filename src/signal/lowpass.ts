@@ -17,3 +17,8 @@ export function butterworth(corner: number, rate: number): Float64Array {
   filter.set([first.gain * second.gain, first.a1, first.a2, second.a1, second.a2]);
   return filter;
 }
+
+/** The samples after which a filter's state has decayed below the precision of float64. a2 is its poles' squared radius. */
+export function memoryOf(filter: Float64Array): number {
+  return Math.ceil((2 * 45) / -Math.log(Math.max(filter[2], filter[4])));
+}

@@ -63,7 +63,7 @@ export class WindowBuffer {
     const health = lanes.map(({ scale, filter }, sensor) => {
       this.load(sensor);
       const unfiltered = bench.health();
-      if (filter) bench.filter(filter);
+      if (filter) bench.filter(filter, unfiltered);
       bench.scatter(scale, sensor, lanes.length);
       return unfiltered;
     });

@@ -1,11 +1,11 @@
 import { instantiate, kernelModule, PAGE_BYTES } from "../base/wasm.js";
 import type { Samples } from "../recording/recording.js";
-import { FILTER_NUMBERS } from "./lowpass.js";
+import { FILTER_NUMBERS, memoryOf } from "./lowpass.js";
 import type { SensorHealth } from "./segment.js";
 
 interface Kernels {
   countExtremes(lane: number, length: number): number;
-  lowpass(lane: number, length: number, filter: number): void;
+  lowpass(lane: number, length: number, lead: number, filter: number, output: number): void;
   scatter(lane: number, length: number, scale: number, column: number, stride: number): void;
 }
 
@@ -28,13 +28,15 @@ export class Workbench {
   private readonly filterState: Float64Array;
   private readonly lane: Float32Array;
   private length = 0;
+  /** The address of the samples: the lane, or the room behind it once they are filtered. */
+  private samples = LANE_AT;
 
   private constructor(window: number, values: number) {
-    const memory = new WebAssembly.Memory({ initial: Math.ceil((LANE_AT + 4 * (window + values)) / PAGE_BYTES) });
+    const memory = new WebAssembly.Memory({ initial: Math.ceil((LANE_AT + 4 * (2 * window + values)) / PAGE_BYTES) });
     this.kernels = instantiate(kernelModule("signal"), memory);
     this.filterState = new Float64Array(memory.buffer, PAGE_BYTES, FILTER_NUMBERS);
     this.lane = new Float32Array(memory.buffer, LANE_AT, window);
-    this.rows = new Float32Array(memory.buffer, LANE_AT + 4 * window, values);
+    this.rows = new Float32Array(memory.buffer, LANE_AT + 8 * window, values);
   }
 
   /** The thread's workbench, with room for such a window. */
@@ -51,6 +53,7 @@ export class Workbench {
 
   /** Takes one sensor's samples, in one piece or two. */
   load(first: Samples, rest?: Samples): void {
+    this.samples = LANE_AT;
     this.lane.set(first);
     if (rest) this.lane.set(rest, first.length);
     this.length = first.length + (rest?.length ?? 0);
@@ -65,15 +68,17 @@ export class Workbench {
   }
 
   /** Runs the samples through `filter`, which remembers them. */
-  filter(filter: Float64Array): void {
+  filter(filter: Float64Array, { finite }: SensorHealth = this.health()): void {
+    const lead = finite ? Math.max(Math.floor((this.length - memoryOf(filter)) / 2), 0) : 0;
+    this.samples = LANE_AT + this.lane.byteLength;
     this.filterState.set(filter);
-    this.kernels.lowpass(LANE_AT, this.length, this.filterState.byteOffset);
+    this.kernels.lowpass(LANE_AT, this.length, lead, this.filterState.byteOffset, this.samples);
     filter.set(this.filterState);
   }
 
   /** Makes the samples, times `scale`, one column of `rows`. */
   scatter(scale: number, sensor: number, sensors: number): void {
     const column = this.rows.byteOffset + sensor * Float32Array.BYTES_PER_ELEMENT;
-    this.kernels.scatter(LANE_AT, this.length, scale, column, sensors);
+    this.kernels.scatter(this.samples, this.length, scale, column, sensors);
   }
 }

@@ -62,9 +62,7 @@ export class DensePages {
     if (this.out.length < count) this.out = allocateSamples(this.type, count);
     const out = this.out.subarray(0, count);
     const values = page.subarray(reader.offset);
-    if (encoding === "PLAIN" && this.type.startsWith("float") && values.length >= out.byteLength) {
-      new Uint8Array(out.buffer).set(values.subarray(0, out.byteLength));
-    } else if (encoding === "PLAIN")
+    if (encoding === "PLAIN" && values.length >= count * bytesPerSample(this.type))
       decodeSamples({ type: this.type }, viewOf(values), 0, bytesPerSample(this.type), out);
     else if (dictionary && encoding.endsWith("DICTIONARY") && values[0] <= WIDEST_INDEX) {
       if (this.padded.length < values.length + 4) this.padded = new Uint8Array(2 * values.length + 4);
