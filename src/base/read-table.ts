@@ -119,6 +119,8 @@ interface TableShape<Column extends string> {
   optional?: readonly Column[];
   /** The headers that stand for an optional column, perhaps with its unit as a group. No other is a slip for it. */
   headers?: Partial<Record<Column, RegExp>>;
+  /** Gives the header as it is to be read, with null for a column to pass over. */
+  rename?: (cells: string[]) => (string | null)[];
   /** Hears of columns that are like none of ours, and so are left out. */
   onWarning?: (message: string) => void;
 }
@@ -233,10 +235,10 @@ export function readTable<Column extends string>(path: string, shape: TableShape
   const columns = [...shape.required, ...(shape.optional ?? [])];
   const header = findHeader(text, columns);
   const typedKeys = header.cells.map(columnKey);
-  header.cells = header.cells.map((cell) => properHeader(cell, shape));
+  header.cells = (shape.rename?.(header.cells) ?? header.cells).map((cell) => properHeader(cell ?? "", shape));
   checkHeader(path, header.cells, shape);
   const keys = header.cells.map(columnKey);
-  const width = keys.findLastIndex((key) => key !== "") + 1;
+  const width = typedKeys.findLastIndex((key) => key !== "") + 1;
 
   const { data, errors } = parse(text, header.separator);
   const unclosed = errors.find(({ code }) => code === "MissingQuotes");

@@ -41,3 +41,9 @@ export function tokenOption(): Option {
 export function brokerCredentials(): { mqttUsername?: string; mqttPassword?: string } {
   return { mqttUsername: process.env.ALLOYSCOPE_MQTT_USERNAME, mqttPassword: process.env.ALLOYSCOPE_MQTT_PASSWORD };
 }
+
+export function withSwapOptions(command: Command): Command {
+  return command
+    .option("--swap-sensors", "for the paper's files: D1 is optical and D2 acoustic (default: their levels tell)")
+    .option("--no-swap-sensors", "D1 is acoustic and D2 optical, whatever their levels");
+}

@@ -13,6 +13,7 @@ export function withTrainingOptions(command: Command): Command {
     )
     .option("--seed <number>", "fixes the split, the first weights and the batches (default: 1)", asNumber)
     .option("--split <mode>", "auto holds out whole builds, layers or recordings; random is the paper's; or none")
+    .option("--keep-misfits", "train also on the recordings that do not fit their label")
     .addOption(threadsOption())
     .optionsGroup("Overrides for the paper's recipes:")
     .option("--optimiser <name>", "adamw or sgd")

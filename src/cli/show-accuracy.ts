@@ -1,11 +1,13 @@
 import { count, listOf, percent } from "../base/wording.js";
-import type { Accuracy, ClassScores } from "../model/metrics.js";
+import { type Accuracy, type ClassScores, whyWide } from "../model/metrics.js";
 import { type Adaptation, labelCheckInWords } from "../model/model.js";
 import { table } from "./terminal.js";
 
-export function accuracyInWords({ accuracy, interval, windows }: Accuracy, simulated: boolean): string {
+export function accuracyInWords(score: Accuracy, simulated: boolean): string {
+  const { accuracy, interval, windows } = score;
+  const why = whyWide(score);
   const [low, high] = interval.map((share) => percent(share));
-  return `${percent(accuracy)} of ${count(windows, simulated ? "simulated window" : "window")} (95 % interval: ${low} to ${high})`;
+  return `${percent(accuracy)} of ${count(windows, simulated ? "simulated window" : "window")} (95 % interval: ${low} to ${high})${why ? `\n${why}` : ""}`;
 }
 
 export function confusionTable(

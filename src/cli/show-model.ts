@@ -1,7 +1,7 @@
 import { count, duration, formatNumber, listOf, percent, withUnit } from "../base/wording.js";
 import type { ModelInspection } from "../inspect/model.js";
 import { STATED_LAYERS } from "../judge/model-limits.js";
-import { canPass } from "../model/model.js";
+import { canPass, misfitsInWords } from "../model/model.js";
 import { accuracyInWords, adaptationInWords, confusionTable, whyNoAccuracy } from "./show-accuracy.js";
 import { rigYaml } from "./show-rig.js";
 import { setsInWords } from "./show-sets.js";
@@ -23,6 +23,7 @@ function facts(model: ModelInspection): string {
           `It is of version ${model.formatVersion}, so it can fail a layer but not pass one. Train again from the same data set.`,
         ]
       : []),
+    ...(model.misfits ? [`Left out of training:\n${misfitsInWords(model.misfits)}`] : []),
     ...adaptationInWords(model.adaptation, model.unit),
     ...(conditions.length > 0 ? [`It holds for ${listOf(conditions, Infinity)}.`] : []),
     ...(model.rig.trigger && model.parameterSets.length === 0

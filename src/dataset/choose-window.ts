@@ -1,5 +1,5 @@
 import { groupBy } from "../base/lists.js";
-import { clamp, quantile, sum } from "../base/statistics.js";
+import { clamp, quantile, sum, variance } from "../base/statistics.js";
 import { PAPER_RIG } from "../signal/rig.js";
 import type { Track } from "./dataset.js";
 
@@ -9,6 +9,8 @@ const LONGEST_WHOLE_TRACK = 20_000;
 const FEWEST_WHOLE_TRACKS = 3;
 const WINDOWS_A_GRADE = 20;
 const SHORTEST_WINDOW = 64;
+/** The share of the variance of the lengths that the grade may explain. */
+const MOST_EXPLAINED = 0.1;
 const ROUND_NUMBERS = [1, 2, 2.5, 5];
 
 /** The longest window of 1, 2, 2.5 or 5 times a power of ten that fits into `room`, and no longer than the paper's. */
@@ -34,4 +36,18 @@ export function chooseWindow(tracks: readonly Track[]): number {
   return roundWindow(
     clamp(fewest / WINDOWS_A_GRADE, Math.min(SHORTEST_WINDOW, Math.max(whole, 2)), Math.max(whole, 2)),
   );
+}
+
+/**
+ * Where the lengths of tracks give their grade away, a model would learn them from how noisy its features are. This is
+ * then the length that all but stubs have.
+ */
+export function commonLength(tracks: readonly Track[]): number | undefined {
+  const lengthsOf = (some: readonly Track[]): number[] => some.map(({ length }) => length);
+  const byGrade = [...groupBy(tracks, ({ grade }) => grade).values()].map(lengthsOf);
+  const lengths = lengthsOf(tracks);
+  const within = sum(byGrade.map((own) => variance(own) * (own.length - 1))) / (tracks.length - byGrade.length);
+  if (!(within < (1 - MOST_EXPLAINED) * variance(lengths))) return undefined;
+  const stub = Math.max(0.75 * quantile(lengths, 0.05), 2);
+  return lengths.reduce((least, length) => (length >= stub ? Math.min(least, length) : least), Infinity);
 }

@@ -1,4 +1,6 @@
+import { InputError } from "../base/errors.js";
 import { median } from "../base/statistics.js";
+import { listOf } from "../base/wording.js";
 import type { Grade } from "../plate/grade.js";
 import type { StatedParameters } from "../plate/parameters.js";
 import type { Rig } from "../signal/rig.js";
@@ -43,6 +45,8 @@ export interface SampleFile {
   path: string;
   firstByte: number;
   sensors: number;
+  /** Where only one sensor is read: its column, and how many the file has. */
+  only?: { column: number; of: number };
 }
 
 /** A prepared data set. Its samples stay on disk. */
@@ -63,6 +67,25 @@ export interface Dataset {
   simulated: boolean;
   /** For each sensor, the highest `pinned` share that is usual in its windows (the 99th percentile). */
   pinned: number[];
+}
+
+/** The index of the sensor that `--sensor` names. */
+export function sensorIndex({ path, rig }: Dataset, name: string): number {
+  const names = rig.sensors.map((sensor) => sensor.name);
+  const index = names.findIndex((candidate) => candidate.toLowerCase() === name.trim().toLowerCase());
+  if (index >= 0) return index;
+  throw new InputError(`${path} has no sensor named ${name}; it has ${listOf(names)}.\nChoose one with --sensor.`);
+}
+
+/** The data set as if it had no other sensor. */
+export function withOneSensor(dataset: Dataset, column: number): Dataset {
+  const { rig, samples, pinned } = dataset;
+  return {
+    ...dataset,
+    rig: { ...rig, sensors: [rig.sensors[column]] },
+    samples: { ...samples, sensors: 1, only: { column, of: samples.sensors } },
+    pinned: [pinned[column]],
+  };
 }
 
 /** The usual distance between neighbouring grades. */

@@ -5,6 +5,8 @@ import type { TrackCollector } from "./track-collector.js";
 
 export interface Collected {
   rig: Rig;
+  /** Whether its window was chosen from the lengths of the tracks. */
+  windowWasChosen: boolean;
   tracks: Track[];
   sources: SourceRecording[];
   simulated: boolean;
@@ -16,8 +18,6 @@ export interface Collected {
 export interface LabelledSource {
   layout: Dataset["layout"];
   rig: Rig;
-  /** Whether the window of `rig` stands only until the tracks are known. */
-  choosesWindow?: boolean;
   grades: Grade[];
   unit?: string;
   files: string[];

@@ -115,10 +115,36 @@ export function gradesOf(source: string, typed: readonly Grade[]): { grades: Gra
   return { grades: found.map(({ grade }) => grade), indices: keys.map((key) => places.get(key) as number) };
 }
 
+/** What spreadsheets and scripts write where a value is missing. As a label, it would become a class of its own. */
+export const NO_VALUE: RegExp = /^(#?n\/a|<na>|nan|null|#name\?|#[a-z/0]+!|)$/i;
+
+/**
+ * Tells which of these labels are real. As in scikit-learn, −1 means "unlabelled", unless it is one of the two classes
+ * −1 and 1, or other labels are negative too.
+ */
+export function labelledAmong(labels: readonly string[]): (label: string) => boolean {
+  const isGiven = (label: string): boolean => !NO_VALUE.test(label.trim());
+  const numberOf = (label: string): number | null => numberIn(label.replace("−", "-"));
+  const others = [...new Set(labels)]
+    .filter(isGiven)
+    .map(numberOf)
+    .filter((number) => number !== -1);
+  const isGrade = others.every((number) => number === 1) || others.some((number) => Number(number) < 0);
+  return (label) => isGiven(label) && (isGrade || numberOf(label) !== -1);
+}
+
+/** Why something whose label is not real is set aside. */
+export function withoutLabel(label: string): string {
+  return NO_VALUE.test(label.trim()) ? "it has no label" : "its label is -1, which means unlabelled";
+}
+
 /** Settles the grades, and puts each build's recordings in the order of their layers. */
 export function listingOf(source: string, entries: readonly LabelledFile[]): Listing {
   const byLayer = (a: LabelledFile, b: LabelledFile): number => (a.layer ?? -1) - (b.layer ?? -1);
-  const ordered = [...groupBy(entries, ({ build }) => build).values()].flatMap((build) => build.sort(byLayer));
+  const isLabelled = labelledAmong(entries.map(({ label }) => label));
+  const kept = entries.filter(({ label }) => isLabelled(label));
+  if (kept.length === 0) throw new InputError(`${source} gives no recording a label.`);
+  const ordered = [...groupBy(kept, ({ build }) => build).values()].flatMap((build) => build.sort(byLayer));
   const { grades, indices } = gradesOf(source, ordered);
   const rowsByRecording = groupBy(ordered.keys(), (row) => ordered[row].open ?? ordered[row].file);
   const recordings = [...rowsByRecording.values()].map((rows): ListedRecording => {
@@ -129,5 +155,8 @@ export function listingOf(source: string, entries: readonly LabelledFile[]): Lis
     });
     return { file, open, labels };
   });
-  return { grades, recordings, setAside: [] };
+  const setAside = entries.flatMap(({ label }): SetAside[] =>
+    isLabelled(label) ? [] : [{ what: "recording", count: 1, reason: withoutLabel(label) }],
+  );
+  return { grades, recordings, setAside };
 }

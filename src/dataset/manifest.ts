@@ -2,24 +2,27 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { InputError } from "../base/errors.js";
 import type { JobOptions } from "../base/job.js";
-import { portablePath, readTable } from "../base/read-table.js";
-import { listOf } from "../base/wording.js";
+import { range } from "../base/lists.js";
+import { portablePath, readTable, spellingKey, type TableRow } from "../base/read-table.js";
+import { count, listOf } from "../base/wording.js";
 import { PARAMETER_HEADERS, parametersInRow, QUANTITIES } from "../plate/parameters.js";
 import { uncertaintyIn, unitOfLabels } from "../plate/units.js";
 import type { Wiring } from "../signal/rig.js";
 import { leadOf, leadsOf } from "../signal/rig-files.js";
+import { chooseColumn, unusedColumn } from "./choose-column.js";
 import { isLayerCandidate, layerInName } from "./layer-files.js";
-import { type LabelledFile, type Listing, listingOf, naturalOrder, oneSpelling } from "./listing.js";
+import { type LabelledFile, type Listing, listingOf, NO_VALUE, naturalOrder, oneSpelling } from "./listing.js";
 import { isDataset } from "./store.js";
 import { intervalIn, TIME_HEADERS } from "./times-in-manifest.js";
 
 interface ListingOptions extends Pick<JobOptions, "onWarning"> {
   layerPattern?: string;
+  column?: string | number;
 }
 
 const MOST_NESTING = 8;
-/** What spreadsheets and scripts write where a value is missing. As a label, it would become a class of its own. */
-const NO_VALUE = /^(#?n\/a|<na>|nan|null|#name\?|#[a-z/0]+!)$/i;
+/** Such as "value", "Value (wt % Ni)", "value_cu" and "value2". */
+const VALUE_HEADER = /^values?(?![a-z])/i;
 
 /** Where no layer is given and every file's name states one, the names give them. A bare number may count anything. */
 function withNamedLayers(entries: LabelledFile[], { layerPattern }: ListingOptions): LabelledFile[] {
@@ -33,6 +36,26 @@ function withNamedLayers(entries: LabelledFile[], { layerPattern }: ListingOptio
   throw new InputError(`--layer-pattern "${layerPattern}" finds no layer in ${unnamed.file}.`);
 }
 
+/** The header with the column that `--column` picks as its `value`, and null for the other columns of values. */
+function withOneValue(path: string, cells: string[], column?: string | number): (string | null)[] {
+  const isWanted = (cell: string): boolean => spellingKey(cell) === spellingKey(String(column));
+  const places = range(cells.length).filter((place) => VALUE_HEADER.test(cells[place]) || isWanted(cells[place]));
+  if (column === undefined && places.length < 2) return cells;
+  if (places.length === 0) throw unusedColumn(path);
+  const names = places.map((place) => cells[place]);
+  const chosen = places[chooseColumn(`${path} has ${count(names.length, "column")} of values`, names, column)];
+  const value = `value ${/[([].*/.exec(cells[chosen]) ?? ""}`;
+  return cells.map((cell, place) => (place === chosen ? value : places.includes(place) ? null : cell));
+}
+
+/** The recording in a row of the manifest at `path`. */
+export function fileInRow(row: Pick<TableRow<"file">, "text" | "error">, path: string): string {
+  const typed = portablePath(row.text("file"));
+  const file = isAbsolute(typed) ? typed : join(dirname(path), typed);
+  if (existsSync(file)) return file;
+  throw row.error(`${file} does not exist.\nGive each file's path from the manifest's folder.`);
+}
+
 /** Reads a CSV of `file` and `label`, and perhaps `value`, `uncertainty`, `build`, `layer`, `group`, `start`, `end` and the laser's parameters. */
 export function readManifest(path: string, options: ListingOptions = {}, rig?: Wiring): Listing {
   const rows = readTable(path, {
@@ -40,16 +63,14 @@ export function readManifest(path: string, options: ListingOptions = {}, rig?: W
     required: ["file", "label"],
     optional: ["value", "uncertainty", "unit", "build", "layer", "group", "start", "end", ...QUANTITIES],
     headers: { ...TIME_HEADERS, ...PARAMETER_HEADERS },
+    rename: (cells) => withOneValue(path, cells, options.column),
     onWarning: options.onWarning,
   });
   const [spellBuild, spellGroup] = [oneSpelling(), oneSpelling()];
   const namesBuilds = rows.some((row) => row.text("build") !== "");
   const firstRows = new Map<string, { row: number; file: string; isWhole: boolean }>();
   const entries = rows.map((row): LabelledFile => {
-    const typed = portablePath(row.text("file"));
-    const file = isAbsolute(typed) ? typed : join(dirname(path), typed);
-    if (!existsSync(file))
-      throw row.error(`${file} does not exist.\nGive each file's path from the manifest's folder.`);
+    const file = fileInRow(row, path);
     const interval = intervalIn(row, path);
     const realPath = leadOf(rig, realpathSync.native(file));
     const first = firstRows.get(realPath) ?? { row: row.row, file: leadOf(rig, file), isWhole: !interval };
@@ -95,7 +116,7 @@ function visibleIn(folder: string): string[] {
 
 const isSubfolder = (path: string): boolean => statSync(path).isDirectory() && !isDataset(path);
 
-function filesUnder(folder: string, depth: number): string[] {
+export function filesUnder(folder: string, depth: number): string[] {
   if (depth > MOST_NESTING) throw new InputError(`${folder} lies more than ${MOST_NESTING} folders deep.`);
   return visibleIn(folder).flatMap((path) => (isSubfolder(path) ? filesUnder(path, depth + 1) : path));
 }

@@ -9,21 +9,22 @@ import { ArrayFile } from "../recording/arrays.js";
 import { loadRigSettings } from "../signal/load-rig.js";
 import type { Rig } from "../signal/rig.js";
 import { type RigSettings, readRigSettings } from "../signal/rig-settings.js";
-import { readCutWindows } from "./cut-windows.js";
+import { unusedColumn } from "./choose-column.js";
+import { FILE_OF_ARRAYS } from "./cut-windows.js";
 import type { LabelledSource } from "./labelled-source.js";
 import { listPlannedBuilds } from "./labels-from-plan.js";
 import { listingOf } from "./listing.js";
 import { readLabelledFolders, readManifest } from "./manifest.js";
-import { isPaperLayout } from "./paper-layout.js";
+import { isPaperLayout, type PaperOptions } from "./paper-layout.js";
 import { recordingsSource } from "./recordings-source.js";
+import { LABEL_NAME, listIn } from "./row-labels.js";
 import { paperSource, windowsSource } from "./rows-source.js";
 import { isDataset } from "./store.js";
 import { listTracks } from "./track-groups.js";
 
 const FOR_A_PLAN = ["firstLayer", "scan", "scanStart", "parts", "layerHeight"] as const;
-const FILE_OF_ARRAYS = /\.(npz|mat|h5|hdf5?|he5|nc)$/i;
 
-export interface PrepareOptions extends OutputOptions, PlateOptions {
+export interface PrepareOptions extends OutputOptions, PlateOptions, PaperOptions {
   /** The folder to write the data set to. */
   out: string;
   /** "paper", a YAML or JSON file, or the rig itself. Without one, every channel is a sensor. */
@@ -40,8 +41,8 @@ export interface PrepareOptions extends OutputOptions, PlateOptions {
   layerPattern?: string;
   /** With a plan, the layer of the first file, or the first layer of a continuous recording. */
   firstLayer?: number;
-  /** For the paper's files: D1 is optical and D2 acoustic. */
-  swapSensors?: boolean;
+  /** Which of several quantities to read: a column of `y` or `values`, counting from 0, or a manifest's header. */
+  column?: string | number;
   threads?: number;
   /** `power` and `speed`, for the tracks of which no file states them. */
   meta?: Record<string, string>;
@@ -74,16 +75,17 @@ async function plannedSource(
 async function arraysSource(path: string, given: RigSettings, options: PrepareOptions): Promise<LabelledSource> {
   const source = await ArrayFile.open(path);
   try {
-    const cut = await readCutWindows(source);
-    const tracks = cut ? [] : listTracks(source);
-    if (!cut && tracks.length === 0)
+    const labels = listIn(source, LABEL_NAME);
+    const tracks = labels ? [] : listTracks(source);
+    if (!labels && tracks.length === 0)
       throw new InputError(
         `${path} has no labels: no array named y or labels, and no groups with a label. ` +
           `It holds ${listOf([...new Set([...source.arrays.map(({ name }) => `"${name}"`), ...source.others.filter((other) => other.includes("pickled"))])])}.\n` +
           "Save y as numbers or as str beside X. If the file is one recording, list it in a manifest.",
       );
-    const labelled = cut
-      ? windowsSource(source, cut, given, options)
+    if (!labels && options.column !== undefined) throw unusedColumn(path);
+    const labelled = labels
+      ? await windowsSource(source, labels, given, options)
       : await recordingsSource(listingOf(path, tracks), given, options);
     for (const warning of source.file.warnings.splice(0)) options.onWarning?.(warning);
     return { ...labelled, close: () => source.close() };
@@ -106,13 +108,14 @@ export async function openSource(sources: readonly string[], options: PrepareOpt
   if (isFolder && isDataset(source)) throw new InputError(`${source} is a data set already, and ready for train.`);
   const idle = FOR_A_PLAN.find((option) => options[option] !== undefined);
   if (idle && plan === undefined) throw new InputError(`${flagOf(idle)} has a use only with --plan.`);
+  const manifest = isFolder ? join(source, "manifest.csv") : source;
+  if (options.column !== undefined && (plan !== undefined || !existsSync(manifest))) throw unusedColumn(plan ?? source);
   const given = await givenRig(options);
   if (plan === undefined && isFolder && isPaperLayout(source)) return paperSource(source, given, options);
   if (swapSensors)
     throw new InputError("--swap-sensors is only for the paper's files.\nPick channels in a rig instead.");
   if (plan !== undefined) return plannedSource(sources, plan, given, options);
   if (!isFolder && FILE_OF_ARRAYS.test(source)) return arraysSource(source, given, options);
-  const manifest = isFolder ? join(source, "manifest.csv") : source;
   const listing = existsSync(manifest)
     ? readManifest(manifest, options, given)
     : readLabelledFolders(source, options, given);

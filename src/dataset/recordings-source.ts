@@ -92,7 +92,6 @@ export async function recordingsSource(
   return {
     layout: open ? "windows" : "recordings",
     rig,
-    choosesWindow,
     grades,
     unit,
     files,
@@ -128,7 +127,8 @@ export async function recordingsSource(
         window: kept.rig.window,
         setAside: (reason: string): void => collector.setAside("track", reason),
       };
-      return { ...kept, tracks: parts?.label(kept.tracks, grades, hooks) ?? kept.tracks, sources, simulated, barren };
+      const tracks = parts?.label(kept.tracks, grades, hooks) ?? kept.tracks;
+      return { ...kept, windowWasChosen: choosesWindow, tracks, sources, simulated, barren };
     },
   };
 }

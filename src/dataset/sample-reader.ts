@@ -16,7 +16,14 @@ export class SampleReader {
 
   /** Fills the start of `into` with `length` rows from row `offset` on, as [length, sensors]. */
   read(offset: number, length: number, into: Float32Array): void {
-    const { path, firstByte, sensors } = this.file;
+    const { sensors, only } = this.file;
+    const rows = only ? new Float32Array(length * only.of) : into;
+    this.readRows(offset, length, only?.of ?? sensors, rows);
+    if (only) for (let row = 0; row < length; row++) into[row] = rows[row * only.of + only.column];
+  }
+
+  private readRows(offset: number, length: number, sensors: number, into: Float32Array): void {
+    const { path, firstByte } = this.file;
     const rowBytes = sensors * Float32Array.BYTES_PER_ELEMENT;
     const bytes = length * rowBytes;
     for (let done = 0; done < bytes; ) {

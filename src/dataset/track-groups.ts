@@ -1,7 +1,7 @@
 import type { ArrayFile } from "../recording/arrays.js";
 import { splitPath } from "../recording/facts.js";
-import { LABEL_NAME } from "./cut-windows.js";
 import { type LabelledFile, naturalOrder } from "./listing.js";
+import { LABEL_NAME } from "./row-labels.js";
 
 /**
  * The tracks of a file in the order of their names: HDF5 groups or data sets, or the items of a MATLAB struct array.

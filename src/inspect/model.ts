@@ -32,6 +32,7 @@ export async function inspectModel(path: string): Promise<ModelInspection> {
     formatVersion: model.formatVersion,
     adaptation: model.adaptation,
     parameterSets: model.parameterSets,
+    misfits: model.misfits,
     recipe,
     description: describeModel(model),
     parameters: "network" in model.fitted ? layoutOf(model.fitted.network.architecture).parameters : 0,

@@ -48,7 +48,14 @@ const RECIPE: OptionKinds<Partial<Omit<PaperRecipe, "sensor" | "loss">>> = {
   ...{ decayFactor: "number", epochs: "number", batch: "number", dropout: "number", pool: "any", dense: "number" },
   ...{ margin: "number", scale: "number", heldOut: "number", validation: "number" },
 };
-const TRAINING = { ...RECIPE, seed: "number", threads: "number", split: "string", trees: "object" } as const;
+const TRAINING = {
+  ...RECIPE,
+  seed: "number",
+  threads: "number",
+  split: "string",
+  trees: "object",
+  keepMisfits: "boolean",
+} as const;
 const NUMBERING = { layerPattern: "string", firstLayer: "number" } as const;
 const PLATE = { scan: "any", scanStart: "number", parts: "string", layerHeight: "any" } as const;
 const BUILD: OptionKinds<QualifyOptions> = {
@@ -85,6 +92,7 @@ export const prepare: typeof prepareJob = checked(prepareJob, ["source"], {
   ...PLATE,
   ...{ out: "string!", rig: "any", rate: "any", window: "any", unit: "string", plan: "string" },
   swapSensors: "boolean",
+  column: "any",
   oneGrade: "boolean",
   meta: "object",
   threads: "number",
@@ -99,6 +107,7 @@ export const adapt: typeof adaptJob = checked(adaptJob, ["model", "source"], {
   ...NUMBERING,
   ...PLATE,
   ...{ out: "string!", rig: "any", plan: "string", swapSensors: "boolean", threads: "number", meta: "object" },
+  column: "any",
 });
 
 export const evaluate: typeof evaluateJob = checked(evaluateJob, ["model", "dataset"], {
@@ -111,7 +120,7 @@ export const study: typeof studyJob = checked(studyJob, ["dataset"], {
   ...{ out: "string!", recipes: "list", seeds: "number", onEstimate: "function" },
 });
 
-const PREDICT: OptionKinds<PredictOptions> = { by: "string", threads: "number" };
+const PREDICT: OptionKinds<PredictOptions> = { by: "string", threads: "number", swapSensors: "boolean" };
 
 export const predict: typeof predictJob = async function* (...values: Parameters<typeof predictJob>) {
   checkCall("predict", ["model", "files"], PREDICT, values);

@@ -1,5 +1,6 @@
 import { InputError } from "../base/errors.js";
 import type { OutputOptions } from "../base/job.js";
+import { groupBy } from "../base/lists.js";
 import { claimFolder, type FolderClaim } from "../base/output.js";
 import { mean } from "../base/statistics.js";
 import { count } from "../base/wording.js";
@@ -8,12 +9,12 @@ import { openDataset } from "../dataset/store.js";
 import { windowsOf } from "../dataset/windows.js";
 import { loadModel } from "../model/file/model-file.js";
 import { shortestScored } from "../model/held-out.js";
-import { accuracyOf, calibrationOf, classScores, confusionOf } from "../model/metrics.js";
+import { type Accuracy, accuracyOf, calibrationOf, classScores, confusionOf } from "../model/metrics.js";
 import type { Model } from "../model/model.js";
 import { gradesInModel, inWindowsOf } from "../model/same-signals.js";
 import { predictWindows } from "../model/scoring/predict-windows.js";
 import { windowKeys } from "../model/window-keys.js";
-
+import type { Errors } from "../report/study/results.js";
 import type { Evaluation } from "../study/evaluation-report.js";
 
 export type { Evaluation };
@@ -62,20 +63,22 @@ export async function evaluate(
         "so this accuracy is optimistic. Evaluate on recordings that it has not seen.",
     );
   }
-  const valueError = mean(
-    outcomes.map(({ grade, value }) => Math.abs(value - (model.grades[grade].value ?? Number.NaN))),
-  );
+  const scoreOf = (some: typeof outcomes): Accuracy & Errors => {
+    const error = mean(some.map(({ grade, value }) => Math.abs(value - (model.grades[grade].value ?? Number.NaN))));
+    const unfamiliar = mean(some.map(({ fault }) => Number(fault !== null)));
+    return { ...accuracyOf(some), unfamiliar, valueError: Number.isFinite(error) ? error : null };
+  };
+  const builds = [...groupBy(outcomes, ({ track }) => dataset.tracks[track].build)];
   const labels = model.grades.map(({ label }) => label);
   const confusion = confusionOf(outcomes, labels.length);
   const evaluation: Evaluation = {
-    ...accuracyOf(outcomes),
+    ...scoreOf(outcomes),
     labels,
     confusion,
     ...classScores(confusion, labels),
     unit: model.unit,
     calibration: calibrationOf(outcomes),
-    unfamiliar: mean(outcomes.map(({ fault }) => Number(fault !== null))),
-    valueError: Number.isFinite(valueError) ? valueError : null,
+    builds: builds.length > 1 ? builds.map(([build, own]) => ({ build, ...scoreOf(own) })) : [],
     trainedOn,
     unseen: trainedOn > 0 && unseen.length > 0 ? accuracyOf(unseen) : null,
     simulated: dataset.simulated,

@@ -1,21 +1,20 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { InputError } from "../base/errors.js";
-import { type JobOptions, reportProgress } from "../base/job.js";
+import { reportProgress } from "../base/job.js";
+import type { Dataset } from "../dataset/dataset.js";
+import { inputsAt } from "../dataset/inputs-at.js";
+import type { PaperOptions } from "../dataset/paper-layout.js";
 import { loadModel } from "../model/file/model-file.js";
 import type { Model } from "../model/model.js";
 import { openScorer } from "../model/scoring/open-scorer.js";
+import { type FileToScore, openToScore } from "../model/scoring/open-to-score.js";
 import { type PredictionRow, rowOf } from "../model/scoring/prediction-rows.js";
-import { scoreRecording } from "../model/scoring/score-recording.js";
 import type { ScoreStream } from "../model/scoring/scorer.js";
 import type { Unscored, WindowResult } from "../model/scoring/window-result.js";
-import { refuseCutOff } from "../recording/cut-off.js";
-import { openForRig, type RigRecording } from "../signal/open-for-rig.js";
 import { leadsOf } from "../signal/rig-files.js";
 
 const UNITS = ["window", "track", "file"] as const;
 
-export interface PredictOptions extends JobOptions {
+export interface PredictOptions extends PaperOptions {
   /** What gets a row. The default is each window. */
   by?: (typeof UNITS)[number];
   threads?: number;
@@ -23,92 +22,75 @@ export interface PredictOptions extends JobOptions {
 
 export type WindowPrediction = PredictionRow;
 
-/** A folder stands for the recordings in it, in the order of their names. */
-async function recordingsAt(path: string): Promise<string[]> {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
-  const { isLayerCandidate } = await import("../dataset/layer-files.js");
-  const files = readdirSync(path)
-    .map((name) => join(path, name))
-    .filter(isLayerCandidate);
-  if (files.length === 0)
-    throw new InputError(`${path} holds no recording.\nGive the files, or the folder that they are in.`);
-  return files.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
-}
-
-async function open({ rig }: Model, file: string): Promise<RigRecording> {
-  const recording = await openForRig(file, rig, "this model");
-  try {
-    refuseCutOff(recording.files);
-    return recording;
-  } catch (error) {
-    await recording.close();
-    throw error;
-  }
-}
-
 async function* predictFile(
   model: Model,
   stream: ScoreStream,
-  file: string,
+  { file, score }: FileToScore,
   { by = "window", signal, onWarning }: PredictOptions,
 ): AsyncGenerator<PredictionRow> {
-  const recording = await open(model, file);
   let pieces: (WindowResult | Unscored)[] = [];
   const row = (): PredictionRow => rowOf(file, by === "file" ? null : (pieces[0]?.track ?? null), pieces, model);
-  try {
-    for await (const events of scoreRecording(recording, stream)) {
-      signal?.throwIfAborted();
-      for (const event of events) {
-        if (event.kind === "stuck-trigger")
-          onWarning?.(`The trigger of ${file} sticks high from sample ${event.start}.`);
-        if (event.kind !== "window" && (event.kind !== "unscored" || by === "window")) continue;
-        if (pieces.length > 0 && (by === "window" || (by === "track" && event.track !== pieces[0].track))) {
-          yield row();
-          pieces = [];
-        }
-        pieces.push(event);
+  for await (const events of score(stream)) {
+    signal?.throwIfAborted();
+    for (const event of events) {
+      if (event.kind === "stuck-trigger") onWarning?.(`The trigger of ${file} sticks high from sample ${event.start}.`);
+      if (event.kind !== "window" && (event.kind !== "unscored" || by === "window")) continue;
+      if (pieces.length > 0 && (by === "window" || (by === "track" && event.track !== pieces[0].track))) {
+        yield row();
+        pieces = [];
       }
+      pieces.push(event);
     }
-    for (const warning of recording.files.flatMap(({ warnings }) => warnings)) onWarning?.(warning);
-  } finally {
-    await recording.close();
   }
   yield row();
 }
 
 /**
- * One prediction for each window, track or file, in order. All files are checked before the first is scored. A file
- * with nothing to score gets a row without a label, unless that holds for all of them.
+ * One prediction for each window, track or file, in order, of a data set or of whatever `prepare` takes. All files
+ * are checked before the first is scored. A file with nothing to score gets a row without a label, unless that
+ * holds for all of them.
  */
 export async function* predict(
   source: string | Model,
-  files: string | readonly string[],
+  sources: string | Dataset | readonly string[],
   options: PredictOptions = {},
 ): AsyncGenerator<PredictionRow> {
   if (!UNITS.includes(options.by ?? "window"))
     throw new InputError(`--by is "${options.by}".\nUse one of ${UNITS.join(", ")}.`);
   const model = await loadModel(source);
-  const paths = leadsOf(model.rig, (await Promise.all([files].flat().map(recordingsAt))).flat());
+  const inputs =
+    typeof sources === "object" && "tracks" in sources
+      ? [sources]
+      : leadsOf(model.rig, [sources].flat().flatMap(inputsAt));
   const scorer = await openScorer(model, options);
   /** The rows before the first that has a window. */
   let held: PredictionRow[] | undefined = [];
   const remarks: string[] = [];
-  try {
-    for (const file of paths.slice(1)) await (await open(model, file)).close();
-    for (const [done, file] of paths.entries()) {
-      await reportProgress(options, { stage: "Scoring", done, total: paths.length });
-      const stream = scorer.stream({ patient: true });
-      let windows = 0;
-      for await (const row of predictFile(model, stream, file, options)) {
-        windows += row.windows;
-        if (held && windows > 0) {
-          yield* held;
-          held = undefined;
-        }
-        if (held) held.push(row);
-        else yield row;
+  async function* rowsOf(each: FileToScore): AsyncGenerator<PredictionRow> {
+    const stream = scorer.stream({ patient: true });
+    let windows = 0;
+    for await (const row of predictFile(model, stream, each, options)) {
+      windows += row.windows;
+      if (held && windows > 0) {
+        yield* held;
+        held = undefined;
       }
-      if (windows === 0) remarks.push(`${file} has no window to score.\n${stream.whyNoWindow()}`);
+      if (held) held.push(row);
+      else yield row;
+    }
+    if (windows === 0) remarks.push(`${each.file} has no window to score.\n${stream.whyNoWindow()}`);
+  }
+  try {
+    for (const input of inputs.slice(1)) await (await openToScore(model, input, {})).close?.();
+    for (const [done, input] of inputs.entries()) {
+      await reportProgress(options, { stage: "Scoring", done, total: inputs.length });
+      const { files, warnings, close } = await openToScore(model, input, options);
+      try {
+        for (const each of files) yield* rowsOf(each);
+        for (const warning of warnings?.() ?? []) options.onWarning?.(warning);
+      } finally {
+        await close?.();
+      }
     }
   } finally {
     await scorer.close();

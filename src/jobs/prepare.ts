@@ -65,7 +65,7 @@ function warnOfCopies(sources: readonly SourceRecording[], { onWarning }: Prepar
 async function fill(staging: string, source: LabelledSource, options: PrepareOptions): Promise<PreparedDataset> {
   const { grades, layout } = source;
   const unit = unitOf(source, options);
-  const { collector, barren, ...collected } = await SampleWriter.write(
+  const { collector, barren, windowWasChosen, ...collected } = await SampleWriter.write(
     join(staging, SAMPLES_FILE),
     source.rig.sensors.length,
     async (writer) => {
@@ -76,7 +76,7 @@ async function fill(staging: string, source: LabelledSource, options: PrepareOpt
   const { rig, tracks, sources } = collected;
   const setAside = collector.allSetAside;
   // A window that was asked for must be full in some track of each grade, unless nothing is to be trained on it.
-  const takesShort = source.choosesWindow || options.oneGrade;
+  const takesShort = windowWasChosen || options.oneGrade;
   const filled = new Set(tracks.filter(({ length }) => takesShort || length >= rig.window).map(({ grade }) => grade));
   const empty = grades.findIndex((_, grade) => !filled.has(grade));
   if (empty >= 0) {
@@ -84,7 +84,9 @@ async function fill(staging: string, source: LabelledSource, options: PrepareOpt
     const why =
       barren.find(({ grade, isEmpty }) => grade === empty && (isEmpty || !takesShort))?.remark ??
       `It is in ${listOf(source.filesOf(empty), MOST_REMARKS)}. Set aside: ${listOf(causes) || "nothing"}.`;
-    throw new InputError(`There is no window of the class ${grades[empty].label}.\n${why}`);
+    const isBroken = rig.sensors.length > 1 && setAside.some(({ reason }) => reason.startsWith("sensor "));
+    const cure = isBroken ? " To leave a sensor out, list the others in a rig, and give it with --rig." : "";
+    throw new InputError(`There is no window of the class ${grades[empty].label}.\n${why}${cure}`);
   }
   for (const { remark } of barren.filter(({ isEmpty }) => isEmpty).slice(0, MOST_REMARKS)) options.onWarning?.(remark);
   warnOfCopies(sources, options);
@@ -101,7 +103,7 @@ async function fill(staging: string, source: LabelledSource, options: PrepareOpt
   const counted = groupBy(countedWindows(dataset), ({ grade }) => grade);
   return {
     ...dataset,
-    windowWasChosen: source.choosesWindow ?? false,
+    windowWasChosen,
     windows: sum([...counted.values()].map(({ length }) => length)),
     classes: Object.fromEntries(grades.map(({ label }, grade) => [label, counted.get(grade)?.length ?? 0])),
     shortTracks: tracks.filter(({ length }) => length < rig.window).length,

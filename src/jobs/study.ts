@@ -74,14 +74,23 @@ async function trainRepeats(dataset: Dataset, repeats: Repeat[], folder: StudyFo
 /** Trains the paper's recipes and `fusion` on one data set, and writes the comparison as a report in `out`. */
 export async function study(source: string | Dataset, options: StudyOptions): Promise<StudyResult> {
   const started = performance.now();
-  const { out, split = "auto", force, onProgress, onWarning, signal } = options;
+  const { out, split = "auto", keepMisfits, force, onProgress, onWarning, signal } = options;
   if (!out) throw new InputError("There is no folder to write the study to.\nGive --out.");
   if (split === "none") throw new InputError("--split is none, but a study compares scores.\nUse auto or random.");
   const seed = checkNumber("--seed", options.seed ?? 1, { least: 0, most: 2 ** 32 - MOST_SEEDS, whole: true });
   const seeds = checkNumber("--seeds", options.seeds ?? 1, { least: 1, most: MOST_SEEDS, whole: true });
   const overrides = recipeOverrides(options);
   const trees = treeParameters(options.trees);
-  const run: Run = { split, trees, threads: threadCount(options.threads), force, onProgress, onWarning, signal };
+  const run: Run = {
+    split,
+    trees,
+    keepMisfits,
+    threads: threadCount(options.threads),
+    force,
+    onProgress,
+    onWarning,
+    signal,
+  };
   const dataset = typeof source === "string" ? await openDataset(source) : source;
   // Data that cannot be split is refused before anything is written.
   splitDataset(dataset, { mode: split, seed });
@@ -95,7 +104,7 @@ export async function study(source: string | Dataset, options: StudyOptions): Pr
     }));
   const repeats = entries.flatMap(repeatsOf);
   const sortedOverrides = Object.fromEntries(Object.entries(overrides).sort());
-  const folder = new StudyFolder(out, dataset.fingerprint, { seed, split, ...sortedOverrides, trees });
+  const folder = new StudyFolder(out, dataset.fingerprint, { seed, split, ...sortedOverrides, trees, keepMisfits });
   const claim: FolderClaim = { kind: "study", force, signal, inputs: [dataset.path] };
   const { grades, simulated } = dataset;
   const compared = await holdFolder(out, async (writeAll) => {

@@ -4,7 +4,7 @@ import type { OutputOptions } from "../base/job.js";
 import { holdFile } from "../base/output.js";
 import { threadCount } from "../base/thread-pool.js";
 import { flagOf, listOf, percent } from "../base/wording.js";
-import type { Dataset } from "../dataset/dataset.js";
+import { type Dataset, sensorIndex, withOneSensor } from "../dataset/dataset.js";
 import { setsToTrain, withParameters } from "../dataset/parameter-sets.js";
 import type { SplitMode } from "../dataset/split.js";
 import { openDataset } from "../dataset/store.js";
@@ -14,6 +14,7 @@ import { isModelFile, loadModel, saveModel } from "../model/file/model-file.js";
 import { fitSets } from "../model/fit-sets.js";
 import { fitFusion } from "../model/fusion/fit-fusion.js";
 import { heldOutScores } from "../model/held-out.js";
+import { withoutMisfits } from "../model/misfits/screen.js";
 import type { Model, ModelContents } from "../model/model.js";
 import { fitPaper } from "../model/paper/fit-paper.js";
 import { PAPER_RECIPES, type PaperRecipe, type RecipeName, recipeOverrides } from "../model/paper/recipes.js";
@@ -29,6 +30,8 @@ export interface TrainOptions extends OutputOptions, Partial<PaperRecipe> {
   threads?: number;
   split?: SplitMode;
   trees?: Partial<TreeParameters>;
+  /** Train also on the recordings that do not fit their label. They are named all the same. */
+  keepMisfits?: boolean;
   /** Such as the machine, and the power and speed of the tracks for which the data set states none. */
   meta?: Record<string, string>;
 }
@@ -43,7 +46,7 @@ function recipeNamed(name: string): RecipeName {
   throw new InputError(`There is no recipe "${name}".\nThe choices are ${listOf(names)}.`);
 }
 
-function refuseOverrides({ epochs, ...overrides }: Partial<PaperRecipe>, { trees = {} }: TrainOptions): void {
+function refuseOverrides({ epochs, sensor, ...overrides }: Partial<PaperRecipe>, { trees = {} }: TrainOptions): void {
   const ofTrees = Object.entries(trees).flatMap(([name, value]) => (value === undefined ? [] : `tree-${name}`));
   const flags = [...Object.keys(overrides), ...ofTrees].map(flagOf);
   if (flags.length === 0) return;
@@ -82,25 +85,38 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
   const started = performance.now();
   const recipe = recipeNamed(options.recipe ?? "fusion");
   const seed = checkNumber("--seed", options.seed ?? 1, { least: 0, most: 2 ** 32, whole: true });
-  const { split = "auto", meta = {}, force, onProgress, onWarning, signal } = options;
+  const { split = "auto", meta = {}, keepMisfits, force, onProgress, onWarning, signal } = options;
   const threads = threadCount(options.threads);
   const overrides = recipeOverrides(options);
   const trees = treeParameters(options.trees);
   if (recipe === "fusion") refuseOverrides(overrides, options);
   const prepared = typeof source === "string" ? await openDataset(source) : source;
-  const dataset = { ...prepared, tracks: withParameters(prepared.tracks, parametersInMeta(meta, options.onWarning)) };
-  const sets = setsToTrain(dataset);
-  if (dataset.grades.length < 2 && recipe !== "fusion") {
+  const { sensors } = prepared.rig;
+  // A network picks its sensor by itself.
+  const column = recipe === "fusion" && overrides.sensor ? sensorIndex(prepared, overrides.sensor) : undefined;
+  const chosenFrom = column !== undefined && sensors.length > 1 ? { sensors, column } : undefined;
+  const whole = {
+    ...(chosenFrom ? withOneSensor(prepared, chosenFrom.column) : prepared),
+    tracks: withParameters(prepared.tracks, parametersInMeta(meta, options.onWarning)),
+  };
+  if (whole.grades.length < 2 && recipe !== "fusion") {
     throw new InputError(
-      `${dataset.path} has only one class, ${dataset.grades[0].label}, but the recipe ${recipe} needs at least two.\nAdd recordings of another grade, or use \`train\` with its default recipe.`,
+      `${whole.path} has only one class, ${whole.grades[0].label}, but the recipe ${recipe} needs at least two.\nAdd recordings of another grade, or use \`train\` with its default recipe.`,
     );
   }
-  const out = options.out ?? `${dataset.path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`;
+  const out = options.out ?? `${whole.path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`;
   return holdFile(out, { force }, isModelFile, async () => {
-    const checkpoint = new Checkpoint(out, dataset.fingerprint, { recipe, seed, split, overrides, trees }, force);
+    const checkpoint = new Checkpoint(
+      out,
+      whole.fingerprint,
+      { recipe, seed, split, overrides, trees, keepMisfits },
+      force,
+    );
     if (checkpoint.resumed) onWarning?.(`Resuming from ${checkpoint.path}.`);
 
     const run = { seed, threads, split, trees, checkpoint, onProgress, onWarning, signal };
+    const { dataset, misfits } = await withoutMisfits(whole, { ...run, keepMisfits });
+    const sets = setsToTrain(dataset);
     const fit =
       recipe === "fusion"
         ? await fitFusion(dataset, run)
@@ -109,6 +125,8 @@ export async function train(source: string | Dataset, options: TrainOptions = {}
       recipe,
       seed,
       meta,
+      ...(chosenFrom && { chosenFrom }),
+      ...(misfits.length > 0 && { misfits }),
       ...(await fitSets(dataset, sets, fit.fitted.scales, run)),
     });
     saveModel(out, contents);

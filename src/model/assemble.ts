@@ -1,3 +1,4 @@
+import { count } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
 import { stacked } from "./algebra.js";
 import type { Fit } from "./fit.js";
@@ -26,7 +27,7 @@ export function heldOutWindowsOf({ heldOut }: Pick<Fit, "heldOut">, { tracks }: 
 export function assembleModel(
   dataset: Dataset,
   fit: Fit,
-  about: Pick<ModelContents, "recipe" | "seed" | "meta" | "parameterSets" | "setFits">,
+  about: Pick<ModelContents, "recipe" | "seed" | "meta" | "parameterSets" | "setFits" | "chosenFrom" | "misfits">,
 ): ModelContents {
   const { rig, grades, unit, fingerprint, sources, tracks, simulated, pinned } = dataset;
   const { fitted, history, trained, split } = fit;
@@ -52,7 +53,11 @@ export function assembleModel(
         : {
             ...accuracyOf(heldOutOutcomes({ heldOutWindows, grades, rig, fitted })),
             split: split.kind,
-            method: split.method,
+            method:
+              split.method +
+              (about.misfits
+                ? ` The score leaves out ${count(about.misfits.length, "recording")} that did not fit the label.`
+                : ""),
           },
     shortestWindow: 1,
     knowsUnfamiliar: true,

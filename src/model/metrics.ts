@@ -1,6 +1,7 @@
 import jStat from "jstat";
 import { groupBy, range } from "../base/lists.js";
 import { argmax, mean, sum } from "../base/statistics.js";
+import { count } from "../base/wording.js";
 
 /** A window's true grade, the group that it is not independent of, and a model's probabilities for it. */
 export interface Outcome {
@@ -14,6 +15,8 @@ export interface Accuracy {
   /** 95 %, taken over groups. */
   interval: [number, number];
   windows: number;
+  /** The layers, groups or blocks that they come from. An older model does not say. */
+  groups?: number;
 }
 
 const Z = 1.959964;
@@ -38,7 +41,24 @@ export function accuracyOf(outcomes: readonly Outcome[]): Accuracy {
       : groups.length;
   const centre = (accuracy + Z ** 2 / (2 * worth)) / (1 + Z ** 2 / worth);
   const half = (Z * Math.sqrt(spread / worth + (Z / (2 * worth)) ** 2)) / (1 + Z ** 2 / worth);
-  return { accuracy, interval: [Math.max(centre - half, 0), Math.min(centre + half, 1)], windows };
+  return {
+    accuracy,
+    interval: [Math.max(centre - half, 0), Math.min(centre + half, 1)],
+    windows,
+    groups: groups.length,
+  };
+}
+
+/** Why an interval is over twice as wide as one for so many independent windows, if it is. */
+export function whyWide({ accuracy, interval: [low, high], windows, groups }: Accuracy): string | undefined {
+  const independent = (2 * Z * Math.sqrt(accuracy * (1 - accuracy) * windows + Z ** 2 / 4)) / (windows + Z ** 2);
+  if (groups === undefined || high - low <= 2 * independent) return undefined;
+  const origin = `these ${count(windows, "window")} come from ${count(groups, "layer or block", "layers or blocks")}`;
+  const reason =
+    accuracy === 1
+      ? "With no error to show how alike the windows of one are, each counts as one trial"
+      : "The windows of one tend to be right or wrong together";
+  return `The interval is wide because ${origin}. ${reason}. More layers narrow it; more windows in each do not.`;
 }
 
 /** Windows, as [true grade][predicted grade]. */

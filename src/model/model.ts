@@ -1,9 +1,10 @@
 import { formatNumber } from "../base/wording.js";
 import type { Grade } from "../dataset/dataset.js";
 import type { ParameterSet } from "../plate/parameters.js";
-import type { Rig } from "../signal/rig.js";
+import type { Rig, Sensor } from "../signal/rig.js";
 import type { Fitted } from "./fitted.js";
 import type { Scale } from "./fusion/fusion-model.js";
+import type { Accuracy } from "./metrics.js";
 
 export const MODEL_VERSION = 4;
 
@@ -33,11 +34,7 @@ export interface HeldOutWindows {
   unfamiliar: Int32Array;
 }
 
-export interface HeldOutScore {
-  accuracy: number;
-  /** 95 %, taken over groups. */
-  interval: [number, number];
-  windows: number;
+export interface HeldOutScore extends Accuracy {
   /** What was held out. */
   split: "builds" | "layers" | "groups" | "recordings" | "blocks" | "random";
   /** The same in a sentence, with what such a score cannot tell. */
@@ -51,6 +48,20 @@ export interface Epoch {
   /** On windows that are not trained on; null where there are none, or in epochs that skip the check. */
   validationLoss: number | null;
   validationAccuracy: number | null;
+}
+
+/** A recording, or a layer or group in one, that is far from the others of its label. */
+export interface Misfit {
+  name: string;
+  label: string;
+  /** The label that it is like instead, if any. */
+  resembles: string | null;
+}
+
+export function misfitsInWords(misfits: readonly Misfit[]): string {
+  const like = ({ resembles }: Misfit): string =>
+    resembles === null ? "unlike the others of that label" : `like ${resembles}`;
+  return misfits.map((misfit) => `  ${misfit.name} is labelled ${misfit.label}, but is ${like(misfit)}.`).join("\n");
 }
 
 /** How `adapt` fitted a model to changed sensors. */
@@ -100,6 +111,10 @@ export interface ModelCard {
   recipe: string;
   seed: number;
   rig: Rig;
+  /** Where `fusion` was trained on one sensor: all of its data set, and which of them the rig has. */
+  chosenFrom?: { sensors: Sensor[]; column: number };
+  /** What was left out of training, as it did not fit its label. */
+  misfits?: Misfit[];
   grades: Grade[];
   /** Of the grades' values, such as "wt % Cu". Absent where none was given. */
   unit?: string;

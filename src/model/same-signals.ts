@@ -1,6 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { count, hertz, listOf } from "../base/wording.js";
-import type { Dataset } from "../dataset/dataset.js";
+import { type Dataset, withOneSensor } from "../dataset/dataset.js";
 import { signalUnit } from "../recording/units.js";
 import type { Rig, Sensor } from "../signal/rig.js";
 import type { Model } from "./model.js";
@@ -15,6 +15,11 @@ const TRAITS: ((rig: Rig) => string)[] = [
 
 /** A data set stores whole tracks, so any model of the same signals can cut them into its own windows. */
 export function inWindowsOf(model: Model, dataset: Dataset): Dataset {
+  const { chosenFrom, rig } = model;
+  if (chosenFrom && dataset.rig.sensors.length > 1) {
+    const all = inWindowsOf({ ...model, chosenFrom: undefined, rig: { ...rig, sensors: chosenFrom.sensors } }, dataset);
+    return withOneSensor(all, chosenFrom.column);
+  }
   const [ours, theirs] = [model, dataset].map(({ rig }) => rig.sensors.map(({ name }) => plain(name)));
   // Sensors may be named differently, but a name that has moved is a swap.
   const moved = theirs.some((name, index) => ours.includes(name) && ours[index] !== name);

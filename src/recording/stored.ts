@@ -1,4 +1,5 @@
-import type { Facts } from "./facts.js";
+import { range } from "../base/lists.js";
+import { type Facts, splitPath } from "./facts.js";
 import type { Channel, Chunk, Samples } from "./recording.js";
 import type { HeaderSetting } from "./time/stated-rate.js";
 
@@ -22,6 +23,16 @@ export type NamedArray = { name: string; shape: readonly number[] } & (
   | { columnMajor: boolean; values(start: number, count: number): AsyncIterable<Samples> }
   | { texts(): Promise<string[]> }
 );
+
+export const nameOf = ({ name }: NamedArray): string => splitPath(name).name;
+export const sizeOf = ({ shape }: Pick<NamedArray, "shape">): number => shape.reduce((all, length) => all * length, 1);
+export const longAxes = ({ shape }: NamedArray): number[] => range(shape.length).filter((axis) => shape[axis] > 1);
+
+/** How far apart neighbours along an axis are stored. */
+export function strideOf(array: NamedArray, axis: number): number {
+  const isColumnMajor = "columnMajor" in array && array.columnMajor;
+  return sizeOf({ shape: isColumnMajor ? array.shape.slice(0, axis) : array.shape.slice(axis + 1) });
+}
 
 /** What the reader of a format finds in a file. It leaves the meaning of times and rates to `time/`. */
 export interface FileContents {

@@ -5,27 +5,25 @@ import { type FolderClaim, writeFolder } from "../base/output.js";
 import { argmax, mean } from "../base/statistics.js";
 import { count, formatNumber, percent } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
-import { type LabelledWindow, ofOneLength } from "../dataset/windows.js";
+import type { LabelledWindow } from "../dataset/windows.js";
 import type { Accuracy, Calibration, ClassScores } from "../model/metrics.js";
 import type { Model } from "../model/model.js";
 import { type Reliance, relianceOf } from "../model/reliance.js";
 import type { Prediction } from "../model/scoring/prediction.js";
 import { featureImportance } from "../model/trees/forest.js";
 import { evaluationReport, REPORT_FILE, writeReport } from "../report/study/model-report.js";
-import type { LayerErrors, ModelResults } from "../report/study/results.js";
+import type { BuildScore, Errors, LayerErrors, ModelResults } from "../report/study/results.js";
 import { describeModel, sampledEmbeddings } from "./model.js";
 import { dataSummary, signalsOf } from "./signals.js";
 
-export interface Evaluation extends Accuracy, ClassScores {
+export interface Evaluation extends Accuracy, ClassScores, Errors {
   /** The model's, in the order of `confusion`. */
   labels: string[];
   /** Windows, as [true label][predicted label]. */
   confusion: number[][];
   calibration: Calibration;
-  /** The share of windows that the model took for unfamiliar. They are scored all the same. */
-  unfamiliar: number;
-  /** The mean distance of `value` from the truth, where grades have numbers. */
-  valueError: number | null;
+  /** The same for each build, where there are several. */
+  builds: BuildScore[];
   unit?: string;
   /** How many of the windows the model was trained on. */
   trainedOn: number;
@@ -76,24 +74,19 @@ export async function reportEvaluation(
   { model, dataset, outcomes, evaluation }: Evaluated,
   options: JobOptions & FolderClaim & { out: string; threads?: number },
 ): Promise<Evaluation> {
-  const { accuracy, interval, windows, confusion, calibration, trainedOn, unfamiliar, valueError } = evaluation;
-  const { fitted, grades, recipe, history, rig } = model;
-  const even = ofOneLength(dataset, outcomes);
-  const reliance = await relianceOf(
-    { ...model, rig: { ...rig, window: even.dataset.rig.window } },
-    dataset,
-    even.windows,
-    options,
-  );
+  const { accuracy, interval, windows, groups, confusion, calibration, trainedOn, unfamiliar, valueError } = evaluation;
+  const { fitted, grades, recipe, history } = model;
+  const reliance = await relianceOf(model, dataset, outcomes, { ...options, sensorsAlone: true });
   const numbered = outcomes.map(({ grade }, window) => ({ grade, window, trained: trainedOn > 0 }));
   const results: ModelResults = {
     name: recipe,
     description: describeModel(model),
-    score: { accuracy, interval, windows, method: methodOf(evaluation), optimistic: trainedOn > 0 },
+    score: { accuracy, interval, windows, groups, method: methodOf(evaluation), optimistic: trainedOn > 0 },
     confusion,
     calibration,
     history,
     reliance,
+    contrasts: reliance.contrasts,
     layers: errorsByLayer({ model, dataset, outcomes, evaluation }),
     ...(fitted.embeddingWidth > 0 && {
       embeddings: sampledEmbeddings(numbered, (window) => outcomes[window].embedding),
@@ -102,7 +95,7 @@ export async function reportEvaluation(
   };
   const report = evaluationReport({
     data: { ...dataSummary(dataset, grades, outcomes), unit: model.unit ?? dataset.unit },
-    ...{ file: model.path, sha256: model.sha256, unfamiliar, valueError },
+    ...{ file: model.path, sha256: model.sha256, unfamiliar, valueError, builds: evaluation.builds },
     signals: await signalsOf(dataset, grades, outcomes, options),
     model: results,
   });

@@ -17,7 +17,7 @@ export interface Repeat {
   name: string;
 }
 
-export type Run = OutputOptions & { split: SplitMode; threads: number; trees: TreeParameters };
+export type Run = OutputOptions & { split: SplitMode; threads: number; trees: TreeParameters; keepMisfits?: boolean };
 
 /** Options whose progress and warnings say which model they are of. */
 export function naming(run: Run, name: string): Run {

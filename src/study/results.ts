@@ -2,9 +2,11 @@ import { join } from "node:path";
 import type { JobOptions } from "../base/job.js";
 import { percent } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
-import { countedWindows, type LabelledWindow } from "../dataset/windows.js";
+import { countedWindows, type LabelledWindow, windowsOf } from "../dataset/windows.js";
+import { heldOutOutcomes } from "../model/held-out.js";
 import { accuracyOf, calibrationOf, confusionOf, type Outcome } from "../model/metrics.js";
 import type { Model } from "../model/model.js";
+import { relianceOf } from "../model/reliance.js";
 import { featureImportance } from "../model/trees/forest.js";
 import type { TreeParameters } from "../model/trees/parameters.js";
 import { windowKeys } from "../model/window-keys.js";
@@ -83,6 +85,11 @@ export class Assessor {
     if (!heldOut) throw new Error(`${model.path} has no held-out score.`);
     const table = fitted.embeddingWidth > 0 ? await EmbeddingTable.of(model, dataset, windows, run) : undefined;
     const outcomes = await this.outcomesOf(entry, model, unseen, run, table);
+    const byOffset = new Map(heldOutOutcomes(model).map((seen) => [model.heldOutWindows.offset?.[seen.row], seen]));
+    const explained = windowsOf(dataset, undefined, 1).flatMap((window) => {
+      const seen = byOffset.get(window.offset);
+      return seen ? { ...seen, ...window } : [];
+    });
     const pooling = ` ${POOLED} Without that, ${entry.name} scores ${percent(accuracyOf(unseen).accuracy)}, by which it is ranked.`;
     return {
       name: entry.name,
@@ -94,6 +101,7 @@ export class Assessor {
       },
       confusion: confusionOf(outcomes, grades.length),
       calibration: calibrationOf(outcomes),
+      contrasts: (await relianceOf(model, dataset, explained, run)).contrasts,
       history,
       training: { epochs, seed, batch: entry.settings?.batch },
       paperAccuracy: dataset.layout === "paper" ? entry.published : undefined,

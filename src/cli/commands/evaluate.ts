@@ -3,10 +3,16 @@ import { formatNumber, percent } from "../../base/wording.js";
 import type { EvaluateOptions, Evaluation } from "../../jobs/evaluate.js";
 import { threadsOption } from "../options.js";
 import { accuracyInWords, confusionTable } from "../show-accuracy.js";
-import { command, print, printJson, suggestNext, terminalJob } from "../terminal.js";
+import { command, print, printJson, suggestNext, table, terminalJob } from "../terminal.js";
 
 function summary(result: Evaluation): string {
   const { labels, confusion, unseen, simulated, valueError } = result;
+  const builds = result.builds.map(({ build, windows, accuracy, unfamiliar }) => [
+    build ?? "-",
+    windows,
+    percent(accuracy),
+    percent(unfamiliar),
+  ]);
   return [
     `Accuracy: ${accuracyInWords(result, simulated)}`,
     ...(unseen ? [`Without the windows that it was trained on: ${accuracyInWords(unseen, simulated)}`] : []),
@@ -16,6 +22,7 @@ function summary(result: Evaluation): string {
         : ` Mean error of the value: ${formatNumber(valueError)}${result.unit ? ` ${result.unit}` : ""}.`),
     "",
     confusionTable(labels, confusion, result),
+    ...(builds.length > 0 ? ["", table([["build", "windows", "accuracy", "unfamiliar"], ...builds])] : []),
     ...(result.report ? ["", `Report: ${result.report}`] : []),
   ].join("\n");
 }

@@ -3,7 +3,7 @@ import { count } from "../../base/wording.js";
 import { csvLine } from "../../base/write-csv.js";
 import type { PredictOptions, WindowPrediction } from "../../jobs/predict.js";
 import type { Model } from "../../model/model.js";
-import { threadsOption } from "../options.js";
+import { threadsOption, withSwapOptions } from "../options.js";
 import { command, LinePrinter, say, suggestNext, terminalJob } from "../terminal.js";
 
 const COLUMNS = [
@@ -47,12 +47,16 @@ async function optimiseHotCodeOnly(): Promise<void> {
 
 export const predictCommand: Command = command(
   "predict",
-  "Score recordings: one row a window, track or file, as CSV or, with --json, as JSON lines",
+  "Score recordings or cut windows: one row a window, track or file, as CSV or, with --json, as JSON lines",
   "predict cube.safetensors build-7/layer_0012.wav > windows.csv",
   "predict lines.safetensors lines/ --by file",
+  "predict cut.safetensors cut.npz --by track",
 )
   .argument("<model>", "the file that train wrote")
-  .argument("<file...>", "recordings from the model's rig, or folders of them")
+  .argument(
+    "<file...>",
+    "recordings from the model's rig, folders or a manifest of them, cut windows, the paper's files, or a data set",
+  )
   .option("--by <unit>", "what gets a row: window (the default), track or file")
   .addOption(threadsOption())
   .action(async (path: string, files: string[], { json, ...options }: PredictOptions & { json?: boolean }) => {
@@ -79,3 +83,5 @@ export const predictCommand: Command = command(
     say(`${count(seen.windows, options.by ?? "window")}; ${seen.unfamiliar} unfamiliar${setAside}.`);
     suggestNext("qualify", path, "BUILD", "--plan", "plan.csv", "--out", "BUILD.record");
   });
+
+withSwapOptions(predictCommand);

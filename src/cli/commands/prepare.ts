@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { count, duration, formatNumber, hertz, listOf, withUnit } from "../../base/wording.js";
 import type { PreparedDataset, PrepareOptions } from "../../jobs/prepare.js";
-import { metaOption, threadsOption, withPlateOptions } from "../options.js";
+import { metaOption, threadsOption, withPlateOptions, withSwapOptions } from "../options.js";
 import { asNumber, command, print, printJson, suggestNext, table, terminalJob } from "../terminal.js";
 
 function choiceInWords(window: number, tracks: PreparedDataset["tracks"]): string {
@@ -63,7 +63,7 @@ export const prepareCommand: Command = command(
   .option("--plan <plan>", "label a build's layers from this plan")
   .option("--layer-pattern <pattern>", "where the layer is in a file's name, such as scan{layer}_*")
   .option("--first-layer <layer>", "with --plan, the first layer that was recorded", asNumber)
-  .option("--swap-sensors", "for the paper's files: D1 is optical and D2 acoustic")
+  .option("--column <column>", "which of several quantities to read: a column of y, from 0, or a manifest's header")
   .option("--one-grade", "accept a single grade, to train a reference from one good build, or to evaluate on")
   .addOption(metaOption("the power (W) or speed (mm/s) of tracks for which no file states it; repeat it for each"))
   .addOption(threadsOption())
@@ -87,4 +87,4 @@ export const prepareCommand: Command = command(
     suggestNext("train", path, "--out", `${path.replace(/(\.dataset)?[\\/]*$/, "")}.safetensors`);
   });
 
-withPlateOptions(prepareCommand);
+withPlateOptions(withSwapOptions(prepareCommand));

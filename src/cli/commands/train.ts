@@ -22,7 +22,7 @@ export const trainCommand: Command = withTrainingOptions(
     )
     .option("--force", "replace an earlier model, and drop a checkpoint that does not fit"),
 )
-  .option("--sensor <name>", "read this sensor alone")
+  .option("--sensor <name>", "read this sensor alone; fusion takes this too")
   .option("--loss <name>", "cross-entropy, triplet or circle")
   .action(async (dataset: string, options: TrainOptions & TreeFlags & { json?: boolean }) => {
     const { train } = await import("../../jobs/train.js");
@@ -43,6 +43,7 @@ export const trainCommand: Command = withTrainingOptions(
         seed,
         grades,
         parameterSets,
+        misfits: model.misfits ?? [],
         simulated,
         path,
       });

@@ -21,6 +21,8 @@ const METADATA = z.looseObject({
   grades: z
     .array(z.object({ label: text, value: z.nullable(number), uncertainty: z.optional(number) }))
     .check(z.minLength(1)),
+  chosenFrom: z.optional(z.object({ sensors: z.array(z.extend(channel, { name: text })), column: size })),
+  misfits: z.optional(z.array(z.object({ name: text, label: text, resembles: z.nullable(text) }))),
   unit: z.optional(text),
   meta: z.record(text, text),
   parameterSets: z.array(z.looseObject({ power: number, speed: number, grades: z.array(text) })),

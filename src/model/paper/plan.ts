@@ -1,20 +1,13 @@
 import { InputError } from "../../base/errors.js";
 import { Random } from "../../base/random.js";
-import { count, listOf } from "../../base/wording.js";
-import type { Dataset } from "../../dataset/dataset.js";
+import { count } from "../../base/wording.js";
+import { type Dataset, sensorIndex } from "../../dataset/dataset.js";
 import type { LabelledWindow } from "../../dataset/windows.js";
 import { type Architecture, newNetwork, roundUpToFour, shortestLength } from "../../network/architecture.js";
 import type { TrainingPlan } from "../fit-network.js";
 import type { PaperRecipe } from "./recipes.js";
 
 const FILTERS = [4, 8, 16, 32, 64];
-
-function sensorIndex({ path, rig }: Dataset, name: string): number {
-  const names = rig.sensors.map((sensor) => sensor.name);
-  const index = names.findIndex((candidate) => candidate.toLowerCase() === name.trim().toLowerCase());
-  if (index >= 0) return index;
-  throw new InputError(`${path} has no sensor named ${name}; it has ${listOf(names)}.\nChoose one with --sensor.`);
-}
 
 function architectureOf(dataset: Dataset, recipe: PaperRecipe): Architecture {
   const { window, sensors } = dataset.rig;

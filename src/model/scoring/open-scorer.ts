@@ -124,6 +124,7 @@ function openStream(model: Model, queue: WindowQueue, patient: boolean, keepsSam
 
   return {
     push: (chunk) => take(path.push(chunk), !patient),
+    pushCut: (segments) => take(segments, !patient),
     end: () => take(path.end(), true),
     whyNoWindow: () => path.whyNoWindow(),
   };

@@ -18,6 +18,12 @@ const LAST_BUILT_IN_FILTER = 6;
 const NAME_ATTRIBUTES = /^(channels?([ _]?names)?|columns|column[ _]?names|labels|names)$/i;
 const NUMERIC_MATLAB_CLASS = /^(double|single|u?int\d+|logical)$/;
 
+/** What netCDF leaves in samples that were never written, unless a variable has its own `_FillValue`. Bytes have none. */
+const DEFAULT_FILLS: Record<string, number> = {
+  ...{ int16: -32767, uint16: 65535, int32: -2147483647, uint32: 4294967295, int64: -(2 ** 63), uint64: 2 ** 64 },
+  ...{ float32: 15 * 2 ** 119, float64: 15 * 2 ** 119 },
+};
+
 type HdfAttributes = Map<string, unknown>;
 
 interface HdfWalk extends Session {
@@ -94,10 +100,12 @@ function meaningOf(session: Session, dataset: Dataset, attributes: HdfAttributes
   const bits = metadata.type === CLASSES.integer ? precisionOf(session, dataset) : undefined;
   const [, isFullWidth = 1] = filters.find(({ id }) => id === N_BIT_FILTER)?.cd_values ?? [];
   if (bits ? metadata.size > 4 : !isFullWidth) return "packed to n bits, and no plain integers of up to 32";
+  const isNetCdf = "_NCProperties" in session.root.attrs || [...attributes.keys()].some((key) => /^_Netcdf4/.test(key));
+  const fill = attributes.get("_FillValue") ?? (isNetCdf ? DEFAULT_FILLS[encodingOf(metadata)?.type ?? ""] : undefined);
   return {
     gain: attributes.get("scale_factor"),
     offset: attributes.get("add_offset"),
-    absent: ["_FillValue", "missing_value"].flatMap((key) => attributes.get(key) ?? []).map(Number),
+    absent: [fill, attributes.get("missing_value")].flatMap((marks) => marks ?? []).map(Number),
     bits: bits && { ...bits, signed: metadata.signed },
   };
 }

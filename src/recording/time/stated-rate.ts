@@ -1,3 +1,4 @@
+import { range } from "../../base/lists.js";
 import { hertz, listOf } from "../../base/wording.js";
 import type { SourceFile } from "../source-file.js";
 import { hertzIn, secondsIn, splitUnit } from "../units.js";
@@ -61,6 +62,18 @@ export function statedRate(setting: HeaderSetting): StatedRate | undefined {
   return rate ? { ...setting, rate, isVague: vague !== undefined || rate === 1 } : undefined;
 }
 
+/** The `expected` rate in place of one from an interval that is its own, rounded: 0.000195 s at 5,120 Hz. */
+function unrounded(stated: StatedRate | undefined, expected = Number.NaN): StatedRate | undefined {
+  if (!stated || !ratesAgree(stated.rate, expected)) return stated;
+  const [ofInterval, ofRate] = [1 / stated.rate, stated.rate].map(
+    (number) => range(8).find((more) => ratesAgree(Number(number.toPrecision(more + 1)), number, 2e-7)) ?? 8,
+  );
+  const printed = (rate: number): string => (1 / rate).toPrecision(ofInterval + 1);
+  // A round rate, such as 400 kHz from 2.5 µs, is meant as it stands.
+  const isRounded = ofRate > Math.max(ofInterval, 3) && printed(expected) === printed(stated.rate);
+  return isRounded ? { ...stated, rate: expected } : stated;
+}
+
 /**
  * The rate that holds, of those stated around a channel: the nearest, and a plain name before a vague one.
  * Where two disagree, only the rate that the user expects can settle it.
@@ -74,7 +87,7 @@ export function chooseRate(file: SourceFile, around: readonly StatedRate[], expe
   const depth = plain[0]?.scope.length ?? -1;
   const vague = nearest(around.filter(({ isVague, scope, rate }) => isVague && rate !== 1 && scope.length > depth));
   const rivals = [...plain, ...vague];
-  if (rivals.every(({ rate }) => ratesAgree(rate, rivals[0].rate))) return rivals[0] ?? around[0];
+  if (rivals.every(({ rate }) => ratesAgree(rate, rivals[0].rate))) return unrounded(rivals[0] ?? around[0], expected);
   const claims = listOf(rivals.map(({ name, rate }) => `${hertz(rate)} as "${name}"`));
   if (expected === undefined)
     throw file.refusal(`states rates that disagree: ${claims}.\nGive the true one with --rate.`);

@@ -156,7 +156,7 @@ export function bandRelianceFigure(context: ModelContext, { bands, windows }: Re
   );
   return figure({
     ...titled(context, "bands", "Frequency bands that matter"),
-    caption: `The points of accuracy that ${count(windows, "window")} lose when one band of one sensor is exchanged for that of a window drawn at random. The lowest band includes the level. A band can show little loss because others carry the same evidence.`,
+    caption: `The points of accuracy that ${count(windows, "window")} lose when one band of one sensor is exchanged for that of a window of a neighbouring grade. The lowest band includes the level. A band can show little loss because others carry the same evidence.`,
     panels,
     header: ["sensor", "low_hz", "high_hz", "accuracy_lost"],
     rows: bands.map(({ sensor, low, high, accuracyLost }) => [sensor, low, high, accuracyLost]),

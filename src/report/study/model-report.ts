@@ -2,17 +2,21 @@ import { basename, join } from "node:path";
 import { writeAtomically } from "../../base/output.js";
 import { sum } from "../../base/statistics.js";
 import { count, duration, formatNumber, hertz, listOf, percent, withUnit } from "../../base/wording.js";
+import { whyWide } from "../../model/metrics.js";
 import { gradeColours } from "../kit/colours.js";
 import { type Figure, figureMarkup } from "../kit/figure.js";
 import { type Content, type Markup, markup } from "../kit/markup.js";
 import { facts, notice, page, paragraph, percentRange, section, tiles } from "../kit/page.js";
 import { table } from "../kit/table.js";
 import { bandRelianceFigure, comparisonFigure, reliabilityFigure, sensorsAloneFigure } from "./accuracy-figures.js";
+import { contrastFigures } from "./contrast-figures.js";
 import { latentFigures } from "./latent-figures.js";
 import { layerErrorsFigure } from "./layer-errors-figure.js";
 import { leaderText } from "./leader.js";
 import { confusionFigure, foldsFigure, importanceFigure, learningFigure } from "./model-figures.js";
+import { paperIndex, withPaperPlace } from "./paper-places.js";
 import type { DataSummary, Evaluation, ModelResults, Signals, Study } from "./results.js";
+import { buildsTable, gradesTable } from "./score-tables.js";
 import { signalFigures } from "./signal-figures.js";
 import { caveats, methods, paperRemark, summaryTable } from "./summary.js";
 import { sensorTitle } from "./trace-figures.js";
@@ -28,13 +32,14 @@ const FIGURES_FOLDER = "figures";
 const MANY_UNFAMILIAR = 0.05;
 
 function modelFigures({ grades, unit, simulated }: DataSummary, model: ModelResults): Figure[] {
-  const { name, score, history, embeddings, trees, calibration, reliance, layers } = model;
+  const { name, score, history, embeddings, trees, calibration, reliance, contrasts, layers } = model;
   const context = { model: name, grades, unit, simulated, optimistic: score.optimistic };
   return [
     confusionFigure(context, model.confusion),
     ...(layers?.length ? [layerErrorsFigure(context, layers)] : []),
     ...(reliance?.sensorsAlone.length ? [sensorsAloneFigure(context, reliance)] : []),
     ...(reliance?.bands.length ? [bandRelianceFigure(context, reliance)] : []),
+    ...(contrasts?.length ? contrastFigures(context, contrasts) : []),
     ...(calibration ? [reliabilityFigure(context, calibration)] : []),
     ...(history.length > 0 ? [learningFigure(context, history)] : []),
     ...(embeddings ? latentFigures(context, embeddings) : []),
@@ -93,8 +98,9 @@ function signalsSection({ sampled }: Signals, figures: Figure[]): Content {
 export function studyReport(study: Study): Report {
   const { data, models } = study;
   const comparison = comparisonFigure(study);
-  const signals = signalFigures(data, study.signals);
-  const figures = models.map((model) => modelFigures(data, model));
+  const signals = signalFigures(data, study.signals).map(withPaperPlace);
+  const figures = models.map((model) => modelFigures(data, model).map(withPaperPlace));
+  const all = [comparison, ...signals, ...figures.flat()];
   const body = [
     caveats(data, models),
     section(
@@ -106,13 +112,14 @@ export function studyReport(study: Study): Report {
       study.notes?.map((note) => paragraph(note)),
       linkedFigure(comparison),
     ),
+    paperIndex(all),
     dataSection(data),
     signalsSection(study.signals, signals),
     models.map(({ name, description, score }, index) => {
       const result = `${percent(score.accuracy)} (95 % interval ${percentRange(score.interval)}${score.optimistic ? ", optimistic" : ""})`;
       const content = section(
         `Model ${name}`,
-        paragraph(`${description}. Accuracy: ${result}.`),
+        paragraph(`${description}. Accuracy: ${result}. `, whyWide(score)),
         figures[index].map(linkedFigure),
       );
       return markup`<div id="model-${name}">${content}</div>`;
@@ -120,12 +127,13 @@ export function studyReport(study: Study): Report {
   ];
   return {
     html: page({ kind: "Study", subject: data.name, body, script: "turn" }),
-    figures: [comparison, ...signals, ...figures.flat()],
+    figures: all,
   };
 }
 
 /** One model, scored on one data set. */
-export function evaluationReport({ data, signals, model, file, sha256, unfamiliar, valueError }: Evaluation): Report {
+export function evaluationReport(evaluation: Evaluation): Report {
+  const { data, signals, model, file, sha256, unfamiliar, valueError, builds = [] } = evaluation;
   const { score, calibration } = model;
   const ofModel = modelFigures(data, model);
   const ofSignals = signalFigures(data, signals);
@@ -151,7 +159,9 @@ export function evaluationReport({ data, signals, model, file, sha256, unfamilia
       ],
       calibration !== undefined && ["Calibration error", calibration.error.toFixed(3), "0 is perfect"],
     ]),
-    paragraph(score.method),
+    paragraph(score.method, " ", whyWide(score)),
+    section("By grade", gradesTable(data, model.confusion)),
+    builds.length > 0 && section("By build", buildsTable(data, builds)),
     section(
       `Model ${model.name}`,
       paragraph(`${model.description}.`),

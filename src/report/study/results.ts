@@ -1,7 +1,7 @@
 import type { Grade } from "../../dataset/dataset.js";
 import type { Accuracy, Calibration } from "../../model/metrics.js";
 import type { Epoch } from "../../model/model.js";
-import type { Reliance } from "../../model/reliance.js";
+import type { Contrast, Reliance } from "../../model/reliance.js";
 import type { Rig } from "../../signal/rig.js";
 
 /** The data set that a report is about. */
@@ -127,6 +127,7 @@ export interface ModelResults {
   trees?: TreeResults;
   calibration?: Calibration;
   reliance?: Reliance;
+  contrasts?: Contrast[];
 }
 
 export interface Study {
@@ -137,14 +138,23 @@ export interface Study {
   notes?: string[];
 }
 
-export interface Evaluation {
+export interface Errors {
+  /** The share of windows that the model took for unfamiliar. They are scored all the same. */
+  unfamiliar: number;
+  /** The mean distance of the value from the truth, where grades have numbers. */
+  valueError: number | null;
+}
+
+export interface BuildScore extends Accuracy, Errors {
+  build: string | null;
+}
+
+export interface Evaluation extends Errors {
   data: DataSummary;
   signals: Signals;
   model: ModelResults;
   file: string;
   sha256: string;
-  /** The share of windows that the model took for unfamiliar. */
-  unfamiliar: number;
-  /** The mean distance of the value from the truth. */
-  valueError: number | null;
+  /** Where there are several. */
+  builds?: BuildScore[];
 }
