@@ -229,6 +229,24 @@ describe("the paper's files", () => {
     expect(swapped.fingerprint).not.toBe(dataset.fingerprint);
   });
 
+  test("are told apart by their levels, unless the user says which is which", async () => {
+    writeNpy("swapped/D1_rawspace_5000.npy", rows(1));
+    writeNpy(
+      "swapped/D2_rawspace_5000.npy",
+      range(6).map(() => range(8).map((column) => (column % 2 ? 1 : -1))),
+    );
+    writeNpy("swapped/D1_classspace_5000.npy", [[1], [1], [-1], [2], [5], [5]]);
+    for (const [swapSensors, first] of [
+      [undefined, [1, -1]],
+      [false, [-1, 1]],
+    ]) {
+      const warnings: string[] = [];
+      const dataset = await run("swapped", { swapSensors, onWarning: (text) => warnings.push(text) });
+      expect([samplesOf(dataset, dataset.tracks[0]).slice(0, 2), dataset.windows]).toEqual([first, 5]);
+      expect(warnings).toEqual([expect.stringMatching(/swapped: .*D1_rawspace_5000.npy has a level/)]);
+    }
+  });
+
   test("that differ from the published ones are refused", async () => {
     writeClasses(1, 2, 3);
     await expect(run("paper")).rejects.toThrow(/is 3 × 1, but 6 windows need one class each/);

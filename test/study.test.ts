@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -11,8 +12,10 @@ import { type StudyResult, study } from "../src/jobs/study.js";
 import { loadModel } from "../src/model/file/model-file.js";
 import { entriesOf } from "../src/study/entries.js";
 import { chromiumPath, openPage } from "./support/browser.js";
-import { cliJson, runCli } from "./support/cli.js";
+import { cliJson, cliPath, runCli } from "./support/cli.js";
+import { codeBlocks } from "./support/docs.js";
 import { scratchFolder } from "./support/environment.js";
+import { python, pythonHas } from "./support/python.js";
 import { toneDataset } from "./support/tones.js";
 
 const folder = scratchFolder();
@@ -117,16 +120,24 @@ test("another study replaces one only by force, and the user's files stay", asyn
 });
 
 test("the published protocol pools the embeddings, and is set beside the paper as optimistic", async () => {
-  await simulate({ out: at("paper"), layout: "paper", windows: 100 });
-  const dataset = await prepare(at("paper"), { out: at("paper.dataset") });
-  const options = { ...QUICK, epochs: 1, recipes: ["cnn-1b", "cnn-4"], split: "random", out: at("paper.study") };
+  await simulate({ out: at("lab/zenodo"), layout: "paper", windows: 100 });
+  const dataset = await prepare(at("lab/zenodo"), { out: at("paper.dataset") });
+  const options = { ...QUICK, epochs: 1, recipes: ["cnn-1b", "cnn-4"], split: "random", out: at("lab/cube.study") };
   const { models, report } = await study(dataset, options);
   expect(models).toMatchObject([
     { description: expect.stringContaining("optical alone"), optimistic: true, paperAccuracy: 0.747 },
     { method: expect.stringContaining("pooled and split again"), optimistic: true, paperAccuracy: 0.976 },
   ]);
   expect(readFileSync(report, "utf8")).toContain("not like for like");
-  expect(existsSync(at("paper.study/figures/recording.svg"))).toBe(false);
+  expect(existsSync(at("lab/cube.study/figures/recording.svg"))).toBe(false);
+  expect(readFileSync(at("lab/cube.study/figures/cnn-4-tsne.svg"), "utf8")).toContain("the paper's Figure 12");
+});
+
+test.skipIf(process.platform === "win32" || !pythonHas("pandas"))("the manual reads that study into pandas", () => {
+  const { code } = codeBlocks("python").find(({ path }) => path === "docs/paper.md");
+  const example = code.replace("alloyscope predict", `'${process.execPath}' '${cliPath}' predict`);
+  const check = "assert list(windows.index) == list(range(100)) and len(bands) == 4 * 2 * 20";
+  execFileSync(python, ["-c", `${example}\n${check}`], { cwd: at("lab"), stdio: "pipe" });
 });
 
 test("the recording's figure marks windows where the trigger is high, and needs the file", async () => {

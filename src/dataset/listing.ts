@@ -135,7 +135,7 @@ export function labelledAmong(labels: readonly string[]): (label: string) => boo
 
 /** Why something whose label is not real is set aside. */
 export function withoutLabel(label: string): string {
-  return NO_VALUE.test(label.trim()) ? "it has no label" : "its label is -1, which means unlabelled";
+  return NO_VALUE.test(label.trim()) ? "the label is missing" : "the label is -1, which means unlabelled";
 }
 
 /** Settles the grades, and puts each build's recordings in the order of their layers. */

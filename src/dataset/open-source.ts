@@ -80,7 +80,7 @@ async function arraysSource(path: string, given: RigSettings, options: PrepareOp
     if (!labels && tracks.length === 0)
       throw new InputError(
         `${path} has no labels: no array named y or labels, and no groups with a label. ` +
-          `It holds ${listOf([...new Set([...source.arrays.map(({ name }) => `"${name}"`), ...source.others.filter((other) => other.includes("pickled"))])])}.\n` +
+          `It holds ${listOf([...new Set([...source.arrays.map(({ name }) => (name ? `"${name}"` : "one array")), ...source.others.filter((other) => other.includes("pickled"))])])}.\n` +
           "Save y as numbers or as str beside X. If the file is one recording, list it in a manifest.",
       );
     if (!labels && options.column !== undefined) throw unusedColumn(path);

@@ -1,4 +1,3 @@
-import { range } from "../base/lists.js";
 import { argmax } from "../base/statistics.js";
 import type { ArrayFile } from "../recording/arrays.js";
 import { nameOf, sizeOf } from "../recording/stored.js";
@@ -12,28 +11,24 @@ const USUAL_CHANNELS = 16;
 /** Rows that are padded, or were cut in several by `--window`, are still no longer than so many windows. */
 const MOST_WINDOWS_A_ROW = 4;
 
-/**
- * The windows that a file holds for a model, with or without labels. Unless that `isCertain`, the same arrays may be a
- * recording.
- */
-export function windowsFor(
-  source: ArrayFile,
-  { window, sensors }: Rig,
-): (CutRows & { isCertain: boolean }) | undefined {
+/** The windows that a file holds for a model's rig, with or without labels. Undefined if it is rather a recording. */
+export function windowsFor(source: ArrayFile, { window, sensors, channels }: Rig): CutRows | undefined {
+  const ifWindows = (rows?: CutRows): CutRows | undefined =>
+    rows && (rows.length > USUAL_CHANNELS || rows.length === window) ? rows : undefined;
   const labels = listIn(source, LABEL_NAME);
-  const labelled = labels && cutWindowsIn(source, labels.length);
-  if (labelled) return { ...labelled, isCertain: labelled.length > USUAL_CHANNELS };
+  const labelled = labels && ifWindows(cutWindowsIn(source, labels.length));
   const largest = source.arrays[argmax(source.arrays.map(sizeOf))];
-  if (!largest || ![2, 3].includes(largest.shape.length)) return undefined;
+  if (labelled || !largest) return labelled;
   const { shape } = largest;
-  // The axis of the sensors is the shortest. Of the other two, windows come first, unless only that is a window long.
-  const ofSensors =
-    shape.length < 3 ? -1 : shape.lastIndexOf(shape.includes(sensors.length) ? sensors.length : Math.min(...shape));
-  const [first, second] = range(shape.length).flatMap((axis) => (axis === ofSensors ? [] : shape[axis]));
-  const rows = cutWindowsIn(source, first === window ? second : first);
+  // Of the axes that are not the sensors', the first counts the windows, unless it is a window long.
+  const ofSensors = shape.lastIndexOf(shape.includes(sensors.length) ? sensors.length : Math.min(...shape));
+  const [first, second] = shape.length > 2 ? shape.toSpliced(ofSensors, 1) : shape;
+  const rows = ifWindows(cutWindowsIn(source, first === window ? second : first));
   if (!rows) return undefined;
-  const isNamed = ofSensors >= 0 && (WINDOWS_NAME.test(nameOf(largest)) || largest.name === "");
-  const isLikeModel = rows.sensors.length === sensors.length && rows.length <= MOST_WINDOWS_A_ROW * window;
-  const isTable = ofSensors < 0 && rows.sensors.length === 1 && rows.count <= USUAL_CHANNELS;
-  return isNamed || isLikeModel ? { ...rows, isCertain: rows.length > USUAL_CHANNELS && !isTable } : undefined;
+  const isNamed = WINDOWS_NAME.test(nameOf(largest));
+  if (shape.length > 2)
+    return isNamed || largest.name === "" || rows.sensors.length === sensors.length ? rows : undefined;
+  const isMeant = channels !== undefined && rows.count === shape[0] && (isNamed || rows.sensors.length > 1);
+  const mayBeChannels = rows.count * rows.sensors.length === channels || (rows.count <= USUAL_CHANNELS && !isMeant);
+  return mayBeChannels || rows.length > MOST_WINDOWS_A_ROW * window ? undefined : rows;
 }

@@ -90,34 +90,23 @@ function recorded(recording: RigRecording): FileToScore {
   return { file: recording.path, score: (stream) => scoreRecording(recording, stream) };
 }
 
-/** Undefined where the input is refused, as it may yet be read in another way. */
-function ifFitting<Result>(attempt: Promise<Result>): Promise<Result | undefined> {
-  return attempt.catch((error) => (error instanceof InputError ? undefined : Promise.reject(error)));
-}
-
 /** Cut windows, or a group for each track. Undefined if the file is one recording. */
 async function ofArrays(model: Model, source: ArrayFile): Promise<OpenInput | undefined> {
-  const { path } = source.file;
   const rows = windowsFor(source, model.rig);
-  if (rows?.isCertain) return ofRows(model, rows);
+  if (rows) return ofRows(model, rows);
   const groups = listTracks(source);
-  const opening = groups.map(
-    ({ open }) =>
-      () =>
-        openForRig(path, model.rig, "this model", open),
-  );
-  if (groups.length > 1 && (await ifFitting(opening[0]()))) {
-    const files: FileToScore[] = [];
-    for (const open of opening) {
-      const recording = await open();
+  const files: FileToScore[] = [];
+  for (const { file, open } of groups.length > 1 ? groups : []) {
+    try {
+      const recording = await openForRig(file, model.rig, "this model", open);
       files.push({ ...recorded(recording), file: recording.files[0].path });
+    } catch (error) {
+      // A recording may have a group for each channel.
+      if (files.length === 0 && error instanceof InputError) break;
+      throw error;
     }
-    return { files };
   }
-  if (!rows) return undefined;
-  const asRecording = await ifFitting(ofRecording(model, path));
-  await asRecording?.close?.();
-  return asRecording ? undefined : ofRows(model, rows);
+  return files.length > 0 ? { files } : undefined;
 }
 
 /** Opens a recording, a file of cut windows or tracks, the folder of the paper's files, or a data set. */

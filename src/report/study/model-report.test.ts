@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../../test/support/environment.js";
 import { madeUpEvaluation, madeUpStudy } from "../../../test/support/made-up-results.js";
 import { range } from "../../base/lists.js";
+import { accuracyOf, whyWide } from "../../model/metrics.js";
 import { gradeColours } from "../kit/colours.js";
 import { evaluationReport, studyReport, writeReport } from "./model-report.js";
 
@@ -102,6 +103,21 @@ test("an evaluation gives the model's file, the unfamiliar share, and the errors
     /Unfamiliar37.5 %.*Value error2.31mean, of a window \(wt % Cu\).*cube.safetensorsSHA-2565be07a13/s,
   );
   expect(numbers(report, "fusion-layers")[7]).toMatchObject({ layer: 8, wrong: 0.8, "value_error (wt % Cu)": -14 });
+});
+
+test("an evaluation gives recall and F1, keeps builds apart, and says why a perfect score has a wide interval", () => {
+  const evaluation = madeUpEvaluation();
+  const { model } = evaluation;
+  const perfect = range(1440).map((window) => ({ grade: 0, group: window % 24, probabilities: [1, 0] }));
+  Object.assign(model.score, accuracyOf(perfect));
+  model.confusion = range(5).map((grade) => range(5).map((taken) => (taken === grade ? 6 : taken === 0 ? 2 : 0)));
+  evaluation.builds = ["A", "B"].map((build) => ({ ...model.score, build, unfamiliar: 0, valueError: null }));
+  model.layers = model.layers.map((layer, at) => ({ ...layer, build: "AB"[at % 2] }));
+  const report = evaluationReport(evaluation);
+  expect(summaryOf(report)[2].slice(1)).toEqual(["8", "75.0 %", "100.0 %", "85.7 %"]);
+  expect(report.html).toMatch(/86.2 to 100.0 %.*1,440 windows come from 24 layers.*By build/s);
+  expect(named(report, "fusion-layers").svg).toMatch(/Build A.*Build B/s);
+  expect(whyWide(accuracyOf(perfect.map((window, group) => ({ ...window, group }))))).toBeUndefined();
 });
 
 test("the t-SNE of many windows shows a sample that keeps a rare grade whole", () => {

@@ -37,8 +37,8 @@ export function paperIndex(figures: readonly Figure[]): Content {
       rows.filter(({ ours }) => ours.length > 0),
       [
         { heading: "In the paper", cell: ({ place }) => place },
-        { heading: "It shows", wide: true, cell: ({ shows }) => shows },
-        { heading: "Here", wide: true, cell: ({ ours }) => ours.map(link) },
+        { heading: "It shows", cell: ({ shows }) => shows },
+        { heading: "Here", cell: ({ ours }) => ours.map(link) },
       ],
     ),
   );
