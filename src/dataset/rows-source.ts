@@ -52,7 +52,9 @@ function rowsSource(
   const { path, length } = rows;
   const stated = rows.rate(given.rate);
   const channels = rows.sensors.map((name) => ({ name, rate: stated, samples: null }));
-  const rig = inFile(path, () => completeRig({ window: length, ...given }, channels));
+  const rig = inFile(path, () =>
+    completeRig({ ...(layout === "paper" && PAPER_RIG), window: length, ...given }, channels),
+  );
   if (stated && !ratesAgree(stated, rig.rate, RATE_TOLERANCE)) {
     options.onWarning?.(
       `${path} states a rate of ${hertz(stated)}. The given ${hertz(rig.rate)} is used in its place.`,
@@ -105,8 +107,7 @@ function rowsSource(
 export function paperSource(folder: string, given: RigSettings, options: PaperOptions): LabelledSource {
   const rows = readPaperRows(folder, options);
   const { file, compositions } = readPaperClasses(folder, rows.count, options);
-  const { window: _, ...paper } = PAPER_RIG;
-  const names = listOf((given.sensors ?? paper.sensors).map(({ name }) => name));
+  const names = listOf((given.sensors ?? PAPER_RIG.sensors).map(({ name }) => name));
   if (names !== listOf(rows.sensors))
     throw new InputError(
       `${folder} holds the sensors ${listOf(rows.sensors)}, but the rig has ${names}.\nLeave out --rig.`,
@@ -114,8 +115,7 @@ export function paperSource(folder: string, given: RigSettings, options: PaperOp
   const alike = { value: null, build: null, layer: null, group: null, parameters: PAPER_PARAMETERS };
   const entries = compositions.map((value) => ({ ...alike, label: String(value) }));
   const simulated = existsSync(join(folder, "simulation.json"));
-  const labelled: LabelledRows = { layout: "paper", files: [...rows.files, file], rows, entries, simulated };
-  return rowsSource(labelled, { ...paper, ...given }, options);
+  return rowsSource({ layout: "paper", files: [...rows.files, file], rows, entries, simulated }, given, options);
 }
 
 /** `X` and `y`, or an array for each sensor beside `y`. */
