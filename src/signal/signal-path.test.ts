@@ -177,6 +177,20 @@ describe("the low-pass", () => {
     },
   );
 
+  test.each([450, 300, 50, 2])(
+    "at %s Hz of 1,000 gives the same in long windows, which are filtered in halves",
+    (lowpass) => {
+      const [trigger, , noise] = recording([5, 4003]);
+      const filtered = (window: number) => {
+        const path = new SignalPath({ rate: 1000, window, sensors: [{ name: "a", channel: 0, lowpass }] });
+        return eventsOf([trigger.map((level, at) => 100 * level + noise[at])], undefined, path).flatMap(
+          ({ samples }) => samples,
+        );
+      };
+      expect(filtered(2001)).toEqual(filtered(20));
+    },
+  );
+
   test("recovers from samples that are not finite", () => {
     const channels = recording([5, 100]);
     const clean = eventsOf(channels);
