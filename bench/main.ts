@@ -1,5 +1,6 @@
 // npm run bench -- [SECTION...] [--quick]
 // $PYTHON names an interpreter with the peers: numpy, scipy, pandas, pyarrow, torch, onnx, onnxruntime, xgboost, aeon.
+
 import { parseArgs } from "node:util";
 import { listOf } from "../src/base/wording.js";
 import { table } from "../src/cli/terminal.js";
@@ -15,6 +16,7 @@ import { sensorChanges } from "./accuracy/verdict-sensors.js";
 import { goodPlates, hardCases, limits, tallBuilds } from "./accuracy/verdicts.js";
 import { Bench } from "./bench.js";
 import { monitoring } from "./monitor.js";
+import { interfaces } from "./speed/interfaces.js";
 import { bands, network, pipeline, predict, prepare, qualify, train, trees } from "./speed/jobs.js";
 import { plates } from "./speed/plates.js";
 import { reading } from "./speed/reading.js";
@@ -51,6 +53,11 @@ const SECTIONS: Record<string, Section> = {
   "sign-off": {
     run: signOff,
     about: "report, review, certificate and verify at 2,000 and 20,000 layers; needs Chromium",
+  },
+  interfaces: {
+    run: interfaces,
+    onRequest: true,
+    about: "resuming, OpenVectorFormat, bodies and arrays, at two sizes",
   },
   monitor: { run: monitoring, about: "delay, pace and memory of the monitor; needs Chromium" },
   accuracy: { run: real, about: "the default model beside its peers on the real data in $REAL_DATA" },

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 const COMPILER_FLAGS = [
-  ["-O3", "--debug", "--noAssert", "--runtime", "stub", "--use", "abort=", "--disableWarning", "112"],
+  ["-O3", "--noAssert", "--runtime", "stub", "--use", "abort=", "--disableWarning", "112"],
   ["--enable", "simd,relaxed-simd,threads"],
   ["--importMemory", "--noExportMemory", "--initialMemory", "1"],
 ].flat();

@@ -1,4 +1,5 @@
 import { readdirSync, rmSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { Random } from "../../src/base/random.js";
 import { count, formatNumber, percent } from "../../src/base/wording.js";
@@ -6,6 +7,7 @@ import { treeParameters } from "../../src/model/trees/parameters.js";
 import { cube } from "../accuracy/simulated.js";
 import type { Bench } from "../bench.js";
 import { CLI, PYTHON, peerScript, runProcess, type Trial } from "../processes.js";
+import { ratios } from "../results.js";
 import { encoderPlan } from "./encoder-plan.js";
 import { type Build, csvBuild, GRADES, noiseDataset, simulatedBuild, trainedModel, writeNpy } from "./inputs.js";
 import { pytorchWays } from "./training.js";
@@ -78,18 +80,23 @@ export async function train(bench: Bench): Promise<void> {
     await bench.peer("classical").open("minirocket_fit", { dataset }),
   ]);
   const job = "`train` with no flags, 2,400 windows of 2 × 5,000, as a whole process";
-  bench.results.contest({ job, peer: "One MiniRocket fit (aeon)", unit: "run", times, must: 1, goal: 2 });
+  bench.results.contest({ job, peer: "One MiniRocket fit (aeon)", unit: "run", times, must: 2.4, goal: 4 });
+}
+
+function fastestWelch(bench: Bench, files: string[]): ReturnType<Bench["fastest"]> {
+  const peer = bench.peer("qualify");
+  const by = (way: string) => () => peer.open("qualify", { files, way });
+  return bench.fastest({ "scipy `welch`, LDA": by("welch"), "Welch by `rfft`, LDA": by("rfft") });
 }
 
 /** Both sides are warm, and start from the files. The peer hashes them too, as it does for `qualify`. */
 export async function predict(bench: Bench): Promise<void> {
   const { files } = await simulatedBuild(bench, "large");
-  const times = await bench.alternate([
-    await bench.ours().open("predict", { path: await trainedModel(bench, "fusion"), files }),
-    await bench.peer("qualify").open("qualify", { files, way: "welch" }),
-  ]);
+  const ours = await bench.ours().open("predict", { path: await trainedModel(bench, "fusion"), files });
+  const peer = await fastestWelch(bench, files);
+  const times = await bench.alternate([ours, peer.trial]);
   const job = `\`predict\` with the default model, ${count(files.length, "layer")}, as a warm library`;
-  bench.results.contest({ job, peer: "scipy `welch`, LDA", unit: "run", times, must: 1, goal: 2 });
+  bench.results.contest({ job, peer: peer.name, unit: "run", times, must: 1.25, goal: 2 });
 }
 
 /** We are timed as a whole process, and the peer warm. */
@@ -100,12 +107,17 @@ export async function qualify(bench: Bench): Promise<void> {
   const files = readdirSync(folder).flatMap((name) => (name.endsWith(".wav") ? join(folder, name) : []));
   const words = [...CLI, "qualify", await trainedModel(bench, "fusion"), folder, "--plan", join(folder, "plan.csv")];
   const ours = await bench.wholeProcess([...words, "--out", out, "--force"]);
-  const peer = bench.peer("qualify");
-  for (const [way, name] of Object.entries({ welch: "scipy `welch`", rfft: "Welch by `rfft`" })) {
-    const times = await bench.alternate([ours, await peer.open("qualify", { files, way })]);
-    const job = `\`qualify\` with the default model, ${count(files.length, "layer")}, as a whole process`;
-    bench.results.contest({ job, peer: `${name}, LDA`, unit: "run", times, must: 1, goal: 2 });
-  }
+  const { name, trial } = await fastestWelch(bench, files);
+  const hashing = await bench.ours().open("hash", { files });
+  const [ofOurs, ofPeer, ofHash] = await bench.alternate([ours, trial, hashing]);
+  const job = `\`qualify\` with the default model, ${count(files.length, "layer")}, as a whole process`;
+  bench.results.contest({ job, peer: name, unit: "run", times: [ofOurs, ofPeer], must: 1.25, goal: 2 });
+  const values = ratios(ofPeer, ofHash).map((ratio) => ratio * availableParallelism());
+  bench.results.check({
+    what: "Its limit: reading and SHA-256 alone on all cores, against the peer",
+    values,
+    unit: "×",
+  });
   rmSync(folder, { recursive: true });
 }
 

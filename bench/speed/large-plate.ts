@@ -1,8 +1,10 @@
 // Qualifies a plate of many parts from made-up windows, as its recordings would fill terabytes. FOLDER PARTS LAYERS
+
 import { appendFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { range } from "../../src/base/lists.js";
+import { sum } from "../../src/base/statistics.js";
 import { Build } from "../../src/build/build.js";
 import { BuildProgress } from "../../src/build/progress.js";
 import { beginRecord } from "../../src/build/record-folder.js";
@@ -13,7 +15,8 @@ import { resultOf, writeReport } from "../../src/report/build/write-report.js";
 import { SyntheticMachine } from "../../test/support/synthetic-windows.js";
 
 const HATCHES = 6;
-const SAMPLES_A_MILLIMETRE = 500;
+const SPEED = 600;
+const SAMPLES_A_MILLIMETRE = 400_000 / SPEED;
 
 const [folder, [parts, layers]] = [process.argv[2], process.argv.slice(3).map(Number)];
 const [scan, plan, out] = ["scan.cli", "plan.csv", "record"].map((name) => join(folder, name));
@@ -34,7 +37,7 @@ for (let layer = 1; layer <= layers; layer++) {
 appendFileSync(scan, "$$GEOMETRYEND\n");
 
 const machine = new SyntheticMachine(1, { window: 3, layer: 0.5, build: 0.5, wild: 0, unfamiliar: 0.005 });
-const options = { scan, plan, out, force: true, meta: { power: "200", speed: "800" } };
+const options = { scan, plan, out, force: true, meta: { power: "200", speed: `${SPEED}` } };
 const setup = await setUpBuild(machine.statedModel(), options);
 async function fill(writer: RecordWriter): Promise<void> {
   const build = new Build(setup, { scorer: {} as Scorer, writer, state: new BuildProgress(setup.plan), isLive: false });
@@ -52,4 +55,5 @@ async function fill(writer: RecordWriter): Promise<void> {
 }
 const result = resultOf(out, await beginRecord(setup, options, { mode: "qualify", inputs: [], fill, writeReport }));
 const [bytes, report] = [1024 * process.resourceUsage().maxRSS, statSync(result.files.report).size];
-console.log(JSON.stringify({ bytes, report, reason: result.reason }));
+const passed = sum(result.parts?.map(({ counts }) => counts.pass) ?? []) / parts / layers;
+console.log(JSON.stringify({ bytes, report, passed }));

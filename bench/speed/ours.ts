@@ -1,7 +1,11 @@
 // Our side of the warm contests, as peers/serve.py is the peers'. It runs as a bundle, in a process of its own.
+
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setFlagsFromString } from "node:v8";
+import { asyncBufferFromFile, type ColumnData, parquetRead } from "hyparquet";
+import { compressors } from "hyparquet-compressors";
+import { hashInTurn } from "../../src/base/file-hash.js";
 import { threadCount } from "../../src/base/thread-pool.js";
 import { bandEnergiesOf } from "../../src/dataset/band-energies.js";
 import { SampleReader } from "../../src/dataset/sample-reader.js";
@@ -95,6 +99,15 @@ function reading({ path }: { path: string }): Run {
   };
 }
 
+/** What our own decoder of pages must beat twice over, to be worth its use of the library's insides. */
+function hyparquet({ path }: { path: string }): Run {
+  return async () => {
+    const onChunk = ({ columnData }: ColumnData): unknown => new Float32Array(columnData as number[]);
+    await parquetRead({ file: await asyncBufferFromFile(path), compressors, onChunk });
+    return 1;
+  };
+}
+
 /** As many as the paper's data has. */
 const STUDY_WINDOWS = 28_024;
 
@@ -124,6 +137,11 @@ const JOBS: Record<string, (options: never) => Run | Promise<Run>> = {
   trees,
   prepare: preparing,
   read: reading,
+  hyparquet,
+  hash:
+    ({ files }: { files: string[] }) =>
+    () =>
+      hashInTurn(files).then(() => 1),
   bands,
   peak,
 };

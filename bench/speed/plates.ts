@@ -5,7 +5,7 @@ import { Matcher } from "../../src/plate/match/matcher.js";
 import { type PlatePart, platePaths } from "../../src/simulate/geometry.js";
 import { layerTracks } from "../../src/simulate/tracks.js";
 import type { Bench } from "../bench.js";
-import { ROOT, runProcess } from "../processes.js";
+import { measureCli, ROOT, runProcess } from "../processes.js";
 
 const PARTS = 200;
 
@@ -50,10 +50,20 @@ export async function plates(bench: Bench): Promise<void> {
 
   const layers = bench.quick ? 5 : 3000;
   const script = [process.execPath, "--import=tsx", join(ROOT, "bench/speed/large-plate.ts")];
-  const { bytes, report } = JSON.parse(
+  const { bytes, report, passed } = JSON.parse(
     (await runProcess([...script, bench.path("plate"), `${PARTS}`, `${layers}`])).output,
   );
   const of = `${PARTS} parts and ${count(layers, "layer")}`;
   bench.results.check({ what: `Qualifying ${of}: peak memory`, values: [bytes / 1e6], unit: " MB", most: 1000 });
+  // A plate whose layers are refused unread would take less.
+  bench.results.check({ what: `Layers of its parts that pass`, values: [100 * passed], unit: " %", least: 50 });
+  const record = join(bench.path("plate"), "record");
+  for (const words of [
+    ["report", record],
+    ["certificate", record, "--out", bench.path("plate.pdf")],
+  ]) {
+    const values = [(await measureCli(...words)).bytes / 1e6];
+    bench.results.check({ what: `\`${words[0]}\` of ${of}: peak memory`, values, unit: " MB", most: 1000 });
+  }
   bench.results.check({ what: `The report of ${of}: size`, values: [report / 1e6], unit: " MB", most: 20 });
 }

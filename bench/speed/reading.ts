@@ -20,5 +20,15 @@ export async function reading(bench: Bench): Promise<void> {
     const times = await bench.alternate([await ours.open("read", options), await theirs.open("read", options)]);
     const peer = name.endsWith(".mat") ? "scipy" : "pandas with PyArrow";
     bench.results.contest({ job: `Reading five layers as ${form}`, peer, unit: "run", times, must: 1, goal: 1 });
+    if (!name.endsWith(".parquet")) continue;
+    const beside = await bench.alternate([await ours.open("read", options), await ours.open("hyparquet", options)]);
+    bench.results.contest({
+      job: "The same",
+      peer: "hyparquet's public interface",
+      unit: "run",
+      times: beside,
+      must: 2,
+      goal: 2,
+    });
   }
 }

@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto";
 import {
+  closeSync,
   copyFileSync,
   existsSync,
+  fsyncSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -35,16 +38,21 @@ export interface FolderClaim extends Claim {
 
 const ELSEWHERE = "Choose another --out.";
 
-type Content = string | Uint8Array | readonly string[];
+type Content = string | Uint8Array | Iterable<string>;
 
 /** Writes `content` beside `path`, under a name that it adds to the `partials`. */
 function writeBeside(path: string, content: Content, partials: string[]): string {
   const partial = partialIn(dirname(path));
   makeFolder(dirname(path));
   partials.push(partial);
-  const pieces = [content].flat();
-  for (const [index, piece] of pieces.entries())
-    writeFileSync(partial, piece, { flag: index > 0 ? "a" : "w", flush: index === pieces.length - 1 });
+  const file = openSync(partial, "w");
+  try {
+    for (const piece of typeof content === "string" || content instanceof Uint8Array ? [content] : content)
+      writeFileSync(file, piece);
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
   return partial;
 }
 
@@ -215,23 +223,26 @@ export function nameAside(path: string): string {
 /** Files of one kind begin alike. */
 const OPENING_BYTES = 9;
 
-/** Writes files of an output again. One that was changed since is set aside, and one of another kind is refused. */
+function hashOf(pieces: Iterable<string | Buffer>): string {
+  const hash = createHash("sha256");
+  for (const piece of pieces) hash.update(piece);
+  return hash.digest("hex");
+}
+
+/** Writes files of an output again, piece by piece. One that was changed since is set aside, and one of another kind is refused. */
 export function rewriteFiles(
   folder: string,
-  contents: Record<string, string | readonly string[]>,
+  contents: Record<string, () => Iterable<string>>,
   onWarning?: JobOptions["onWarning"],
 ): void {
-  const hashOf = (content: string | Buffer | readonly string[]): string =>
-    [content]
-      .flat()
-      .reduce((hash, piece) => hash.update(piece), createHash("sha256"))
-      .digest("hex");
   const { kind, files, hashes = {} } = inventoryOf(folder);
-  const changed = Object.entries(contents).flatMap(([name, content]) => {
+  const changed = Object.entries(contents).flatMap(([name, pieces]) => {
     const path = join(folder, name);
     const found = existsSync(path) ? readFileSync(path) : undefined;
-    if (!found || [hashes[name], hashOf(content)].includes(hashOf(found))) return [];
-    if (found.toString("latin1", 0, OPENING_BYTES) === [content].flat()[0].slice(0, OPENING_BYTES)) return path;
+    const sha256 = found && hashOf([found]);
+    if (!found || sha256 === hashes[name] || sha256 === hashOf(pieces())) return [];
+    const [first] = pieces();
+    if (found.toString("latin1", 0, OPENING_BYTES) === first.slice(0, OPENING_BYTES)) return path;
     throw new InputError(`${path} was not written by alloyscope, so it stays.\nMove it away, and run report.`);
   });
   for (const path of changed) {
@@ -239,9 +250,16 @@ export function rewriteFiles(
     renameSync(path, aside);
     onWarning?.(`${path} was changed, or written by another release. It is now ${aside}.`);
   }
-  for (const [name, content] of Object.entries(contents)) {
-    writeAtomically(join(folder, name), content);
-    hashes[name] = hashOf(content);
+  for (const [name, pieces] of Object.entries(contents)) {
+    const hash = createHash("sha256");
+    function* hashed(): Iterable<string> {
+      for (const piece of pieces()) {
+        hash.update(piece);
+        yield piece;
+      }
+    }
+    writeAtomically(join(folder, name), hashed());
+    hashes[name] = hash.digest("hex");
   }
   writeInventory(folder, { kind, files: [...new Set([...files, ...Object.keys(contents)])], hashes });
 }

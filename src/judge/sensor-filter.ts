@@ -33,17 +33,21 @@ const MOST_HYPOTHESES = 16;
 const NEGLIGIBLE = Math.log(1e-6);
 
 /** Kalman's update, one measurement at a time. */
-function updated({ mode, logWeight, ...prior }: Hypothesis, values: number[], rows: number[][]): Hypothesis {
-  const [mean, covariance] = [prior.mean.slice(), prior.covariance.copy()];
+function updated(prior: Hypothesis, values: readonly number[], rows: readonly Float64Array[]): Hypothesis {
+  const mean = prior.mean.slice();
+  const covariance = prior.covariance.copy();
+  const gain = new Float64Array(mean.length);
   let surprise = 0;
-  for (const [at, row] of rows.entries()) {
-    const gain = covariance.times(row);
-    const [innovation, variance] = [values[at] - dot(row, mean), dot(row, gain) + 1];
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    covariance.times(row, gain);
+    const innovation = values[at] - dot(row, mean);
+    const variance = dot(row, gain) + 1;
     addScaled(mean, gain, innovation / variance);
     covariance.addOuter(gain, -1 / variance);
     surprise += (innovation ** 2 / variance + Math.log(variance)) / 2;
   }
-  return { mode, logWeight: logWeight - surprise, mean, covariance };
+  return { mode: prior.mode, logWeight: prior.logWeight - surprise, mean, covariance };
 }
 
 /** One Gaussian for each mode, with the moments of all that lead to it. */
@@ -92,7 +96,7 @@ export class SensorFilter {
   after(evidence: SensorEvidence, before: Belief = this.belief): Belief {
     const { directions, chance, creep } = this.priors;
     const { values, rows } = whitened(evidence);
-    const both = rows.map((row) => [...row, ...row]);
+    const both = rows.map((row) => new Float64Array([...row, ...row]));
     const step = before === this.first ? chance.first : chance.later;
     const tried = (prior: Hypothesis): Record<"prior" | "posterior", Hypothesis> => ({
       prior,

@@ -98,8 +98,8 @@ export class Symmetric {
     const { size, values } = this;
     for (let row = 0; row < size; row++) {
       const scale = factor * vector[row];
-      for (let column = 0; scale !== 0 && column < size; column++)
-        values[row * size + column] += scale * vector[column];
+      if (scale === 0) continue;
+      for (let column = 0, at = row * size; column < size; column++, at++) values[at] += scale * vector[column];
     }
     return this;
   }
@@ -118,8 +118,7 @@ export class Symmetric {
   }
 
   /** M v */
-  times(vector: ArrayLike<number>): Float64Array {
-    const product = new Float64Array(this.size);
+  times(vector: ArrayLike<number>, product: Float64Array = new Float64Array(this.size)): Float64Array {
     for (let row = 0; row < this.size; row++) product[row] = dot(vector, this.values, row * this.size);
     return product;
   }

@@ -84,7 +84,14 @@ export function ovfFile({ parts = [], sets = [], planes }: OvfJob) {
     return at;
   };
   const float = (value = 0) => Float32Array.of(value);
-  const blockOf = ({ shape = 2, points, part = 0, set = 0, laser = 0, repeats = 0 }: OvfBlock) => ({
+  const blockOf = ({
+    shape = 2,
+    points,
+    part = 0,
+    set = 0,
+    laser = 0,
+    repeats = 0,
+  }: OvfBlock): Parameters<typeof write>[0] => ({
     [shape]: { 1: new Uint8Array(Float32Array.from(points).buffer) },
     50: set,
     53: laser,

@@ -34,7 +34,7 @@ const rangeCells = ({ pooled }: LayerResult): Cell[] =>
 export const RELEASED_COLUMNS: string[] = Object.keys(COLUMNS);
 
 /** One row for each verdict; on a plate, part by part. A large plate's are too many to copy into one text. */
-export function layersCsvPieces(build: Qualification): string[] {
+export function* layersCsvPieces(build: Qualification): Iterable<string> {
   const cells = Object.values(COLUMNS);
   const lineOf = ({ result, decision, review }: DecidedLayer, part: string | null): string =>
     result
@@ -49,13 +49,19 @@ export function layersCsvPieces(build: Qualification): string[] {
           result.body,
         ])
       : "";
-  const parts = signOff(build).parts.map(({ part, layers }) => layers.map((layer) => lineOf(layer, part)).join(""));
-  return [
-    csvLine([...RELEASED_COLUMNS, "part", "height_mm", "unit", "disposition", "reviewed_by", ...RANGE_COLUMNS, "body"]),
-    ...parts,
-  ];
+  yield csvLine([
+    ...RELEASED_COLUMNS,
+    "part",
+    "height_mm",
+    "unit",
+    "disposition",
+    "reviewed_by",
+    ...RANGE_COLUMNS,
+    "body",
+  ]);
+  for (const { part, layers } of signOff(build).parts) yield layers.map((layer) => lineOf(layer, part)).join("");
 }
 
 export function layersCsv(build: Qualification): string {
-  return layersCsvPieces(build).join("");
+  return [...layersCsvPieces(build)].join("");
 }

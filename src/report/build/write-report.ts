@@ -93,13 +93,13 @@ export async function writeReport(
 ): Promise<void> {
   const { folder, report, layers, points } = asPlace(where);
   const { qualificationHtml } = await import("./qualification-report.js");
-  const vtk = pointsVtk(build);
+  const [html, vtk] = [qualificationHtml(build), pointsVtk(build)];
   rewriteFiles(
     folder,
     {
-      [basename(report)]: qualificationHtml(build),
-      [basename(layers)]: layersCsvPieces(build),
-      ...(vtk && { [basename(points)]: vtk }),
+      [basename(report)]: () => [html],
+      [basename(layers)]: () => layersCsvPieces(build),
+      ...(vtk && { [basename(points)]: () => [vtk] }),
     },
     onWarning,
   );
