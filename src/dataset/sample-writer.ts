@@ -3,6 +3,7 @@ import { crc32 } from "node:zlib";
 import { NPY_HEADER_BYTES, npyHeader } from "../recording/npy.js";
 
 const BLOCK_VALUES = 2 ** 18;
+const FLUSHED_VALUES = 2 ** 22;
 const MOST_WRITES_UNDER_WAY = 4;
 
 /** Writes `samples.npy`. Full blocks go to the disk on other threads, while the next is being filled. */
@@ -13,6 +14,8 @@ export class SampleWriter {
   private block = new Float32Array(BLOCK_VALUES);
   private filled = 0;
   private readonly spare: Float32Array<ArrayBuffer>[] = [];
+  private flushing: Promise<void> = Promise.resolve();
+  private isFlushing = false;
   private readonly writes: Promise<void>[] = [];
 
   private constructor(
@@ -26,11 +29,11 @@ export class SampleWriter {
     try {
       const result = await fill(writer);
       writer.sendBlock();
-      await Promise.all(writer.writes);
+      await Promise.all([...writer.writes, writer.flushing]);
       await writer.writeAt(npyHeader([writer.rows, sensors]), 0);
       return result;
     } finally {
-      await Promise.allSettled(writer.writes);
+      await Promise.allSettled([...writer.writes, writer.flushing]);
       await writer.file.close();
     }
   }
@@ -67,8 +70,19 @@ export class SampleWriter {
       () => {},
     );
     this.writes.push(write);
+    this.flushMeanwhile();
     this.block = this.spare.pop() ?? new Float32Array(BLOCK_VALUES);
     this.filled = 0;
+  }
+
+  /** The data set is flushed before it takes its name, which would else wait for all of it. After a failure, none follows. */
+  private flushMeanwhile(): void {
+    if (this.isFlushing || this.values < FLUSHED_VALUES) return;
+    this.isFlushing = true;
+    this.flushing = this.file.datasync().then(() => {
+      this.isFlushing = false;
+    });
+    this.flushing.catch(() => {});
   }
 
   private async writeAt(bytes: Uint8Array, position: number): Promise<void> {

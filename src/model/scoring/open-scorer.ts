@@ -5,9 +5,9 @@ import { FEWEST_SAMPLES } from "../fusion/band-features.js";
 import type { Model } from "../model.js";
 import { windowKey } from "../window-keys.js";
 import type { Prediction } from "./prediction.js";
-import { withoutEmbedding } from "./predictor.js";
 import type { Scorer, ScoreStream } from "./scorer.js";
-import { WindowQueue } from "./window-queue.js";
+import { borrowQueue } from "./warm-queue.js";
+import type { WindowQueue } from "./window-queue.js";
 import type { Fault, ScoreEvent, WindowResult } from "./window-result.js";
 
 /** Samples that may equal a window's extremes by chance, beyond twice what was usual in training. */
@@ -131,9 +131,9 @@ function openStream(model: Model, queue: WindowQueue, patient: boolean, keepsSam
 }
 
 export async function openScorer(model: Model, { threads, keepsSamples = false }: ScorerOptions = {}): Promise<Scorer> {
-  const queue = new WindowQueue(withoutEmbedding(model), threads);
+  const { queue, giveBack } = borrowQueue(model, threads);
   return {
     stream: ({ patient = false } = {}) => openStream(model, queue, patient, keepsSamples),
-    close: () => queue.close(),
+    close: giveBack,
   };
 }

@@ -29,6 +29,10 @@ export class WindowQueue {
     this.pool = new ThreadPool("scoring", scoringTasks, this.slots, Math.min(threadCount(threads), MOST_THREADS));
   }
 
+  get isEmpty(): boolean {
+    return this.waiting.length === 0;
+  }
+
   /** A full queue must be drained before it takes more. */
   get isFull(): boolean {
     return this.waiting.length === this.slots.sizes.length;
