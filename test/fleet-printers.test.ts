@@ -23,7 +23,7 @@ describe("what the fleet hears", () => {
     for (const message of messages) {
       const [topic, body, isRetained = false] = message;
       if (message === "outage") printers.loseTouch();
-      else printers.hear(`alloyscope/M%2F1/${topic}`, Buffer.from(body ? JSON.stringify(body) : ""), isRetained);
+      else printers.receive(`alloyscope/M%2F1/${topic}`, Buffer.from(body ? JSON.stringify(body) : ""), isRetained);
     }
     return printers.all();
   }

@@ -6,8 +6,8 @@ import { threadCount } from "../../src/base/thread-pool.js";
 import { foldsOf } from "../../src/dataset/split.js";
 import { openDataset } from "../../src/dataset/store.js";
 import { wholeTracks } from "../../src/dataset/windows.js";
-import type { Voter } from "../../src/model/fusion/experts/ballot.js";
-import { tryExperts } from "../../src/model/fusion/experts/fit-experts.js";
+import type { Voter } from "../../src/model/fusion/experts/ensemble.js";
+import { crossValidateExperts } from "../../src/model/fusion/experts/fit-experts.js";
 import { EXPERTS } from "../../src/model/fusion/experts/learners.js";
 import { expertWindows, FOLDS, MOST_WINDOWS } from "../../src/model/fusion/fit-fusion.js";
 import { fitScales } from "../../src/model/fusion/fit-scales.js";
@@ -23,14 +23,15 @@ async function accuracies(path: string): Promise<number[]> {
   const folds = foldsOf(dataset, { count: FOLDS, seed: run.seed });
   const { scales, heldOut } = await fitScales(dataset, folds, wholeTracks(dataset), run);
   const windows = expertWindows(dataset, heldOut, scales[0].shortest);
-  const { ballot } = await tryExperts(dataset, windows, { folds, mostRows: MOST_WINDOWS }, run);
+  const { ensemble } = await crossValidateExperts(dataset, windows, { folds, mostRows: MOST_WINDOWS }, run);
   const choices = [
     VOTERS,
     ...VOTERS.map((voter) => [voter]),
     ...VOTERS.map((voter) => VOTERS.filter((other) => other !== voter)),
   ];
   return choices.map(
-    (voters) => 100 * mean(ballot.probabilities(voters).map((own, row) => Number(argmax(own) === windows[row].grade))),
+    (voters) =>
+      100 * mean(ensemble.probabilities(voters).map((own, row) => Number(argmax(own) === windows[row].grade))),
   );
 }
 

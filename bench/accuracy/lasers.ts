@@ -5,7 +5,7 @@ import { mean } from "../../src/base/statistics.js";
 import type { BuildResult } from "../../src/jobs/report.js";
 import type { ProcessName } from "../../src/simulate/process.js";
 import type { Bench } from "../bench.js";
-import { type Calibration, PROCESSES, printersOf, qualified } from "./printers.js";
+import { type CalibrationBuilds, PROCESSES, printersOf, qualified } from "./printers.js";
 import { checkMean, inParallel } from "./product.js";
 import { repeated } from "./verdicts.js";
 
@@ -26,7 +26,7 @@ const passing = (builds: BuildResult[]): number[] => [builds.filter(({ verdict }
 async function goodAndBad(
   bench: Bench,
   process: ProcessName,
-  calibration: Calibration,
+  calibration: CalibrationBuilds,
   grades: number[],
   off: number,
 ): Promise<{ good: BuildResult[]; bad: BuildResult[]; wrong: BuildResult["layers"] }> {

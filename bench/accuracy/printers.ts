@@ -19,7 +19,7 @@ const CHAMBER = `--sensor gas=${GAS} --echo 0.3 --heat 1`;
 const BUILDS = 3;
 
 /** What a printer's calibration builds hold. */
-export interface Calibration {
+export interface CalibrationBuilds {
   name: string;
   flags: string;
   /** Of each grade. */
@@ -29,7 +29,7 @@ export interface Calibration {
 }
 
 /** This gives about 2,500 windows. The supports' walls are long enough to fill one. */
-const WITH_SUPPORTS: Calibration = {
+const WITH_SUPPORTS: CalibrationBuilds = {
   name: "supports",
   flags: "--part block:block,size=10,hatch=0.22 --part support:support,size=12,hatch=2",
   layers: 3,
@@ -59,7 +59,7 @@ export function flagsOf({ process, seed }: Omit<Printer, "model">, build: number
 }
 
 /** A plate is labelled by its plan and scan path, and the cube by its manifest. */
-function sourcesIn(folder: string, { isUnstated }: Calibration): string[] {
+function sourcesIn(folder: string, { isUnstated }: CalibrationBuilds): string[] {
   const [scan, manifest] = [join(folder, "scan.cli"), join(folder, "manifest.csv")];
   const builds = range(BUILDS).map((build) => join(folder, `build_${build + 1}`));
   if (existsSync(scan)) return [...builds, "--plan", join(folder, "plan.csv"), "--scan", scan];
@@ -67,7 +67,12 @@ function sourcesIn(folder: string, { isUnstated }: Calibration): string[] {
   return [manifest];
 }
 
-function calibrated(bench: Bench, process: ProcessName, seed: number, calibration: Calibration): Promise<Printer> {
+function calibrated(
+  bench: Bench,
+  process: ProcessName,
+  seed: number,
+  calibration: CalibrationBuilds,
+): Promise<Printer> {
   const name = `${calibration.name}-${process}-${seed}${bench.quick ? "-quick" : ""}.safetensors`;
   return bench.once(name, async (path) => {
     if (KEPT_MODELS) mkdirSync(KEPT_MODELS, { recursive: true });
@@ -87,7 +92,7 @@ function calibrated(bench: Bench, process: ProcessName, seed: number, calibratio
 export function printersOf(
   bench: Bench,
   process: ProcessName,
-  { most, calibration = WITH_SUPPORTS }: { most?: number; calibration?: Calibration } = {},
+  { most, calibration = WITH_SUPPORTS }: { most?: number; calibration?: CalibrationBuilds } = {},
 ): Promise<Printer[]> {
   return inParallel(SEEDS.slice(0, bench.quick ? 1 : most), (seed) => calibrated(bench, process, seed, calibration));
 }

@@ -12,9 +12,9 @@ import type { DetectionLimit } from "../../src/verdict/qualification.js";
 import type { LayerResult } from "../../src/verdict/verdict.js";
 import { judgeAll } from "../../test/support/synthetic-windows.js";
 import type { Bench } from "../bench.js";
-import { asPlan, hear } from "./heard.js";
 import type { Printer } from "./printers.js";
 import { checkMean } from "./product.js";
+import { asPlan, score } from "./scored.js";
 
 const [TRACKS, PLANNED_LAYERS, LAYERS] = [100, 2000, 10];
 /** The planned grade and the wrong one, for each build in turn. */
@@ -42,8 +42,8 @@ async function twinsOf({ process, seed }: Printer, model: Model, count: number):
     const layers: Twins["layers"] = [];
     for (const layer of range(LAYERS)) {
       const settings = { ...machine, build: 501 + index, layer: layer + 1, tracks: TRACKS };
-      const right = await hear(scorer, { ...settings, composition: grade });
-      layers.push({ right, wrong: await hear(scorer, { ...settings, composition: other }) });
+      const right = await score(scorer, { ...settings, composition: grade });
+      layers.push({ right, wrong: await score(scorer, { ...settings, composition: other }) });
     }
     builds.push({ grade, layers });
   }

@@ -45,7 +45,7 @@ export function subtractHistogram(parent: usize, child: usize, bytes: usize): vo
 }
 
 /** G² / (H + λ) */
-function worth(hessian: v128, gradient: v128, lambda: v128): v128 {
+function similarity(hessian: v128, gradient: v128, lambda: v128): v128 {
   const sum = f32x4.convert_i32x4_s(gradient);
   return f32x4.div(f32x4.mul(sum, sum), f32x4.add(f32x4.convert_i32x4_s(hessian), lambda));
 }
@@ -87,10 +87,10 @@ export function bestSplit(
       leftHessian = i32x4.add(leftHessian, i32x4.shuffle(low, high, 0, 2, 4, 6));
       leftGradient = i32x4.add(leftGradient, i32x4.shuffle(low, high, 1, 3, 5, 7));
       const rightHessian = i32x4.sub(hessians, leftHessian);
-      const right = worth(rightHessian, i32x4.sub(gradients, leftGradient), lambdas);
+      const right = similarity(rightHessian, i32x4.sub(gradients, leftGradient), lambdas);
       const allowed = i32x4.gt_s(i32x4.min_s(leftHessian, rightHessian), limit);
       // Floats that are not negative order as integers do, and cells only rise.
-      const score = v128.and(f32x4.add(worth(leftHessian, leftGradient, lambdas), right), allowed);
+      const score = v128.and(f32x4.add(similarity(leftHessian, leftGradient, lambdas), right), allowed);
       highestCell = i32x4.max_u(highestCell, v128.and(i32x4.gt_s(score, highest), i32x4.splat(i32(cell))));
       highest = i32x4.max_s(highest, score);
     }

@@ -40,7 +40,7 @@ const DECIBELS = 10 / Math.LN10;
 type Seen = LabelledWindow & Prediction;
 
 /** The known layers, as the parent sees them. */
-interface Trial {
+interface KnownLayers {
   model: Model;
   known: Dataset;
   /** Each known grade's number in the model's terms, or NaN, and the model's nearest grade. */
@@ -49,11 +49,11 @@ interface Trial {
   spacing: number;
 }
 
-function refuse({ model, known }: Pick<Trial, "model" | "known">, found: string, cure: string): never {
+function refuse({ model, known }: Pick<KnownLayers, "model" | "known">, found: string, cure: string): never {
   throw new InputError(`${model.path} cannot be adapted on ${known.path}: ${found}.\n${cure}`);
 }
 
-function requireWorkingSensors(trial: Trial, { responses, misfit }: Response, windows: number): void {
+function requireWorkingSensors(trial: KnownLayers, { responses, misfit }: Response, windows: number): void {
   const { model, known } = trial;
   for (const [sensor, { name }] of model.rig.sensors.entries()) {
     const response = responses[sensor];
@@ -78,7 +78,7 @@ function requireWorkingSensors(trial: Trial, { responses, misfit }: Response, wi
  * A grade's label must agree with what the measurement model reads, when it leaves the sensors free to have changed.
  * Gives how far the powder may still be from its label, which is Infinity if the signals cannot tell.
  */
-function checkLabel(trial: Trial, seen: readonly Seen[]): number {
+function checkLabel(trial: KnownLayers, seen: readonly Seen[]): number {
   const { model, known, truths, nearest, spacing } = trial;
   const [{ grade }] = seen;
   const [{ label }, truth] = [known.grades[grade], truths[grade]];
@@ -125,7 +125,7 @@ function checkLabel(trial: Trial, seen: readonly Seen[]): number {
 }
 
 /** The adapted model must read each known grade right, which two grades put to a real test. */
-function requireFit(trial: Trial, seen: readonly Seen[]): void {
+function requireFit(trial: KnownLayers, seen: readonly Seen[]): void {
   const { model, known, truths, nearest, spacing } = trial;
   const cure = "Check the labels, or print a calibration build.";
   for (const [grade, own] of groupBy(seen, (window) => window.grade)) {
@@ -142,7 +142,7 @@ function requireFit(trial: Trial, seen: readonly Seen[]): void {
   }
 }
 
-function changesInWords({ model, known }: Trial, { layout, shift }: ScaleShift): string[] {
+function changesInWords({ model, known }: KnownLayers, { layout, shift }: ScaleShift): string[] {
   const { rate, sensors } = model.rig;
   const signed = (value: number): string => `${value < 0 ? "-" : "+"}${Math.abs(value).toFixed(1)}`;
   return sensors.map(({ name, lowpass = rate, delay = 0 }, sensor) => {
@@ -161,7 +161,11 @@ function changesInWords({ model, known }: Trial, { layout, shift }: ScaleShift):
 }
 
 /** What the known layers cannot vouch for: their noise, their build's and their labels' errors, and how the correction holds at other grades. */
-function uncheckedError({ model, known, truths }: Trial, before: readonly Seen[], after: readonly Seen[]): number {
+function uncheckedError(
+  { model, known, truths }: KnownLayers,
+  before: readonly Seen[],
+  after: readonly Seen[],
+): number {
   const errorsOf = (seen: readonly Seen[]): number[] => seen.map(({ value, grade }) => value - truths[grade]);
   const layers = [...groupBy(after, ({ group }) => group).values()].map((own) => mean(errorsOf(own)));
   const noise = Math.max(variance(layers) / layers.length, variance(errorsOf(after)) / after.length);

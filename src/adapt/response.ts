@@ -70,7 +70,7 @@ export function explainShift(
     response = smooth.reduce((total, direction, at) => addScaled(total, direction, sizes[at]), new Float64Array(width));
     left = white.reduce((total, direction, at) => addScaled(total, direction, -sizes[at]), target);
     reader.features.set(addScaled(difference(shift, response), expected, 1));
-    reader.mendTones();
+    reader.imputeTones();
     rest = addScaled(difference(reader.features, expected), response, 1);
   }
   return {

@@ -45,7 +45,7 @@ export function mayPass(error: unknown): boolean {
   return code in PASSING_CAUSES || (cause !== undefined && mayPass(cause));
 }
 
-/** The error as the user's to mend, or undefined if it is our own fault. `path` names the file if the error does not. */
+/** The error as the user's to put right, or undefined if it is our own fault. `path` names the file if the error does not. */
 export function asInputError(error: unknown, path?: string): InputError | undefined {
   if (error instanceof InputError) return error;
   const system = error as NodeJS.ErrnoException | undefined;

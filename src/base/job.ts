@@ -12,7 +12,7 @@ export interface Progress {
 /** What every job takes. */
 export interface JobOptions {
   onProgress?: (progress: Progress) => void;
-  /** Hears of anything that the user should know and that does not stop the job. */
+  /** Is told of anything that the user should know and that does not stop the job. */
   onWarning?: (message: string) => void;
   /** Stops the job, leaving nothing half-written. */
   signal?: AbortSignal;

@@ -121,7 +121,7 @@ interface TableShape<Column extends string> {
   headers?: Partial<Record<Column, RegExp>>;
   /** Gives the header as it is to be read, with null for a column to pass over. */
   rename?: (cells: string[]) => (string | null)[];
-  /** Hears of columns that are like none of ours, and so are left out. */
+  /** Is told of columns that are like none of ours, and so are left out. */
   onWarning?: (message: string) => void;
 }
 

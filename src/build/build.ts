@@ -1,4 +1,4 @@
-import type { AlarmWatch } from "../judge/judge.js";
+import type { AlarmFinder } from "../judge/judge.js";
 import type { Model } from "../model/model.js";
 import type { Scorer } from "../model/scoring/scorer.js";
 import { type Plan, planRowOf } from "../plate/plan.js";
@@ -7,21 +7,21 @@ import type { Judged, RecordWriter } from "../record/writer.js";
 import type { Caveat } from "../verdict/qualification.js";
 import type { Alarm } from "../verdict/verdict.js";
 import { overlapCaveats } from "./caveats.js";
-import type { HeardLayer } from "./heard-layer.js";
 import { BuildJudge } from "./parts/build-judge.js";
 import type { BuildProgress } from "./progress.js";
+import type { ScoredLayer } from "./scored-layer.js";
 import { type BuildSetup, hasBodies } from "./set-up.js";
 
 export interface BuildWiring<State> {
   scorer: Scorer;
   writer: RecordWriter;
   state: State;
-  /** Whether layers are being printed as they are heard, so that a verdict should not wait. */
+  /** Whether layers are being printed as they are scored, so that a verdict should not wait. */
   isLive: boolean;
   onWarning?: (message: string) => void;
 }
 
-/** The one path of a build: a source brings it the layers that it has heard, and it judges and records them. */
+/** The one path of a build: a source brings it the layers that it has scored, and it judges and records them. */
 export class Build<State extends BuildProgress = BuildProgress> {
   readonly model: Model;
   readonly plan: Plan;
@@ -55,11 +55,11 @@ export class Build<State extends BuildProgress = BuildProgress> {
   }
 
   /** Judges a layer. Each comes here once, in the order of printing, unless its file is written again. */
-  add(heard: HeardLayer): void {
-    this.recordLayers({ ...this.judge.add(heard), input: heard.input });
+  add(scored: ScoredLayer): void {
+    this.recordLayers({ ...this.judge.add(scored), input: scored.input });
   }
 
-  /** Ends the record. Planned layers below `printedUpTo` that nobody heard get a verdict too. */
+  /** Ends the record. Planned layers below `printedUpTo` that have no recording get a verdict too. */
   finish(printedUpTo = Infinity): void {
     for (const layer of [...this.state.awaited].filter((awaited) => awaited < printedUpTo))
       this.recordLayers({ due: this.judge.missing(layer) });
@@ -82,7 +82,7 @@ export class Build<State extends BuildProgress = BuildProgress> {
   }
 
   /** Only a monitor has someone to alarm. */
-  watch(_layer: number): AlarmWatch {
+  watch(_layer: number): AlarmFinder {
     return () => [];
   }
 

@@ -24,7 +24,7 @@ export interface Section extends Pick<LayerResult, "layer" | "laserSeconds" | "t
  * The signals cannot tell a layer that lost a piece from a smaller section. But a section seldom drops abruptly and
  * soon comes back, unless it does so again and again. Nor is it often small in just the first or the last layer.
  */
-export class DipWatch {
+export class DipDetector {
   private readonly sections: Section[] = [];
   /** The places of dips that may yet turn out to be a pattern. */
   private open: number[] = [];

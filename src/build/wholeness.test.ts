@@ -41,7 +41,7 @@ function open({ firstLayer = 1, isLive = false } = {}) {
   return { build, stream: new StreamLayers(build, firstLayer), alarms, told };
 }
 
-function heard(events: ScoreEvent[], options = {}, ends = false) {
+function scored(events: ScoreEvent[], options = {}, ends = false) {
   const { build, stream, told } = open(options);
   stream.push(events);
   if (ends) stream.flush();
@@ -77,16 +77,16 @@ describe("a stream", () => {
     ],
     ["a cone", [60, 54, 48, 42, 37, 32, 28], "1 2 3 4 5 6 7"],
   ])("numbers %s", (_, bursts, expected) => {
-    expect(heard(streamOf(bursts), {}, true)).toBe(expected);
+    expect(scored(streamOf(bursts), {}, true)).toBe(expected);
   });
 
   it("gives an ordinary layer its verdict at its pause", () => {
-    expect(heard(streamOf([50, 50]), { firstLayer: 7 })).toBe("7 8");
+    expect(scored(streamOf([50, 50]), { firstLayer: 7 })).toBe("7 8");
   });
 
   it("does not pass a first layer that begins in mid-track", () => {
     expect(
-      heard(
+      scored(
         streamOf([50, 50]).filter((_, index) => index !== 1),
         { isLive: true },
       ),
@@ -94,9 +94,9 @@ describe("a stream", () => {
   });
 
   it("gives a first layer its verdict at once, and a second if no pause came before it and it is short", () => {
-    expect([false, true].map((ends) => heard(streamOf([42, 50]), {}, ends))).toEqual(["1 2", "1! 2"]);
+    expect([false, true].map((ends) => scored(streamOf([42, 50]), {}, ends))).toEqual(["1 2", "1! 2"]);
     const afterPause = streamOf([42, 50]).map((event) => ({ ...event, start: event.start + RECOAT }));
-    expect(heard(afterPause, {}, true)).toBe("1 2");
+    expect(scored(afterPause, {}, true)).toBe("1 2");
   });
 
   it("fails a layer of uncertain number that no row of the plan allows", () => {
@@ -117,7 +117,7 @@ describe("a stream", () => {
   });
 
   it("does not pass a layer that the end cut short", () => {
-    expect(heard(streamOf([50, 48]).slice(0, -1), {}, true)).toBe("1 2!");
+    expect(scored(streamOf([50, 48]).slice(0, -1), {}, true)).toBe("1 2!");
   });
 
   it("raises one alarm when it loses count, fails nothing meanwhile, and recovers when a number is set", () => {

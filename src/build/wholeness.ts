@@ -4,8 +4,8 @@ import { LEAST_SLACK } from "../signal/layer-cutter.js";
 import type { Rig } from "../signal/rig.js";
 import type { LayerObservation, PartObservation } from "../verdict/observation.js";
 import type { Doubt } from "../verdict/verdict.js";
-import { DipWatch, type LateDoubt, type Section } from "./dips.js";
-import { type HeardLayer, tracksOf } from "./heard-layer.js";
+import { DipDetector, type LateDoubt, type Section } from "./dips.js";
+import { type ScoredLayer, tracksOf } from "./scored-layer.js";
 
 /** A track at an edge is whole if it has this share of its neighbour's length. */
 const WHOLE_TRACK = 0.98;
@@ -32,7 +32,7 @@ export function sectionOf(layer: number, parts: readonly PartObservation[]): Sec
  * trigger, the length of a recording says nothing about its layer.
  */
 export class Wholeness {
-  private readonly dips = new DipWatch();
+  private readonly dips = new DipDetector();
 
   constructor(
     private readonly rig: Pick<Rig, "rate" | "trigger">,
@@ -45,7 +45,7 @@ export class Wholeness {
   }
 
   /** All that speaks against a layer before it is judged. */
-  doubtsOn({ events, doubts, begins, ends, endsAt, input }: HeardLayer): Doubt[] {
+  doubtsOn({ events, doubts, begins, ends, endsAt, input }: ScoredLayer): Doubt[] {
     if (doubts.length > 0 || !this.rig.trigger) return doubts;
     const { lengths, start, end } = tracksOf(events);
     const [beforeLast, last] = lengths.slice(-2);
@@ -61,10 +61,10 @@ export class Wholeness {
   }
 
   /** Whether a file that may still be written to need not be waited for. Null if no layer has come to compare with. */
-  looksFinished(heard: HeardLayer): boolean | null {
-    if (this.doubtsOn(heard).length > 0) return false;
+  looksFinished(scored: ScoredLayer): boolean | null {
+    if (this.doubtsOn(scored).length > 0) return false;
     if (this.usual === 0) return null;
-    return sum(tracksOf(heard.events).lengths) / this.rig.rate >= SURELY_WHOLE * this.usual;
+    return sum(tracksOf(scored.events).lengths) / this.rig.rate >= SURELY_WHOLE * this.usual;
   }
 
   /** Takes the layers of a build in order, and gives what each shows against earlier ones. */

@@ -44,7 +44,7 @@ export interface Listing {
 }
 
 export interface PartLabels {
-  hear(piece: Piece, label: TrackLabel): void;
+  take(piece: Piece, label: TrackLabel): void;
   label(tracks: readonly Track[], grades: readonly Grade[], hooks: LabellingHooks): Track[];
 }
 

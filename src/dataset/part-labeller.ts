@@ -34,7 +34,7 @@ export class PartLabeller implements PartLabels {
     private readonly variesByPlace: boolean,
   ) {}
 
-  hear({ track, start, length, path }: Piece, label: TrackLabel): void {
+  take({ track, start, length, path }: Piece, label: TrackLabel): void {
     const key = layerKey(label);
     if (this.open?.key !== key) this.endLayer();
     this.open ??= { key, layer: label.layer as number, pieces: [] };

@@ -61,7 +61,7 @@ function requireWithin(ranges: readonly LabelledRange[], samples: number, file: 
   );
 }
 
-/** Sends a recording through the signal path, into the collector. `onShare` hears how much of it has been read. */
+/** Sends a recording through the signal path, into the collector. `onShare` is told how much of it has been read. */
 export async function cutRecording(
   listed: ListedRecording,
   source: number,

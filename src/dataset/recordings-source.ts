@@ -106,7 +106,7 @@ export async function recordingsSource(
       for (const { what, reason, count } of setAside) collector.setAside(what, reason, count);
       const barren: Collected["barren"] = [];
       const parts = byPart?.(rig);
-      collector.onSegment = parts && ((segment, label) => parts.hear(segment, label));
+      collector.onSegment = parts && ((segment, label) => parts.take(segment, label));
       let simulated = false;
       const take = (cut: CutOutcome): void => {
         simulated ||= cut.simulated;

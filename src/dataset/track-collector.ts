@@ -25,7 +25,7 @@ export interface CollectedTracks {
 /** Stores segments as tracks. A window that is flat or not finite is cut out, which leaves a track on each side. */
 export class TrackCollector<Sink extends SampleSink = SampleSink> {
   readonly tracks: Track[] = [];
-  /** Hears every segment with its layer, whether or not it is stored. */
+  /** Is given every segment with its layer, whether or not it is stored. */
   onSegment?: (segment: Piece, label: TrackLabel) => void;
   private readonly tallies = new Map<string, SetAside>();
   private readonly pinnedShares: number[][];

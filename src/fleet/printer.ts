@@ -1,14 +1,14 @@
 import { isUnwatched } from "../monitor/events.js";
 import { FINAL_STANDINGS } from "../verdict/standing.js";
 import type { ListedBuild } from "./archive.js";
-import type { HeardAlarm, HeardStatus } from "./heard.js";
+import type { PublishedAlarm, PublishedStatus } from "./published.js";
 
 /** A printer as the fleet knows it: its monitor's status, with the alarms that have come since. */
-export interface Printer extends Omit<HeardStatus, "time" | "entry"> {
+export interface Printer extends Omit<PublishedStatus, "time" | "entry"> {
   machine: string;
   unacknowledged: number;
   /** The newest of the open ones, oldest first. */
-  alarms: HeardAlarm[];
+  alarms: PublishedAlarm[];
   /** The last sign of life. */
   heardAt: string | null;
   /** Its build's report on the fleet's site, if the record lies in the fleet's folders. */
@@ -16,11 +16,11 @@ export interface Printer extends Omit<HeardStatus, "time" | "entry"> {
 }
 
 /** Bad news holds for good. Good news holds only while the build is watched, and an address while its monitor is heard. */
-export function vouchedFor(printer: Printer, isHeard: boolean): Printer {
+export function vouchedFor(printer: Printer, isInTouch: boolean): Printer {
   const { verdict, state, standing, isCaveatOnly } = printer;
-  const now = { ...printer, url: isHeard && state !== "stopped" ? printer.url : undefined };
+  const now = { ...printer, url: isInTouch && state !== "stopped" ? printer.url : undefined };
   if (verdict || state === "ended") return { ...now, state: "ended" };
-  if (!isHeard && state !== "stopped" && state !== "offline")
+  if (!isInTouch && state !== "stopped" && state !== "offline")
     Object.assign(now, { state: "offline", message: "Nothing comes from its monitor. This is out of date." });
   const isGoodNews = standing === "can-pass" || isCaveatOnly;
   return isGoodNews && isUnwatched(now.state, now.sensors)

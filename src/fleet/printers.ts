@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from "node:querystring";
-import { type HeardStanding, readAlarm, readStanding, readStatus } from "./heard.js";
-import { HeardBuild } from "./heard-build.js";
 import { type Printer, urgency } from "./printer.js";
+import { type PublishedStanding, readAlarm, readStanding, readStatus } from "./published.js";
+import { PublishedBuild } from "./published-build.js";
 
 const MOST_PRINTERS = 1000;
 const MOST_BUILDS_A_NAME = 8;
@@ -10,14 +10,14 @@ const SHARED_NAME =
 
 /** The builds that were heard under one name. */
 class Machine {
-  kept: HeardStanding | undefined;
-  builds: HeardBuild[] = [];
-  private latest: HeardBuild | undefined;
+  kept: PublishedStanding | undefined;
+  builds: PublishedBuild[] = [];
+  private latest: PublishedBuild | undefined;
   /** Those that have run beside the latest. */
-  private readonly rivals = new Set<HeardBuild>();
+  private readonly rivals = new Set<PublishedBuild>();
 
-  hear(id: string | undefined, tell: (build: HeardBuild) => void): void {
-    const build = this.builds.find((known) => known.build === id) ?? new HeardBuild(id);
+  receive(id: string | undefined, tell: (build: PublishedBuild) => void): void {
+    const build = this.builds.find((known) => known.build === id) ?? new PublishedBuild(id);
     const { latest, rivals } = this;
     const [wasRunning, isNew] = [build.isRunning, !this.builds.includes(build)];
     tell(build);
@@ -59,7 +59,7 @@ export class Printers {
   }
 
   /** The topic names the machine, as that is what a broker's access list can vouch for. */
-  hear(topic: string, payload: Buffer, isRetained: boolean): void {
+  receive(topic: string, payload: Buffer, isRetained: boolean): void {
     const [, level, subtopic] = topic.split("/");
     const name = percentDecoded(level).slice(0, 200);
     const machine = this.machines.get(name) ?? new Machine();
@@ -71,10 +71,10 @@ export class Printers {
       if (subtopic === "standing") machine.kept = readStanding(payload);
       else if (subtopic === "alarms") {
         const alarm = readAlarm(payload);
-        if (alarm) machine.hear(alarm.build, (own) => own.hearAlarm(alarm));
+        if (alarm) machine.receive(alarm.build, (own) => own.receiveAlarm(alarm));
       } else {
         const status = readStatus(payload);
-        if (status) machine.hear(status.build, (own) => own.hearStatus(status, isRetained));
+        if (status) machine.receive(status.build, (own) => own.receiveStatus(status, isRetained));
         else this.warnOnce(`A status of ${name} is none that this alloyscope can read.`);
       }
     }

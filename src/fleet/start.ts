@@ -29,20 +29,20 @@ export interface Fleet {
 /** Follows the monitors on a broker. It publishes nothing. */
 function listenTo(broker: Broker, printers: Printers, onWarning: (message: string) => void): BrokerLink {
   const link = new BrokerLink(broker, { resubscribe: false }, onWarning);
-  link.client.on("message", (topic, payload, { retain }) => printers.hear(topic, payload, retain));
+  link.client.on("message", (topic, payload, { retain }) => printers.receive(topic, payload, retain));
   link.client.on("close", () => printers.loseTouch());
   link.client.on("connect", () =>
     link.client.subscribe(TOPICS, { qos: 1 }, (error) => {
       if (!error || !link.client.connected) return;
-      link.trouble = `The broker at ${broker.url} refuses the printers' topics (${error.message}). Mend its access list.`;
+      link.trouble = `The broker at ${broker.url} refuses the printers' topics (${error.message}). Correct its access list.`;
       onWarning(link.trouble);
     }),
   );
   return link;
 }
 
-/** Serves the page of the records under `folders`, and of the printers on the broker or those `heard` by other means. */
-export async function startFleet(folders: readonly string[], options: FleetOptions, heard?: Printers): Promise<Fleet> {
+/** Serves the page of the records under `folders`, and of the printers on the broker or the `given` ones that are followed by other means. */
+export async function startFleet(folders: readonly string[], options: FleetOptions, given?: Printers): Promise<Fleet> {
   const { mqtt, mqttUsername: username, mqttPassword: password, onWarning = () => {} } = options;
   if (mqtt === undefined && folders.length === 0)
     throw new InputError(
@@ -54,7 +54,7 @@ export async function startFleet(folders: readonly string[], options: FleetOptio
   const site = new Site("fleet", options);
   await site.listen();
 
-  const printers = heard ?? (broker && new Printers(onWarning));
+  const printers = given ?? (broker && new Printers(onWarning));
   const link = broker && printers && listenTo(broker, printers, onWarning);
   const archive = new Archive(folders, site.closing);
   const view = {

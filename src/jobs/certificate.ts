@@ -11,8 +11,8 @@ import { readRecord } from "../record/reader.js";
 import { fingerprintOf, readKey } from "../record/seal.js";
 import { contentsOf } from "../report/certificate/inner-seal.js";
 import { issue } from "../report/certificate/issue.js";
-import { successorOf } from "../report/verify/certificates.js";
 import type { Verdict } from "../verdict/verdict.js";
+import { successorOf } from "../verify/certificates.js";
 
 export interface CertificateOptions extends OutputOptions {
   /** The PDF to write. */

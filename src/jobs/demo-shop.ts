@@ -55,7 +55,7 @@ export async function playShop(
     monitors.push(failing);
     const relay = setInterval(() => {
       for (const status of monitors.map((each) => each.status()))
-        printers.hear(`${topicOf(status.machine)}/status`, Buffer.from(JSON.stringify(status)), false);
+        printers.receive(`${topicOf(status.machine)}/status`, Buffer.from(JSON.stringify(status)), false);
     }, RELAY_MILLISECONDS).unref();
     const closed = Promise.all([fleet.closed, ...monitors.map(({ result }) => result)]).finally(() => {
       clearInterval(relay);

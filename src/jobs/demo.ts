@@ -12,7 +12,7 @@ import { train } from "./train.js";
 interface DemoOptions extends OutputOptions {
   /** By default `alloyscope-demo`, or the first such name with a number that is free. */
   out?: string;
-  /** Hears what each step does, and the command that would do the same. */
+  /** Is given what each step does, and the command that would do the same. */
   onStep?: (step: string, words: string[]) => void;
   onTrained?: (model: Model) => void;
 }

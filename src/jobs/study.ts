@@ -27,7 +27,7 @@ export interface StudyOptions extends Omit<TrainOptions, "recipe" | "sensor" | "
   recipes?: readonly string[];
   /** How many times each model is trained, with seeds that count up from `seed`. */
   seeds?: number;
-  /** Hears what is to be done, before training starts. */
+  /** Is given what is to be done, before training starts. */
   onEstimate?: (estimate: StudyEstimate) => void;
 }
 

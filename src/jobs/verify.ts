@@ -3,9 +3,9 @@ import type { JobOptions } from "../base/job.js";
 import type { Disposition } from "../record/disposition.js";
 import { readDigest } from "../record/history.js";
 import { readKey } from "../record/seal.js";
-import { audit } from "../report/verify/audit.js";
-import type { Check } from "../report/verify/check.js";
 import type { Verdict } from "../verdict/verdict.js";
+import { audit } from "../verify/audit.js";
+import type { Check } from "../verify/check.js";
 
 export interface VerifyOptions extends JobOptions {
   /** A digest that was filed apart from the record, or its first 16 or more digits. */

@@ -5,15 +5,15 @@ import { type Estimate, sharedDeviation } from "./estimate.js";
 import { BUDGET, LIMITS } from "./priors.js";
 import type { Target } from "./target.js";
 
-export type Decision = Pick<LayerResult, "verdict" | "cause" | "reason" | "stretchValue">;
+export type Ruling = Pick<LayerResult, "verdict" | "cause" | "reason" | "stretchValue">;
 
-export function inconclusive(doubts: readonly Doubt[]): Decision {
+export function inconclusive(doubts: readonly Doubt[]): Ruling {
   const reasons = new Set(doubts.map(({ reason }) => reason));
   return { verdict: "inconclusive", ...doubts[0], reason: [...reasons].join(" ") };
 }
 
 /** The verdict that a layer has whatever it reads as a whole, if it has one. `late` is what other layers show against it. */
-export function ownDecision({ excuse, proof, doubts, patch }: PartObservation, late?: Doubt): Decision | undefined {
+export function ownDecision({ excuse, proof, doubts, patch }: PartObservation, late?: Doubt): Ruling | undefined {
   if (excuse !== undefined) return { verdict: "skipped", cause: "skipped", reason: excuse };
   if (proof) return { verdict: "fail", ...proof };
   const all = doubts.length > 0 ? doubts : [patch ?? late].flatMap((doubt) => doubt ?? []);
@@ -41,12 +41,7 @@ export function verdictOn(target: Target, estimate: Estimate, budget: Budget): V
 }
 
 /** A verdict with its reason. `subject` opens the sentence: "It reads". */
-export function decisionOn(
-  target: Target,
-  estimate: Estimate,
-  verdict: Decision["verdict"],
-  subject: string,
-): Decision {
+export function decisionOn(target: Target, estimate: Estimate, verdict: Ruling["verdict"], subject: string): Ruling {
   const { wanted, step, fault } = target;
   const reads = `${subject} ${target.tell(estimate)}`;
   const hasNumbers = fault.size !== null;

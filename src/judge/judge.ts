@@ -18,7 +18,7 @@ import type { Alarm, Detectable, Doubt, LayerResult } from "../verdict/verdict.j
 import { AlarmDetector, DepartureDetector } from "./alarms.js";
 import type { Budget } from "./budget.js";
 import { Coverage, type SetWindow } from "./coverage.js";
-import { type Decision, inconclusive, ownDecision } from "./decide.js";
+import { inconclusive, ownDecision, type Ruling } from "./decide.js";
 import { DetectionLimits } from "./detection-limit.js";
 import { Estimator } from "./estimator.js";
 import { profileOf } from "./interface-profile.js";
@@ -31,7 +31,7 @@ import type { Target } from "./target.js";
 import { type Comparing, departsWithOthers, observeUnmeasured } from "./unmeasured.js";
 
 /** Takes a layer's events as they come, and gives the alarms that they raise. */
-export type AlarmWatch = (events: readonly StatedEvent[]) => Alarm[];
+export type AlarmFinder = (events: readonly StatedEvent[]) => Alarm[];
 
 /** A build's parts: how many are known beforehand, and the plan of each. */
 export interface Parts {
@@ -82,7 +82,7 @@ export class Judge {
   }
 
   /** Follows one part while the next layer is printed. `firstTrack` is the layer's. */
-  watch(layer: number, part?: string, firstTrack?: number): AlarmWatch {
+  watch(layer: number, part?: string, firstTrack?: number): AlarmFinder {
     const [plan, { estimator }] = [this.planOf(part), this];
     if (!plan.isJudged(layer)) return () => [];
     const [allowance, { budget }] = [plan.allowanceOf(layer), plan];
@@ -227,7 +227,7 @@ export class Judge {
   /** The verdicts on parts that have no laser time in a layer. They are no evidence on any other. */
   unseen(layer: number, parts: readonly PartLayer[]): JudgedLayer[] {
     return this.observe(layer, parts).parts.map((observation) => ({
-      result: { ...observation.facts, interval: null, ...(ownDecision(observation) as Decision) },
+      result: { ...observation.facts, interval: null, ...(ownDecision(observation) as Ruling) },
       windows: [],
     }));
   }

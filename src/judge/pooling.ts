@@ -6,7 +6,7 @@ import { BUDGET, LIMITS } from "./priors.js";
 import type { Target } from "./target.js";
 
 /** What a layer reads. */
-export interface Measured {
+export interface EstimatedLayer {
   layer: number;
   target: Target;
   estimate: Estimate;
@@ -26,7 +26,7 @@ export function areComparable(one: Target, other: Target): boolean {
 }
 
 /** `layers` are in the order of printing. */
-export function poolOf(layers: readonly Measured[], { planned }: Target): Pool {
+export function poolOf(layers: readonly EstimatedLayer[], { planned }: Target): Pool {
   const moved = layers.map(({ target, estimate }) => ({
     ...estimate,
     value: estimate.value + planned[0] - target.planned[0],
@@ -56,8 +56,8 @@ export function isSettled(target: Target, estimate: Estimate, budget: Budget): b
  * that range differs from the layers around it, so that a step or a creep is not averaged away.
  */
 export function poolAround(
-  own: Measured,
-  [below, above]: readonly Measured[][],
+  own: EstimatedLayer,
+  [below, above]: readonly EstimatedLayer[][],
   radius: number,
   budget: Budget,
 ): (Pool & { passes: boolean }) | undefined {

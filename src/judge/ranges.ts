@@ -1,13 +1,13 @@
 import type { Rarity } from "./budget.js";
 import { sharedDeviation } from "./estimate.js";
-import type { Measured } from "./pooling.js";
+import type { EstimatedLayer } from "./pooling.js";
 import { BUDGET } from "./priors.js";
 
 /** A range takes in each layer at which it may begin or end with at least this log-likelihood, beside the likeliest. */
 const MARGIN = -Math.log(BUDGET.badLayerPassed);
 
 /** The log-likelihood ratio between a layer that lies as far past one `end` of the tolerance as a good one lies before it. */
-function scoreOf({ target: { planned, allowed }, estimate }: Measured, end: number): number {
+function scoreOf({ target: { planned, allowed }, estimate }: EstimatedLayer, end: number): number {
   const side = 2 * end - 1;
   const tolerance = side * (allowed[end] - planned[end]);
   if (!(tolerance > 0 && tolerance < Infinity)) return -Infinity;
@@ -23,7 +23,7 @@ export class RangeSearch {
   constructor(private readonly end: number) {}
 
   /** Takes the last of `layers`. If it lies in a range that is off plan, gives that range so far. */
-  add<Layer extends Measured>(
+  add<Layer extends EstimatedLayer>(
     latest: Layer,
     layers: () => readonly Layer[],
     { surprise: limit }: Rarity,

@@ -15,7 +15,7 @@ import { rounded } from "./estimator.js";
 import { normalQuantile } from "./normal.js";
 import { BUDGET, LIMITS, PRIORS } from "./priors.js";
 
-type Measured = WindowResult & { features: Float32Array };
+type FeaturedWindow = WindowResult & { features: Float32Array };
 
 /** What one part shows at one reference. */
 export interface Comparison {
@@ -191,7 +191,7 @@ export class References {
   /** `deviations` is how rare a whole layer's distance must be. */
   compare(
     set: number,
-    windows: readonly Measured[],
+    windows: readonly FeaturedWindow[],
     deviations: number,
     { doubt }: Budget,
     seen: SensorsSeen,

@@ -5,12 +5,12 @@ import type { JudgedLayer, PartObservation } from "../verdict/observation.js";
 import type { BodyMean } from "../verdict/qualification.js";
 import type { Doubt, LayerResult } from "../verdict/verdict.js";
 import type { Budget } from "./budget.js";
-import { type Decision, decisionOn, excess, inconclusive, isAstray, ownDecision, verdictOn } from "./decide.js";
+import { decisionOn, excess, inconclusive, isAstray, ownDecision, type Ruling, verdictOn } from "./decide.js";
 import { type Estimate, pooled as pooledEstimate } from "./estimate.js";
 import { LastingSearch } from "./lasting.js";
 import { isForeign, wideningOf } from "./misfit.js";
 import { Z_95 } from "./normal.js";
-import { areComparable, differ, isSettled, type Measured, type Pool, poolAround, poolOf } from "./pooling.js";
+import { areComparable, differ, type EstimatedLayer, isSettled, type Pool, poolAround, poolOf } from "./pooling.js";
 import { BUDGET, LIMITS, REACH } from "./priors.js";
 import { RangeSearch } from "./ranges.js";
 import type { Belief } from "./sensor-filter.js";
@@ -51,7 +51,7 @@ interface Entry {
   given?: LayerResult;
 }
 
-const tells = (entry: Entry): entry is Entry & Measured => entry.isTelling;
+const tells = (entry: Entry): entry is Entry & EstimatedLayer => entry.isTelling;
 
 /** Works out the verdicts of one part from its observations, in the order of printing. A verdict can only get worse. */
 export class Sequence {
@@ -165,13 +165,13 @@ export class Sequence {
       return this.give(entry, {
         ...observation.facts,
         ...within(observation.facts.value, shown(estimate)),
-        ...(decision as Decision),
+        ...(decision as Ruling),
         ...(pooled && { pooled }),
       });
     });
   }
 
-  private addToTotal({ estimate, target }: Measured): void {
+  private addToTotal({ estimate, target }: EstimatedLayer): void {
     const planned = (this.total?.planned ?? 0) + mean(target.planned) / estimate.noise;
     this.total = { estimate: this.total ? pooledEstimate([this.total.estimate, estimate]) : estimate, target, planned };
   }
@@ -194,7 +194,7 @@ export class Sequence {
   }
 
   /** A range that is off plan holds back all its layers. */
-  private holdRange(range: readonly (Entry & Measured)[]): void {
+  private holdRange(range: readonly (Entry & EstimatedLayer)[]): void {
     if (range.length < 2) return;
     for (const entry of range.filter(({ doubt }) => !doubt)) {
       const { target } = entry;
@@ -210,7 +210,7 @@ export class Sequence {
   }
 
   /** Undefined while the layer waits. */
-  private decide(entry: Entry, isLast: boolean): (Decision & { pool?: Pool }) | undefined {
+  private decide(entry: Entry, isLast: boolean): (Ruling & { pool?: Pool }) | undefined {
     const { observation, doubt } = entry;
     if (!tells(entry))
       return (
@@ -222,7 +222,7 @@ export class Sequence {
     const [{ target, estimate }, { budget }] = [entry, this.plan];
     const own = decisionOn(target, estimate, verdictOn(target, estimate, budget), "It reads");
     if (own.verdict === "fail") return own;
-    const over = (pool: Pool, verdict: Decision["verdict"]): Decision & { pool: Pool } => ({
+    const over = (pool: Pool, verdict: Ruling["verdict"]): Ruling & { pool: Pool } => ({
       ...decisionOn(target, pool.estimate, verdict, `Pooled over ${layerRange(pool.from, pool.to)}, it reads`),
       pool,
     });
@@ -250,7 +250,7 @@ export class Sequence {
   }
 
   /** A layer must not escape a fault next to it by being pooled with those on its other side. */
-  private isLikeFaultBeside(own: Entry & Measured): boolean {
+  private isLikeFaultBeside(own: Entry & EstimatedLayer): boolean {
     const at = this.ordered.lastIndexOf(own);
     return [this.ordered[at - 1], this.ordered[at + 1]].some((other) => {
       if (!other?.isOff || !tells(other) || !areComparable(own.target, other.target)) return false;
@@ -260,8 +260,8 @@ export class Sequence {
   }
 
   /** The layers that can speak for this one, on one side of it and nearest first. They end at one that is off plan. */
-  private neighbours(own: Entry & Measured, step: number): Measured[] {
-    const [{ ordered }, found] = [this, [] as Measured[]];
+  private neighbours(own: Entry & EstimatedLayer, step: number): EstimatedLayer[] {
+    const [{ ordered }, found] = [this, [] as EstimatedLayer[]];
     for (let at = ordered.indexOf(own) + step; ordered[at]; at += step) {
       const other = ordered[at];
       if (other.isOff || Math.abs(other.layer - own.layer) > REACH) break;
@@ -279,7 +279,7 @@ export class Sequence {
   }
 
   /** A layer that is astray, after those just before it that are astray alike. */
-  private runEndingIn(own: Entry & Measured): Measured[] {
+  private runEndingIn(own: Entry & EstimatedLayer): EstimatedLayer[] {
     const { budget } = this.plan;
     const isAlike = (other: Entry): boolean =>
       tells(other) &&

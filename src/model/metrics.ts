@@ -25,7 +25,7 @@ const CONFIDENCE_BINS = 15;
 const isRight = ({ grade, probabilities }: Outcome): number => Number(argmax(probabilities) === grade);
 
 /**
- * Wilson's interval for the number of independent windows that the spread between groups is worth, and fewer where the
+ * Wilson's interval for the number of independent windows that the spread between groups amounts to, and fewer where the
  * groups are few (Korn and Graubard, 1998). Where all windows are right, or all wrong, each group counts as one.
  */
 export function accuracyOf(outcomes: readonly Outcome[]): Accuracy {
@@ -35,12 +35,12 @@ export function accuracyOf(outcomes: readonly Outcome[]): Accuracy {
   const squares = sum(groups.map((members) => (sum(members.map(isRight)) - accuracy * members.length) ** 2));
   const variance = (squares * groups.length) / (groups.length - 1) / windows ** 2;
   const spread = accuracy * (1 - accuracy);
-  const worth =
+  const effective =
     spread > 0 && groups.length > 1
       ? Math.min(spread / variance, windows) * (Z / jStat.studentt.inv(0.975, groups.length - 1)) ** 2
       : groups.length;
-  const centre = (accuracy + Z ** 2 / (2 * worth)) / (1 + Z ** 2 / worth);
-  const half = (Z * Math.sqrt(spread / worth + (Z / (2 * worth)) ** 2)) / (1 + Z ** 2 / worth);
+  const centre = (accuracy + Z ** 2 / (2 * effective)) / (1 + Z ** 2 / effective);
+  const half = (Z * Math.sqrt(spread / effective + (Z / (2 * effective)) ** 2)) / (1 + Z ** 2 / effective);
   return {
     accuracy,
     interval: [Math.max(centre - half, 0), Math.min(centre + half, 1)],
@@ -95,14 +95,14 @@ export function classScores(confusion: readonly number[][], labels: readonly str
   return { perClass, macroF1: share(sum(scores), scores.length) };
 }
 
-export interface Calibration {
+export interface ConfidenceCalibration {
   /** The expected calibration error, 0 to 1. */
   error: number;
   /** Windows in bins of confidence: their mean confidence, and the share of them that was right. */
   bins: { confidence: number; accuracy: number; windows: number }[];
 }
 
-export function calibrationOf(outcomes: readonly Outcome[]): Calibration {
+export function calibrationOf(outcomes: readonly Outcome[]): ConfidenceCalibration {
   const confidenceOf = ({ probabilities }: Outcome): number => probabilities[argmax(probabilities)];
   const bins = [...groupBy(outcomes, (outcome) => Math.ceil(confidenceOf(outcome) * CONFIDENCE_BINS)).values()]
     .map((members) => ({

@@ -22,7 +22,7 @@ const [FEWEST_WINDOWS, MOST_WINDOWS] = [20, 400];
 const SAMPLE_BUDGET = 2.5e8;
 
 /** A window's probabilities as it is, and with each of its sensors kept alone, exchanged, or exchanged band by band. */
-export interface Trial {
+export interface Perturbation {
   grade: number;
   neighbour: number;
   intact: Float64Array;
@@ -53,7 +53,7 @@ export async function runTrials(
   dataset: Dataset,
   windows: readonly Scored[],
   options: RelianceOptions,
-): Promise<Trial[]> {
+): Promise<Perturbation[]> {
   const { window: length, sensors } = model.rig;
   const width = sensors.length;
   const byGrade = groupBy(windows, ({ grade }) => grade);
@@ -87,7 +87,7 @@ export async function runTrials(
     if (band !== undefined) splitter.addBand(band, samples, sensor, width);
     else for (let at = sensor; at < samples.length; at += width) samples[at] = other[at];
   };
-  const trials: Trial[] = [];
+  const trials: Perturbation[] = [];
   try {
     for (const [done, { offset, grade }] of sample.entries()) {
       const choices = neighbours.get(grade) ?? [];
@@ -95,7 +95,12 @@ export async function runTrials(
       reader.read(offset, length, own);
       reader.read(anyOf(neighbour), length, other);
       const difference = other.map((value, at) => value - own[at]);
-      const trial: Trial = { grade, neighbour, intact: await scored((samples) => samples.set(own)), sensors: [] };
+      const trial: Perturbation = {
+        grade,
+        neighbour,
+        intact: await scored((samples) => samples.set(own)),
+        sensors: [],
+      };
       for (const sensor of range(width)) {
         const isRead = (onlySensor ?? sensor) === sensor;
         const lent = range(lenders).map((turn) => keepingOnly(sensor, anyOf(present[turn % present.length])));

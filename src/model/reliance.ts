@@ -2,7 +2,7 @@ import { groupBy, range } from "../base/lists.js";
 import { argmax, mean } from "../base/statistics.js";
 import type { Dataset } from "../dataset/dataset.js";
 import { ofOneLength } from "../dataset/windows.js";
-import { BANDS, type RelianceOptions, runTrials, type Scored, type Trial } from "./reliance-trials.js";
+import { BANDS, type Perturbation, type RelianceOptions, runTrials, type Scored } from "./reliance-trials.js";
 import type { Scorable } from "./scoring/predictor.js";
 
 /** One sensor's band, in Hz. */
@@ -50,12 +50,12 @@ export async function relianceOf(
   const labeller = fitted.head !== "fusion" && window === rig.window ? { ...fitted, scales: [] } : fitted;
   const trials = await runTrials({ fitted: labeller, rig: { ...rig, window }, grades }, dataset, even.windows, options);
 
-  type Version = (trial: Trial) => Float64Array;
+  type Version = (trial: Perturbation) => Float64Array;
   const accuracyOf = (version: Version): number =>
     mean(trials.map((trial) => Number(argmax(version(trial)) === trial.grade)));
-  const shareOf = (odds: Float64Array, { grade, neighbour }: Trial): number =>
+  const shareOf = (odds: Float64Array, { grade, neighbour }: Perturbation): number =>
     (odds[grade] + Number.MIN_VALUE) / (odds[grade] + odds[neighbour] + 2 * Number.MIN_VALUE);
-  const shiftOf = (some: readonly Trial[], version: Version): number =>
+  const shiftOf = (some: readonly Perturbation[], version: Version): number =>
     mean(some.map((trial) => shareOf(trial.intact, trial) - shareOf(version(trial), trial)));
   const bySensor = <Measure>(measure: (sensor: number) => Measure): (Measure & { sensor: string })[] =>
     rig.sensors.map(({ name }, sensor) => ({ sensor: name, ...measure(sensor) }));
@@ -66,7 +66,7 @@ export async function relianceOf(
         ...measure(({ sensors }) => sensors[sensor].bands[band]),
       })),
     );
-  const pairOf = ({ grade, neighbour }: Trial): [number, number] => [
+  const pairOf = ({ grade, neighbour }: Perturbation): [number, number] => [
     Math.min(grade, neighbour),
     Math.max(grade, neighbour),
   ];

@@ -5,7 +5,7 @@ import type { BuildSetup } from "../build/set-up.js";
 import { type PlatePlan, planOfPart } from "../plate/plate-plan.js";
 import type { Entry } from "../record/entries.js";
 import { placeOf, zoneOf } from "../verdict/bodies.js";
-import { DriftWatch } from "../verdict/drift.js";
+import { DriftDetector } from "../verdict/drift.js";
 import { Findings } from "../verdict/findings.js";
 import type { LayerObservation } from "../verdict/observation.js";
 import type { BuildSummary, Caveat } from "../verdict/qualification.js";
@@ -58,7 +58,7 @@ export class BuildState extends BuildProgress {
   private readonly conditions = new Map<string, number>();
   /** The highest layer with a verdict since the count was last set. */
   private frontier = -Infinity;
-  private readonly drifts = new Map<string | undefined, DriftWatch>();
+  private readonly drifts = new Map<string | undefined, DriftDetector>();
   private readonly plans: PlatePlan;
 
   constructor({ plan, plate, model }: BuildSetup, firstLayer?: number) {
@@ -71,7 +71,7 @@ export class BuildState extends BuildProgress {
     return this.layersInPause !== null;
   }
 
-  /** Planned layers that the build has gone past, and that nobody has heard. */
+  /** Planned layers that the build has gone past, and that have no recording. */
   get missing(): number[] {
     const missing: number[] = [];
     for (const layer of this.awaited) {
@@ -178,7 +178,7 @@ export class BuildState extends BuildProgress {
     const isNews = layer > this.frontier || (layer === this.frontier && isGraver(verdict, latest?.verdict));
     if (!result.second && isNews) [this.latest, this.frontier] = [result, layer];
     this.findings.add(result);
-    const watch = this.drifts.get(zone) ?? new DriftWatch(zone ? planOfPart(this.plans, zone) : this.plan);
+    const watch = this.drifts.get(zone) ?? new DriftDetector(zone ? planOfPart(this.plans, zone) : this.plan);
     this.drifts.set(zone, watch);
     const drift = watch.add(result);
     if (drift) this.newDrifts.push({ ...placeOf(result), message: placed(drift.message, { part, body }) });

@@ -12,7 +12,7 @@ export class Journal {
   /** The latest entry that was announced. */
   head: number;
   failure: Failure | null = null;
-  /** Hears each entry before its event is announced. Some have none. */
+  /** Is given each entry before its event is announced. Some have none. */
   onEntry?: (entry: Entry) => void;
   private readonly emitter = new EventEmitter<{ event: [MonitorEvent] }>().setMaxListeners(0);
 

@@ -1,8 +1,8 @@
 import { Build } from "../build/build.js";
-import type { HeardLayer } from "../build/heard-layer.js";
 import { placed } from "../build/parts/build-judge.js";
+import type { ScoredLayer } from "../build/scored-layer.js";
 import { type BuildSetup, plateFacts } from "../build/set-up.js";
-import type { AlarmWatch } from "../judge/judge.js";
+import type { AlarmFinder } from "../judge/judge.js";
 import { planRowOf } from "../plate/plan.js";
 import { planOfPart } from "../plate/plate-plan.js";
 import type { Judged, RecordWriter } from "../record/writer.js";
@@ -45,7 +45,7 @@ interface LiveWiring {
   /** That of the record so far. */
   plateMap?: PlateMap;
   onWarning: (message: string) => void;
-  /** Hears that the record cannot be written. */
+  /** Is told that the record cannot be written. */
   onFailure: (error: unknown) => void;
 }
 
@@ -58,8 +58,8 @@ export class LiveBuild extends Build<BuildState> {
   private readonly mapper: PlateMapper | undefined;
   /** Each output adds a function that says what is wrong with it now, if anything is. */
   readonly troubles: (() => string | null)[] = [];
-  /** Hears of each layer before it is judged. */
-  onHeard?: (heard: HeardLayer) => void;
+  /** Is told of each layer before it is judged. */
+  onScored?: (scored: ScoredLayer) => void;
   private readonly onFailure: (error: unknown) => void;
   private hasFailed = false;
 
@@ -130,9 +130,9 @@ export class LiveBuild extends Build<BuildState> {
     return { ...facts, map: { ...mapper.map, parts } };
   }
 
-  override add(heard: HeardLayer): void {
-    this.onHeard?.(heard);
-    super.add(heard);
+  override add(scored: ScoredLayer): void {
+    this.onScored?.(scored);
+    super.add(scored);
   }
 
   /** Says whether it was written. After one failure nothing is, so that the record has no hole. */
@@ -147,7 +147,7 @@ export class LiveBuild extends Build<BuildState> {
     return !this.hasFailed;
   }
 
-  override watch(layer: number): AlarmWatch {
+  override watch(layer: number): AlarmFinder {
     this.tap.isLate = !this.facts.canSetLayer && layer < this.state.highest;
     return this.judge.watch(layer);
   }

@@ -13,7 +13,7 @@ import { writeReport } from "../report/build/write-report.js";
 import type { Qualification } from "../verdict/qualification.js";
 import type { MonitorOptions, MonitorSettings } from "./options.js";
 
-/** Lies beside an ended record until its report is written and the broker has heard all. A restart does what is left. */
+/** Lies beside an ended record until its report is written and the broker has it all. A restart does what is left. */
 const LOOSE_ENDS = ".loose-ends";
 
 export interface OpenRecord {

@@ -39,9 +39,9 @@ export class ScorerTap implements Scorer {
     return this.scorer.close();
   }
 
-  /** While nothing `isHeard`, what the sensors did before is forgotten. */
-  health(isHeard: boolean): SensorHealth[] {
-    if (!isHeard) [this.recent.length, this.stuckTrack] = [0, null];
+  /** Unless it `isScoring`, what the sensors did before is forgotten. */
+  health(isScoring: boolean): SensorHealth[] {
+    if (!isScoring) [this.recent.length, this.stuckTrack] = [0, null];
     const healthOf = (name: string, fault: SensorHealth["fault"]): SensorHealth => {
       return { name, state: fault ? "faulty" : this.recent.length > 0 ? "good" : "unknown", fault };
     };

@@ -36,9 +36,9 @@ export interface Monitor {
   sampleAddress: Address | null;
   isResumed: boolean;
   status(): Status;
-  /** Hears each event once it is on the disk. */
+  /** Is given each event once it is on the disk. */
   onEvent(listener: (event: MonitorEvent) => void): void;
-  /** Hears each window's result as soon as it is known. */
+  /** Is given each window's result as soon as it is known. */
   onWindow(listener: (window: WindowResult) => void): void;
   /** Records what the operator does, and does it. Throws an InputError if it cannot be done. */
   act(action: Action): void;
@@ -149,7 +149,7 @@ async function start(setup: BuildSetup, options: MonitorOptions, closers: Closer
   const recorder =
     keeping && "layout" in settings.source ? new FlightRecorder(build, settings.source.layout, keeping) : undefined;
   closers.push(() => recorder?.close());
-  build.onHeard = (heard) => recorder?.mark(heard);
+  build.onScored = (scored) => recorder?.mark(scored);
   const source = openSource(build, settings, options, { ...record, recorded }, samplePort, recorder);
   const perform = (request: unknown): void => act(build, source, request, () => halt.end());
   site.serve(dashboardRoutes(site, build, perform), onWarning);

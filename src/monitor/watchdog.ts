@@ -1,5 +1,5 @@
 import type { Liveness } from "../build/sources/source.js";
-import { gapWatch } from "./gap-watch.js";
+import { gapDetector } from "./gap-detector.js";
 import type { LiveBuild } from "./live-build.js";
 
 const TICK_SECONDS = 0.2;
@@ -22,7 +22,7 @@ export function startWatchdog(build: LiveBuild, source: Liveness, silence: numbe
   let hasAlarmed = state.silence !== null;
   let verdictAt = tickedAt;
   let slowestLayer = 0;
-  const checkGaps = gapWatch(build, source);
+  const checkGaps = gapDetector(build, source);
 
   const unsubscribe = build.journal.subscribe((event) => {
     const now = performance.now();

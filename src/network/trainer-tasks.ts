@@ -25,7 +25,7 @@ export interface TrainerSetup {
 
 export type TrainerTask = "infer" | "blockForward" | "headForward" | "headBackward" | "blockBackward";
 
-/** What each thread of a trainer can do. Each item does one shard of the batch. `onOpen` hears of the thread's reader. */
+/** What each thread of a trainer can do. Each item does one shard of the batch. `onOpen` is told of the thread's reader. */
 export function trainerTasks(onOpen?: (reader: SampleReader) => void): TaskMaker<TrainerSetup, TrainerTask> {
   return ({ architecture, buffers, memory, samples, shardSize, batch, offsets, taken }, thread) => {
     const engine = new Engine(architecture, buffers, memory, thread);

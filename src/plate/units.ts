@@ -54,7 +54,7 @@ export function requireUnit<Column extends string>(
       throw new InputError(
         trained === undefined
           ? `${found}, and ${whose} names no unit.\nIf that is its unit too, prepare its data set with --unit, or leave the unit out here.`
-          : `${found}, but ${whose} has ${trained}.\nConvert it, or mend the unit.`,
+          : `${found}, but ${whose} has ${trained}.\nConvert it, or correct the unit.`,
       );
   }
 }

@@ -57,7 +57,7 @@ export interface SignOff {
 }
 
 /** The latest bad news on a layer or a caveat. To accept it needs evidence if it `isGrave`. */
-interface Finding {
+interface Objection {
   entry: number;
   isGrave: boolean;
 }
@@ -68,8 +68,8 @@ export function lifts(acceptance: Pick<Review, "part">, rejection: Pick<Review, 
 }
 
 /** `reviews` are those of one thing in one part. An acceptance answers only what was known before it. */
-function decide(reviews: readonly Stamped<Review>[], findings: readonly Finding[]): Decided {
-  const answerTo = ({ entry, isGrave }: Finding, rejection?: Review): Stamped<Review> | undefined =>
+function decide(reviews: readonly Stamped<Review>[], objections: readonly Objection[]): Decided {
+  const answerTo = ({ entry, isGrave }: Objection, rejection?: Review): Stamped<Review> | undefined =>
     reviews.findLast(
       (review) =>
         review.decision === "accept" &&
@@ -81,11 +81,11 @@ function decide(reviews: readonly Stamped<Review>[], findings: readonly Finding[
     (review) => review.decision === "reject" && !answerTo({ entry: review.entry, isGrave: true }, review),
   );
   if (standing) return { decision: "rejected", review: standing };
-  if (findings.length === 0) return { decision: null };
-  const given = findings.map((finding) => answerTo(finding));
+  if (objections.length === 0) return { decision: null };
+  const given = objections.map((objection) => answerTo(objection));
   if (given.includes(undefined)) return { decision: "open" };
   const review = (given as Stamped<Review>[]).reduce((one, other) => (other.entry > one.entry ? other : one));
-  return { decision: findings.some(({ isGrave }) => isGrave) ? "concession" : "accepted", review };
+  return { decision: objections.some(({ isGrave }) => isGrave) ? "concession" : "accepted", review };
 }
 
 /** The measurements of a part that lie outside the tolerance, by layer. */
@@ -110,11 +110,11 @@ function decideLayer(
   measuredOff: readonly Stamped<MeasuredPoint>[] = [],
 ): DecidedLayer {
   const verdict = result?.verdict ?? "missing";
-  const findings = measuredOff.slice(-1).map(({ entry }) => ({ entry, isGrave: true }));
+  const objections = measuredOff.slice(-1).map(({ entry }) => ({ entry, isGrave: true }));
   if (verdict !== "pass" && verdict !== "skipped")
-    findings.push({ entry: result?.entry ?? 0, isGrave: verdict === "fail" });
+    objections.push({ entry: result?.entry ?? 0, isGrave: verdict === "fail" });
   const own = reviews.filter(({ layers }) => isWithin(layer, layers));
-  const decided: DecidedLayer = { layer, verdict, result, ...decide(own, findings) };
+  const decided: DecidedLayer = { layer, verdict, result, ...decide(own, objections) };
   return measuredOff.length > 0 ? { ...decided, measuredOff: measuredOff.map(({ value }) => value) } : decided;
 }
 

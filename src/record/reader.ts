@@ -22,7 +22,7 @@ import { sharing } from "./sharing.js";
 import { Database, namingDatabase } from "./sqlite.js";
 import { windowRow } from "./windows.js";
 
-/** Hears each entry, with its hash and its windows, as the record is read. */
+/** Is given each entry, with its hash and its windows, as the record is read. */
 export type EntryListener = (entry: VerifiedEntry) => void;
 
 function gather(database: Database, path: string, onEntry?: EntryListener, until?: number): Qualification {

@@ -118,7 +118,7 @@ export class SourceFile {
     );
   }
 
-  /** What a library or a decompressor threw at this file, as the user's to mend. */
+  /** What a library or a decompressor threw at this file, as the user's to put right. */
   blame(error: unknown): InputError {
     return asInputError(error, this.path) ?? this.damaged(error instanceof Error ? error.message : String(error));
   }

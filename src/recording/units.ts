@@ -15,27 +15,27 @@ const SIGNAL_UNIT = new RegExp(
 const PREFIXES: Record<string, number> = { k: 1e3, m: 1e-3, mil: 1e-3, n: 1e-9 };
 
 /** What a prefix is worth, by its first three letters or its first. Any other is micro. */
-function worthOf(prefix: string | undefined, worths: Record<string, number>): number {
+function sizeOf(prefix: string | undefined, sizes: Record<string, number>): number {
   const word = prefix?.toLowerCase();
-  return word ? (worths[word.slice(0, 3)] ?? (word === "micro" ? undefined : worths[word[0]]) ?? 1e-6) : 1;
+  return word ? (sizes[word.slice(0, 3)] ?? (word === "micro" ? undefined : sizes[word[0]]) ?? 1e-6) : 1;
 }
 
 /** Seconds in a unit such as "µs" or "milliseconds since 2024-05-01", or undefined if it is no unit of time. */
 export function secondsIn(unit = ""): number | undefined {
   const match = TIME_UNIT.exec(unit.trim());
-  return match ? worthOf(match[1] ?? match[2], SECONDS) : undefined;
+  return match ? sizeOf(match[1] ?? match[2], SECONDS) : undefined;
 }
 
 /** Hertz in a unit such as "kHz" or "MS/s", or undefined if it is no unit of rate. */
 export function hertzIn(unit: string): number | undefined {
   const match = RATE_UNIT.exec(unit.trim());
-  return match?.[0] ? worthOf(match[1], HERTZ) : undefined;
+  return match?.[0] ? sizeOf(match[1], HERTZ) : undefined;
 }
 
 /** A sensor's unit as its kind and its size: "mV" and "millivolts" are 0.001 "v". Undefined for any other. */
 export function signalUnit(unit = ""): { kind: string; size: number } | undefined {
   const match = SIGNAL_UNIT.exec(unit.trim());
-  return match ? { kind: match[2][0].toLowerCase(), size: worthOf(match[1], PREFIXES) } : undefined;
+  return match ? { kind: match[2][0].toLowerCase(), size: sizeOf(match[1], PREFIXES) } : undefined;
 }
 
 /** "Time (ms)", "t [ms]", "t/ms", "in ms", "time_ms" and "C1 in mV" as a name and a unit. */

@@ -23,7 +23,7 @@ export class DarkGaps {
     this.brightest = Array(sensors).fill(0);
   }
 
-  get areHeard(): boolean {
+  get areFound(): boolean {
     return this.hasPaused || this.gaps >= FEWEST_GAPS;
   }
 

@@ -31,7 +31,7 @@ export interface LostStretch {
   length: number;
 }
 
-/** A recording as a rig hears it: at one rate, in the rig's units, from however many files, with NaN for lost rows. */
+/** A recording as a rig takes it: at one rate, in the rig's units, from however many files, with NaN for lost rows. */
 export interface RigRecording {
   path: string;
   /** The files that it is read from. Their `warnings`, `cutOff` and `gaps` are complete once it has been read. */

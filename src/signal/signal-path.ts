@@ -124,10 +124,10 @@ export class SignalPath {
     this.long ??= { gaps: new DarkGaps(rig.sensors.length, rig.rate) };
     const { gaps, said } = this.long;
     if (said === "stuck") return undefined;
-    if (length === rig.window && !gaps.areHeard) gaps.add(samples);
-    const isSure = gaps.areHeard || rig.trigger?.longestTrack !== undefined;
+    if (length === rig.window && !gaps.areFound) gaps.add(samples);
+    const isSure = gaps.areFound || rig.trigger?.longestTrack !== undefined;
     const isStuck = offset + length > (isSure ? 1 : LONGEST_CONTOUR) * stuckAfter;
-    if (!isStuck && (said || !gaps.areHeard)) return undefined;
+    if (!isStuck && (said || !gaps.areFound)) return undefined;
     this.long.said = isStuck ? "stuck" : "suspected";
     return { kind: "stuck-trigger", track, start: start - offset, ...(!isStuck && { isSuspected: true }) };
   }

@@ -2,13 +2,25 @@ import { closest, distance } from "fastest-levenshtein";
 import { checkNumber } from "../base/check-number.js";
 import { InputError } from "../base/errors.js";
 import { listOf } from "../base/wording.js";
+import { hertzIn, secondsIn, signalUnit } from "../recording/units.js";
 
-/** What one of each unit is worth. Units are matched without regard to case. */
-type Units = Record<string, number>;
+interface Units {
+  /** Undefined for a unit of another kind. */
+  sizeOf(unit: string): number | undefined;
+  examples: string;
+}
 
-export const HERTZ: Units = { Hz: 1, kHz: 1e3, MHz: 1e6, "S/s": 1, "kS/s": 1e3, "MS/s": 1e6, k: 1e3 };
-export const SECONDS: Units = { s: 1, ms: 1e-3, us: 1e-6, µs: 1e-6 };
-export const VOLTS: Units = { V: 1, mV: 1e-3 };
+export const HERTZ: Units = { sizeOf: hertzIn, examples: "Hz, kHz or MS/s" };
+export const SECONDS: Units = { sizeOf: secondsIn, examples: "s, ms or us" };
+export const VOLTS: Units = {
+  sizeOf: (unit) => (signalUnit(unit)?.kind === "v" ? signalUnit(unit)?.size : undefined),
+  examples: "V or mV",
+};
+
+/** A unit that has no others beside it. */
+export function only(name: string): Units {
+  return { sizeOf: (unit) => (unit.toLowerCase() === name.toLowerCase() ? 1 : undefined), examples: name };
+}
 
 /** `Layer_Pause`, `layer pause` and `layerPause` are one key. */
 export function plainKey(key: unknown): string {
@@ -57,21 +69,20 @@ export function fieldsOf<Key extends string>(
 }
 
 /** Reads `400000`, `400,000`, `400 000`, `4e5`, `400 kHz` and `0,5 V`. */
-function parseQuantity(text: string, units: Units): number {
+function parseQuantity(text: string, units?: Units): number {
   const [, digits = "", unit] = /^([+-]?[\d.,_'\s]+(?:e[+-]?\d+)?)\s*(\D*)$/i.exec(text.trim()) ?? [];
   const compact = digits.replace(/[_'\s]/g, "");
   const hasThousands = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(compact);
-  const worth = unit ? Object.entries(units).find(([name]) => name.toLowerCase() === unit.toLowerCase())?.[1] : 1;
+  const size = unit ? units?.sizeOf(unit) : 1;
   const amount = compact ? Number(compact.replaceAll(",", hasThousands ? "" : ".")) : Number.NaN;
-  return Number((amount * (worth ?? Number.NaN)).toPrecision(15));
+  return Number((amount * (size ?? Number.NaN)).toPrecision(15));
 }
 
 /** A finite number, typed with or without one of `units`. */
-export function quantity(value: unknown, what: string, units: Units = {}): number {
+export function quantity(value: unknown, what: string, units?: Units): number {
   const amount = typeof value === "string" ? parseQuantity(value, units) : value;
   if (typeof amount === "number" && Number.isFinite(amount)) return amount;
-  const names = Object.keys(units);
-  const hint = names.length > 0 ? `\nIt may end in a unit: ${names.join(", ")}.` : "";
+  const hint = units ? `\nIt may end in a unit, such as ${units.examples}.` : "";
   throw new InputError(`${what} is ${shown(value)}, but a number is needed.${hint}`);
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from "../base/errors.js";
-import { fieldsOf, quantity } from "../signal/typed-values.js";
+import { fieldsOf, only, quantity, SECONDS } from "../signal/typed-values.js";
 import type { BuildSettings, InLayers } from "./build.js";
 import { PART_NUMBERS } from "./check-plate.js";
 import type { GivenBuild } from "./complete-build.js";
@@ -55,7 +55,7 @@ function parsePlace(text: string): InLayers & Selection {
     throw new InputError(`"${text}" names no layers.\nWrite all, 7 or 7-9, and 7:40-60 for 40 to 60 % of layer 7.`);
   const [, lowest, highest = lowest, from, to] = match;
   const { part, every, first, last } = parsePairs(pieces, `"${text}"`, ["part", "every", "first", "last"]);
-  const number = (typed: string): number => quantity(typed, `A number in "${text}"`, { "%": 1 });
+  const number = (typed: string): number => quantity(typed, `A number in "${text}"`, only("%"));
   return {
     ...(lowest && { layers: [Number(lowest), Number(highest)] }),
     ...(from && { part: [Number(from) / 100, Number(to) / 100] }),
@@ -96,7 +96,7 @@ function parsePart(text: string): PlatePart {
   ]);
   const numbers = Object.entries(typed).map(([key, value]) => [
     key,
-    quantity(value, `The ${key} of part ${name}`, { mm: 1 }),
+    quantity(value, `The ${key} of part ${name}`, only("mm")),
   ]);
   return {
     name,
@@ -117,8 +117,8 @@ function parseLaser(text: string): Laser {
     throw new InputError(`"${text}" gives no power and speed.\nWrite 200:800 for 200 W and 800 mm/s.`);
   const { grade, kind, part } = parsePairs(pairs, `"${text}"`, ["grade", "kind", "part"]);
   return {
-    power: quantity(numbers[0], `The power in "${text}"`, { w: 1 }),
-    speed: quantity(numbers[1], `The speed in "${text}"`, { "mm/s": 1 }),
+    power: quantity(numbers[0], `The power in "${text}"`, only("W")),
+    speed: quantity(numbers[1], `The speed in "${text}"`, only("mm/s")),
     ...(grade !== undefined && { grade: parseComposition(grade) }),
     ...(kind !== undefined && { kind: kind.toLowerCase() as Laser["kind"] }),
     ...(part !== undefined && { part }),
@@ -128,7 +128,8 @@ function parseLaser(text: string): Laser {
 
 /** Milliseconds, unless another unit is typed, as seconds. */
 function parseDelay(text: string): number {
-  return quantity(text, "A delay", { s: 1000, ms: 1, us: 0.001, µs: 0.001 }) / 1000;
+  // A bare number is in ms.
+  return quantity(/\d\s*$/.test(text) ? `${text} ms` : text, "A delay", SECONDS);
 }
 
 function parseComposition(text: string): Composition {

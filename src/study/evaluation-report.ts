@@ -6,7 +6,7 @@ import { argmax, mean } from "../base/statistics.js";
 import { count, formatNumber, percent } from "../base/wording.js";
 import type { Dataset } from "../dataset/dataset.js";
 import type { LabelledWindow } from "../dataset/windows.js";
-import type { Accuracy, Calibration, ClassScores } from "../model/metrics.js";
+import type { Accuracy, ClassScores, ConfidenceCalibration } from "../model/metrics.js";
 import type { Model } from "../model/model.js";
 import { type Reliance, relianceOf } from "../model/reliance.js";
 import type { Prediction } from "../model/scoring/prediction.js";
@@ -21,7 +21,7 @@ export interface Evaluation extends Accuracy, ClassScores, Errors {
   labels: string[];
   /** Windows, as [true label][predicted label]. */
   confusion: number[][];
-  calibration: Calibration;
+  calibration: ConfidenceCalibration;
   /** The same for each build, where there are several. */
   builds: BuildScore[];
   unit?: string;

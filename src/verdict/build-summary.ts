@@ -4,7 +4,7 @@ import { count, formatNumber, listOf } from "../base/wording.js";
 import type { Plan } from "../plate/plan.js";
 import type { Rig } from "../signal/rig.js";
 import { detectionLimitOf, type LimitFinder } from "./detection-limit.js";
-import { DriftWatch } from "./drift.js";
+import { DriftDetector } from "./drift.js";
 import { findPowderChanges } from "./powder-changes.js";
 import type { BodyMean, BuildSummary, Caveat, Interface, SensorSummary } from "./qualification.js";
 import { withSecondVerdicts } from "./second-verdicts.js";
@@ -99,8 +99,8 @@ export function summarise(build: BuildSoFar): BuildSummary {
   const layers = withSecondVerdicts(build.layers).toSorted((a, b) => a.layer - b.layer);
   const planned = plannedLayers(build.plan);
   const counts = { pass: 0, fail: 0, inconclusive: 0, skipped: 0 };
-  const driftWatch = new DriftWatch(build.plan);
-  for (const layer of layers) driftWatch.add(layer);
+  const driftDetector = new DriftDetector(build.plan);
+  for (const layer of layers) driftDetector.add(layer);
   // A layer that was recorded twice counts once.
   const gravest = [...groupBy(layers, ({ layer }) => layer).values()].map((same) =>
     same.reduce((worst, other) => (isGraver(other.verdict, worst.verdict) ? other : worst)),
@@ -114,7 +114,7 @@ export function summarise(build: BuildSoFar): BuildSummary {
     plannedLayers: planned.length,
     shareJudged: laserSeconds > 0 ? sum(judged.map((layer) => layer.judgedSeconds)) / laserSeconds : 0,
     detectionLimit: build.detects && detectionLimitOf(judged, build.detects),
-    drifts: driftWatch.drifts,
+    drifts: driftDetector.drifts,
     powderChanges: findPowderChanges(build.plan, layers),
     sensors: sensorHealth(build.rig, judged),
     sensorChanges: build.sensorChanges,

@@ -33,7 +33,7 @@ function paceOf(points: readonly Point[], overall: number, deviation: number): n
 }
 
 /** Watches the layers of a build, in order, for a slow move away from the plan. A build's own offset cancels. */
-export class DriftWatch {
+export class DriftDetector {
   /** One for each run of a composition that has drifted, as of its latest layer. */
   readonly drifts: Drift[] = [];
   private run = { key: "", first: [] as Point[], latest: [] as Point[], drift: -1 };

@@ -224,7 +224,7 @@ export function summariseBuild(
     const limit = bodies && detects && detectionLimitOf(split.bodies?.flatMap((body) => body.layers) ?? [], detects);
     const summary = bodies ? ofBodies({ ...whole, detectionLimit: limit }, bodies, interfaces) : whole;
     if (summary.verdict !== "pass" || (summary.counts.pass > 0 && strays.length === 0)) return summary;
-    const reason = strays.length > 0 ? straysInWords(strays) : "None of its laser time was heard.";
+    const reason = strays.length > 0 ? straysInWords(strays) : "None of its laser time was scored.";
     return { ...summary, verdict: "inconclusive", reason };
   });
   const named = <Finding extends { message: string }>(findings: (part: PartSummary) => Finding[]): Finding[] =>

@@ -14,7 +14,7 @@ export function isGraver(verdict: LayerResult["verdict"] | undefined, other: typ
 
 interface BuildSoFar {
   counts: Record<Verdict, number>;
-  /** Planned layers that the build has gone past, and that nobody heard. */
+  /** Planned layers that the build has gone past, and that have no recording. */
   missing: number;
   /** The message of a caveat that blocks the pass. */
   blocker: string | undefined;

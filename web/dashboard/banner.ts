@@ -32,8 +32,8 @@ export function showStatus(status: Status, facts: BuildFacts, staleFor: number |
   const { state, counts, time, unacknowledged } = status;
   // The verdict of an ended build holds for good. Anything else may have changed meanwhile.
   const isStale = staleFor !== null && state !== "ended";
-  const isUnheard = isStale && state !== "stopped";
-  const now = isUnheard ? "offline" : state;
+  const isOffline = isStale && state !== "stopped";
+  const now = isOffline ? "offline" : state;
   const isUnknown =
     !status.verdict && (status.standing === "can-pass" || status.isCaveatOnly) && isUnwatched(now, status.sensors);
   const [build, moment] = [buildLook(now, isUnknown ? { isRejected: status.isRejected } : status), MOMENTS[now]];
@@ -44,7 +44,7 @@ export function showStatus(status: Status, facts: BuildFacts, staleFor: number |
       3,
     )}. `;
   const reason = isUnknown ? "No layer was held back so far, but none is being scored now." : status.reason;
-  const message = isUnheard
+  const message = isOffline
     ? `Nothing has come from the monitor since ${timeOf(time)}, when it said “${MOMENTS[state].words}”. This page is out of date.`
     : state !== "ended"
       ? status.message

@@ -51,7 +51,7 @@ function start(facts: BuildFacts, first: Status): void {
   wireActions(history, facts, () => status);
   wireExcerpts(history, facts);
 
-  function hear(news: News | null): void {
+  function takeNews(news: News | null): void {
     if (news && news.status.build !== facts.build) {
       location.reload();
       return;
@@ -70,10 +70,10 @@ function start(facts: BuildFacts, first: Status): void {
   // The monitor of an ended build stays for as long as a page is open.
   const reader = Math.random().toString(36).slice(2);
   addEventListener("pagehide", () => navigator.sendBeacon(`api/leave?reader=${reader}`));
-  const follower = new Follower(() => `api/news?after=${history.lastEntry}&sweep=${sweep}&reader=${reader}`, hear);
+  const follower = new Follower(() => `api/news?after=${history.lastEntry}&sweep=${sweep}&reader=${reader}`, takeNews);
   detail.update();
   lists.update();
-  hear(null);
+  takeNews(null);
 }
 
 wireTheme(redrawCharts);

@@ -75,7 +75,7 @@ export class LayerDetail {
   constructor(
     private readonly history: BuildHistory,
     private readonly facts: BuildFacts,
-    /** Hears of each change, and whether the operator has just made it. */
+    /** Is told of each change, and whether the operator has just made it. */
     private readonly onChange: (isPicked: boolean) => void,
   ) {
     onPress("step", (step) => this.pick(Math.max(0, (this.selected ?? 0) + Number(step))));

@@ -104,8 +104,8 @@ export function wireActions(history: BuildHistory, { plan }: BuildFacts, latest:
       await confirm();
       dialog.close();
     } catch (error) {
-      const unheard = "The monitor did not answer. It will not do this later; the log shows whether it did in time.";
-      show("#complaint", markup`${error instanceof Refusal ? error.message : unheard}`);
+      const unanswered = "The monitor did not answer. It will not do this later; the log shows whether it did in time.";
+      show("#complaint", markup`${error instanceof Refusal ? error.message : unanswered}`);
     }
     setSending(false);
   });

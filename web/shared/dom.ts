@@ -28,7 +28,7 @@ export function showChoices(selector: string, choices: readonly string[], all?: 
   if (sorted.includes(value)) menu.value = value;
 }
 
-/** Hears clicks on whatever has the data attribute `name`, now or later. */
+/** Is given clicks on whatever has the data attribute `name`, now or later. */
 export function onPress(name: string, handle: (value: string) => void): void {
   document.addEventListener("click", ({ target }) => {
     const value = (target as Element).closest(`[data-${name}]`)?.getAttribute(`data-${name}`);

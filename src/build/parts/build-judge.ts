@@ -1,6 +1,6 @@
 import { percent } from "../../base/wording.js";
 import { Interfaces } from "../../judge/interfaces.js";
-import { type AlarmWatch, Judge } from "../../judge/judge.js";
+import { type AlarmFinder, Judge } from "../../judge/judge.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import { IslandLocator } from "../../plate/locate/islands.js";
 import type { Follower } from "../../plate/locate/locator.js";
@@ -23,9 +23,9 @@ import type {
 import { partTitle } from "../../verdict/parts.js";
 import type { Caveat } from "../../verdict/qualification.js";
 import type { Alarm, Doubt, LayerResult } from "../../verdict/verdict.js";
-import { DipWatch, type LateDoubt } from "../dips.js";
-import { type HeardLayer, tracksOf } from "../heard-layer.js";
+import { DipDetector, type LateDoubt } from "../dips.js";
 import type { BuildProgress } from "../progress.js";
+import { type ScoredLayer, tracksOf } from "../scored-layer.js";
 import type { BuildSetup } from "../set-up.js";
 import { sectionOf, Wholeness } from "../wholeness.js";
 import type { PlacedPiece } from "./body-cutter.js";
@@ -39,8 +39,8 @@ const NO_LASER: Doubt = {
 
 type Gap = { part: string; layer: number };
 
-/** Only a scan path can tell whether pulses too short to score are the tips of a part that was heard, or a whole part. */
-function unheard(events: readonly ScoreEvent[]): Doubt[] {
+/** Only a scan path can tell whether pulses too short to score are the tips of a part that was scored, or a whole part. */
+function inPulses(events: readonly ScoreEvent[]): Doubt[] {
   return events
     .filter((event) => event.kind === "pulses")
     .map(({ share }) => ({
@@ -78,7 +78,7 @@ export class BuildJudge {
   private readonly divider: Divider | undefined;
   private readonly interfaces: Interfaces;
   /** Of parts that only positions show. A scan path leaves nothing to guess. */
-  private readonly dips = new Map<string, DipWatch>();
+  private readonly dips = new Map<string, DipDetector>();
   private readonly joined = new Set<string>();
   /** The layers and parts that an earlier run found to lack laser time. */
   private readonly gaps = new Set<string>();
@@ -127,9 +127,9 @@ export class BuildJudge {
   }
 
   /** Observes a layer, and gives the verdicts that are due with it. */
-  add(heard: HeardLayer): { observation: LayerObservation; due: JudgedLayer[] } {
-    const { layer, events, begins } = heard;
-    const doubts = this.setup.plate.scan ? heard.doubts : [...this.wholeness.doubtsOn(heard), ...unheard(events)];
+  add(scored: ScoredLayer): { observation: LayerObservation; due: JudgedLayer[] } {
+    const { layer, events, begins } = scored;
+    const doubts = this.setup.plate.scan ? scored.doubts : [...this.wholeness.doubtsOn(scored), ...inPulses(events)];
     const firstTrack = this.divider && events.find(isPiece)?.track;
     const { parts, crossings } = this.partsOf(layer, events, doubts);
     const interfaces = crossings.map((crossing) => this.observeInterface(layer, crossing, parts));
@@ -141,7 +141,7 @@ export class BuildJudge {
     return { observation, due: this.marked([...this.emptyBelow(layer), ...this.judge.due(), ...this.absent(gaps)]) };
   }
 
-  /** The verdicts on a layer that nobody heard. */
+  /** The verdicts on a layer that has no recording. */
   missing(layer: number): JudgedLayer[] {
     return this.marked(this.judge.unseen(layer, this.partsOf(layer, [], [NO_RECORDING]).parts));
   }
@@ -170,13 +170,13 @@ export class BuildJudge {
   }
 
   /** Whether a file that may still be written to need not be waited for. Null if nothing can tell. */
-  looksFinished(heard: HeardLayer): boolean | null {
+  looksFinished(scored: ScoredLayer): boolean | null {
     const { matcher } = this;
-    if (!matcher) return this.wholeness.looksFinished(heard);
-    return heard.doubts.length === 0 && matcher.match(heard.layer, tracksOf(heard.events).lengths)?.isWhole === true;
+    if (!matcher) return this.wholeness.looksFinished(scored);
+    return scored.doubts.length === 0 && matcher.match(scored.layer, tracksOf(scored.events).lengths)?.isWhole === true;
   }
 
-  watch(layer: number): AlarmWatch {
+  watch(layer: number): AlarmFinder {
     if (!this.divider) return this.judge.watch(layer);
     const { divider } = this;
     if (divider.hasSeveralLasers) return () => [];
@@ -185,10 +185,10 @@ export class BuildJudge {
     // Durations may fit the wrong parts of a wrong layer.
     const follower: Follower = (piece) => (piece.path || isCertain ? follow(piece) : [null]);
     const height = this.setup.plate.heightOf?.(layer);
-    const watching = new Map<string, AlarmWatch>();
+    const watching = new Map<string, AlarmFinder>();
     const waiting: ScoreEvent[] = [];
     let firstTrack: number | undefined;
-    const hear = (part: string, event: StatedEvent): Alarm[] => {
+    const take = (part: string, event: StatedEvent): Alarm[] => {
       const watch = watching.get(part) ?? this.judge.watch(layer, part, firstTrack);
       watching.set(part, watch);
       const alarms = watch([event]);
@@ -199,12 +199,12 @@ export class BuildJudge {
     };
     return (events) =>
       events.flatMap((event) => {
-        if (!isPiece(event)) return hear(NO_PART, event);
+        if (!isPiece(event)) return take(NO_PART, event);
         firstTrack ??= event.track;
         waiting.push(event);
         return follower(event).flatMap((named) => {
           const piece = { ...waiting.shift(), parameters: named?.parameters } as PlacedPiece;
-          return divider.follow(layer, piece, named?.part ?? NO_PART).flatMap((own) => hear(own.part, own.event));
+          return divider.follow(layer, piece, named?.part ?? NO_PART).flatMap((own) => take(own.part, own.event));
         });
       });
   }
@@ -251,7 +251,7 @@ export class BuildJudge {
       for (const other of joins) this.joined.add(other);
       const section = sectionOf(layer, [observed]);
       if (!section || !this.setup.model.rig.trigger) continue;
-      const watch = this.dips.get(part) ?? new DipWatch();
+      const watch = this.dips.get(part) ?? new DipDetector();
       this.dips.set(part, watch);
       this.holdAgainst(part, watch.add(section));
     }

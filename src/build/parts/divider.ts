@@ -88,26 +88,26 @@ export class Divider {
     const { mismatch } = located;
     const unmatched = mismatch ? [{ cause: "unmatched", reason: mismatch } as const] : [];
     const shared = this.hasSeveralLasers ? [SEVERAL_LASERS, ...doubts] : [...doubts, ...unmatched];
-    const isHeard = pieces.length > 0 && !mismatch;
+    const isScored = pieces.length > 0 && !mismatch;
 
-    const parts = new Set([...this.roll.expected(layer, isHeard), ...byPart.keys()]);
+    const parts = new Set([...this.roll.expected(layer, isScored), ...byPart.keys()]);
     const divided = [...(parts.size > 0 ? parts : [NO_PART])].map((part): PartLayer => {
       const own = byPart.get(part)?.map(({ event }) => event) ?? [];
       const [lack, joins] = [located.incomplete.get(part), located.joins.get(part)];
-      const heard = {
+      const given = {
         part,
         layer,
         events: own,
         doubts: [...shared, ...(lack ? [incomplete(lack)] : [])],
         notes: joins && { joins },
       };
-      if (part === NO_PART) return this.inNoPart(heard, pieces, isHeard && parts.size > 1);
-      if (own.length > 0) return heard;
+      if (part === NO_PART) return this.inNoPart(given, pieces, isScored && parts.size > 1);
+      if (own.length > 0) return given;
       if (this.plate.scan?.lengthsIn(layer).has(part) === false)
-        return { ...heard, excuse: "The scan path has nothing of it here." };
-      if (heard.doubts.length > 0 || !isHeard) return heard;
-      if (this.plate.scan) return { ...heard, excuse: "Its vectors here are too short to show as tracks." };
-      return { ...heard, doubts: [{ cause: "missing", reason: "No laser time lies in it." }] };
+        return { ...given, excuse: "The scan path has nothing of it here." };
+      if (given.doubts.length > 0 || !isScored) return given;
+      if (this.plate.scan) return { ...given, excuse: "Its vectors here are too short to show as tracks." };
+      return { ...given, doubts: [{ cause: "missing", reason: "No laser time lies in it." }] };
     });
     return { parts: divided, crossings: this.bodies?.cutter.crossings(layer, stated, located.runs ?? []) ?? [] };
   }
@@ -147,22 +147,22 @@ export class Divider {
     );
   }
 
-  private inNoPart(heard: PartLayer, all: readonly Piece[], isBesideParts: boolean): PartLayer {
+  private inNoPart(given: PartLayer, all: readonly Piece[], isBesideParts: boolean): PartLayer {
     const { scan } = this.plate;
-    const [seconds, ofLayer] = [heard.events.filter(isPiece), all].map(
+    const [seconds, ofLayer] = [given.events.filter(isPiece), all].map(
       (some) => sum(some.map(({ length }) => length)) / this.rig.rate,
     );
     if (isBesideParts && seconds <= Math.max(TRIFLE.seconds, scan ? TRIFLE.share * ofLayer : 0))
-      return { ...heard, excuse: `It is only ${duration(seconds)} of laser time.` };
+      return { ...given, excuse: `It is only ${duration(seconds)} of laser time.` };
     if (
       scan &&
       ofLayer === 0 &&
-      heard.layer > scan.firstLayer &&
-      heard.layer < scan.lastLayer &&
-      scan.lengthsIn(heard.layer).size === 0
+      given.layer > scan.firstLayer &&
+      given.layer < scan.lastLayer &&
+      scan.lengthsIn(given.layer).size === 0
     )
-      return { ...heard, excuse: "The scan path has nothing here." };
-    return scan && isBesideParts ? { ...heard, doubts: [...heard.doubts, UNMATCHED] } : heard;
+      return { ...given, excuse: "The scan path has nothing here." };
+    return scan && isBesideParts ? { ...given, doubts: [...given.doubts, UNMATCHED] } : given;
   }
 
   private noteOrder({ alike }: Located): void {

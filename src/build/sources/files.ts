@@ -8,17 +8,17 @@ import type { LostStretch } from "../../signal/open-for-rig.js";
 import { DEFAULT_LAYER_PAUSE } from "../../signal/rig.js";
 import type { Build } from "../build.js";
 import { GapMarker } from "./gap-marker.js";
+import { Pace } from "./pace.js";
 import {
   asLayer,
   type FileTask,
-  type HeardFile,
-  hearFile,
-  hearLayerFile,
-  hearWholeFile,
   type LayerOfFile,
-  type Reading,
-} from "./hear-file.js";
-import { Pace } from "./pace.js";
+  type ReadOptions,
+  type ScoredFile,
+  scoreFile,
+  scoreLayerFile,
+  scoreWholeFile,
+} from "./score-file.js";
 import type { Source } from "./source.js";
 import { StreamLayers } from "./stream-layers.js";
 
@@ -41,43 +41,43 @@ export class FilesSource implements Source {
   async run(signal?: AbortSignal): Promise<boolean> {
     const { files, speed = 0 } = this.setting;
     const pace = new Pace(this.build.model.rig.rate, speed, signal);
-    const reading: Reading = { signal, pace: (chunks) => pace.chunks(chunks) };
+    const reading: ReadOptions = { signal, pace: (chunks) => pace.chunks(chunks) };
     if (files.kind === "layers") await this.playLayers(files.files, pace, reading);
     else await this.playRecording(files.file, pace, reading);
     return true;
   }
 
-  private async *hear(files: readonly LayerFile[], pace: Pace, reading: Reading): AsyncIterable<LayerOfFile> {
+  private async *score(files: readonly LayerFile[], pace: Pace, reading: ReadOptions): AsyncIterable<LayerOfFile> {
     const { build } = this;
     const { threads = 1 } = this.setting;
     if (threads > 1) {
       const tasks = files.map(({ file, layer }) => ({ file, isSkipped: build.skips(layer) }));
-      const doHere = (task: FileTask): Promise<HeardFile> => hearWholeFile(build, task, reading);
+      const doHere = (task: FileTask): Promise<ScoredFile> => scoreWholeFile(build, task, reading);
       const crew = {
-        worker: "hear-file",
+        worker: "score-file",
         setup: { model: build.model, keepsSamples: build.hasBodies },
         threads,
         doHere,
         signal: reading.signal,
       };
       let index = 0;
-      for await (const heard of inOrderOnThreads(tasks, crew)) yield asLayer(build, files[index++].layer, heard);
+      for await (const scored of inOrderOnThreads(tasks, crew)) yield asLayer(build, files[index++].layer, scored);
       return;
     }
     for (const [index, file] of files.entries()) {
       await pace.spend(index > 0 ? (build.model.rig.layerPause ?? DEFAULT_LAYER_PAUSE) : 0);
-      yield await hearLayerFile(build, file, reading);
+      yield await scoreLayerFile(build, file, reading);
     }
   }
 
-  private async playLayers(files: readonly LayerFile[], pace: Pace, reading: Reading): Promise<void> {
+  private async playLayers(files: readonly LayerFile[], pace: Pace, reading: ReadOptions): Promise<void> {
     const { build } = this;
     const due = files.filter(({ layer }) => !build.state.isRecorded(layer));
     const errors: (string | undefined)[] = [];
     let done = 0;
-    for await (const heard of this.hear(due, pace, reading)) {
-      if (!build.skips(heard.layer)) errors.push(heard.error);
-      build.add(heard);
+    for await (const scored of this.score(due, pace, reading)) {
+      if (!build.skips(scored.layer)) errors.push(scored.error);
+      build.add(scored);
       this.setting.onProgress?.({ stage: "Judging", done: ++done, total: due.length });
     }
     // One bad file is a fault of its layer. If all are bad, it is the command that is wrong.
@@ -85,7 +85,7 @@ export class FilesSource implements Source {
       throw new InputError(errors[0] as string);
   }
 
-  private async playRecording(file: string, pace: Pace, reading: Reading): Promise<void> {
+  private async playRecording(file: string, pace: Pace, reading: ReadOptions): Promise<void> {
     const { build } = this;
     const { firstLayer = build.plan[0].from, onProgress } = this.setting;
     const layers = new StreamLayers(build, firstLayer, (layer) => build.state.isRecorded(layer));
@@ -95,7 +95,7 @@ export class FilesSource implements Source {
       pace.isCatchingUp = build.state.isRecorded(layers.layer);
       onProgress?.({ stage: "Judging", done: share ?? 0, total: 1, detail: `layer ${layers.layer}` });
     };
-    const { input, siblings, samples, hasWindow, doubts, gapDoubts, warnings, error } = await hearFile(
+    const { input, siblings, samples, hasWindow, doubts, gapDoubts, warnings, error } = await scoreFile(
       build,
       file,
       listener,

@@ -6,10 +6,10 @@ import { duration } from "../../base/wording.js";
 import { isOpenForWriting } from "../../recording/hdf5/superblock.js";
 import type { LayerInput } from "../../verdict/verdict.js";
 import type { Build } from "../build.js";
-import type { HeardLayer } from "../heard-layer.js";
+import type { ScoredLayer } from "../scored-layer.js";
 import { incomplete } from "../wholeness.js";
 import { type Arrival, FolderWatch } from "./folder-watch.js";
-import { hearLayerFile } from "./hear-file.js";
+import { scoreLayerFile } from "./score-file.js";
 import type { Liveness, Source } from "./source.js";
 
 const LOOK_MILLISECONDS = 200;
@@ -41,7 +41,7 @@ export class FolderSource implements Source, Liveness {
   /** Working through a backlog is no silence. */
   private workedAt = 0;
   /** The file that is next, while it is not surely whole. */
-  private draft: { arrival: Arrival; heard: HeardLayer } | null = null;
+  private draft: { arrival: Arrival; scored: ScoredLayer } | null = null;
 
   constructor(
     private readonly build: Build,
@@ -123,15 +123,16 @@ export class FolderSource implements Source, Liveness {
         this.folder.markDone(arrival);
         return true;
       }
-      this.draft = { arrival, heard: await hearLayerFile(this.build, arrival, { signal, triesAgain: !!signal }) };
+      this.draft = { arrival, scored: await scoreLayerFile(this.build, arrival, { signal, triesAgain: !!signal }) };
       this.workedAt = performance.now();
-      if (isOpen) this.draft.heard.doubts.push(incomplete(`The writer of ${arrival.file} has not closed it.`));
+      if (isOpen) this.draft.scored.doubts.push(incomplete(`The writer of ${arrival.file} has not closed it.`));
     }
-    const { heard } = this.draft;
+    const { scored } = this.draft;
     const hasSuccessor = later.length > 0 || this.build.state.isRecorded(arrival.layer + 1);
-    if (!this.looksWhole(arrival, heard) && !isStill(arrival, hasSuccessor ? PATIENCE * settle : silence)) return false;
+    if (!this.looksWhole(arrival, scored) && !isStill(arrival, hasSuccessor ? PATIENCE * settle : silence))
+      return false;
     if (signal && !this.folder.isUnchanged(arrival)) return false;
-    this.accept(arrival, heard);
+    this.accept(arrival, scored);
     await setImmediate();
     return true;
   }
@@ -141,20 +142,20 @@ export class FolderSource implements Source, Liveness {
     return known !== undefined && (await hashFile(file).catch(() => null)) === known;
   }
 
-  private looksWhole({ name, layer }: Arrival, heard: HeardLayer): boolean {
-    return this.build.skips(layer) || (this.build.judge.looksFinished(heard) ?? STATES_ITS_LENGTH.test(name));
+  private looksWhole({ name, layer }: Arrival, scored: ScoredLayer): boolean {
+    return this.build.skips(layer) || (this.build.judge.looksFinished(scored) ?? STATES_ITS_LENGTH.test(name));
   }
 
-  private accept(arrival: Arrival, heard: HeardLayer): void {
+  private accept(arrival: Arrival, scored: ScoredLayer): void {
     const { file, layer, name } = arrival;
     this.draft = null;
     this.folder.markDone(arrival);
-    if (heard.input) this.hashes.set(name, heard.input.sha256);
+    if (scored.input) this.hashes.set(name, scored.input.sha256);
     if (this.build.state.isRecorded(layer)) {
-      if (this.build.skips(layer) || !heard.input) return;
+      if (this.build.skips(layer) || !scored.input) return;
       const message = `${file} was written after the layer had its verdict. It is judged again, and both verdicts count.`;
       this.build.alarm({ kind: "rewritten", layer, message });
     }
-    this.build.add(heard);
+    this.build.add(scored);
   }
 }

@@ -17,10 +17,10 @@ export interface Liveness {
   readonly allowance: number;
   /** Whether something has come that has no verdict yet. */
   readonly isBusy: boolean;
-  /** Whether something of this layer has come, and waits to be heard. */
+  /** Whether something of this layer has come, and waits to be scored. */
   isComing?(layer: number): boolean;
   /** Takes the consequences of so many seconds of silence, and describes it. */
   fallSilent(seconds: number): string;
-  /** Hears that this process did not run for so many seconds. */
+  /** Is told that this process did not run for so many seconds. */
   stall?(seconds: number): void;
 }

@@ -1,6 +1,6 @@
 import { sum } from "../../base/statistics.js";
 import { count } from "../../base/wording.js";
-import type { AlarmWatch } from "../../judge/judge.js";
+import type { AlarmFinder } from "../../judge/judge.js";
 import type { ScoreEvent } from "../../model/scoring/window-result.js";
 import { planRowOf } from "../../plate/plan.js";
 import { type Burst, type Cut, LayerCutter } from "../../signal/layer-cutter.js";
@@ -8,16 +8,16 @@ import { DEFAULT_LAYER_PAUSE } from "../../signal/rig.js";
 import { MOST_WINDOWS } from "../../verdict/layer-tally.js";
 import type { Alarm, Doubt } from "../../verdict/verdict.js";
 import type { Build } from "../build.js";
-import { type HeardLayer, tracksOf } from "../heard-layer.js";
+import { type ScoredLayer, tracksOf } from "../scored-layer.js";
 import { ScanCutter } from "./scan-cutter.js";
 
-type HeardBurst = Burst & Omit<HeardLayer, "layer"> & { durations: number[] };
+type ScoredBurst = Burst & Omit<ScoredLayer, "layer"> & { durations: number[] };
 
 /** Divides a continuous stream, live or recorded, into the layers of a build. A cutter says which each is. */
 export class StreamLayers {
-  private readonly cutter: LayerCutter<HeardBurst> | ScanCutter<HeardBurst>;
+  private readonly cutter: LayerCutter<ScoredBurst> | ScanCutter<ScoredBurst>;
   /** The burst being printed. It is only watched for alarms, as its number may yet change. */
-  private open: { events: ScoreEvent[]; watch: AlarmWatch } | null = null;
+  private open: { events: ScoreEvent[]; watch: AlarmFinder } | null = null;
   private doubts: Doubt[] = [];
   private isLost = false;
   private hasBegun = false;
@@ -113,7 +113,7 @@ export class StreamLayers {
     return { ...alarm, message: `${alarm.message} The layer's number is uncertain, and the plan's row with it.` };
   }
 
-  private close(ending: Pick<HeardLayer, "ends" | "endsAt">): void {
+  private close(ending: Pick<ScoredLayer, "ends" | "endsAt">): void {
     if (!this.open) return;
     const { open, doubts } = this;
     const { lengths, start, end } = tracksOf(open.events);
@@ -124,7 +124,7 @@ export class StreamLayers {
     this.take(this.cutter.add({ ...burst, durations: lengths, begins, ...ending }));
   }
 
-  private take(cuts: readonly Cut<HeardBurst>[]): void {
+  private take(cuts: readonly Cut<ScoredBurst>[]): void {
     const { build } = this;
     for (const cut of cuts) {
       if (cut.kind === "stray") {

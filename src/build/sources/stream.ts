@@ -115,7 +115,7 @@ export class StreamSource implements Source, Liveness {
     for (;;) {
       const read = await reads.next().catch(() => null);
       if (!read || read.done) {
-        this.hear(await scoring.end());
+        this.take(await scoring.end());
         return read !== null && decoder.pendingBytes === 0;
       }
       if (this.samples === 0) this.build.state.endSilence();
@@ -124,13 +124,13 @@ export class StreamSource implements Source, Liveness {
       const chunk = decoder.push(read.value);
       if (!chunk) continue;
       this.samples += chunk[0].length;
-      this.hear(await scoring.push(chunk));
+      this.take(await scoring.push(chunk));
       const lost = (performance.now() - this.samplesAt) / 1000 - chunk[0].length / model.rig.rate;
       this.fallBehind(read.value.length < SMALL_READ_BYTES ? 0 : Math.max(0, this.lag + lost));
     }
   }
 
-  private hear(events: readonly ScoreEvent[]): void {
+  private take(events: readonly ScoreEvent[]): void {
     if (events.length === 0) return;
     const laser = events.find(({ kind }) => kind !== "pause");
     if (laser) {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { count, listOf } from "../../base/wording.js";
 import type { Verification, VerifyOptions } from "../../jobs/verify.js";
-import type { Check } from "../../report/verify/check.js";
+import type { Check } from "../../verify/check.js";
 import { command, EXIT, print, printJson, say, terminalJob } from "../terminal.js";
 
 const WORDS = { intact: "intact", changed: "CHANGED", superseded: "SUPERSEDED", "not-checked": "not checked" };

@@ -5,10 +5,10 @@ import { affine, meanOf, rowsOf, Transform, type Vector } from "../algebra.js";
 import type { BandLayout } from "./band-features.js";
 import type { BandFit, BandReading } from "./fusion-model.js";
 
-/** A band is mended if the other features put it this many deviations from where it is. */
+/** A band is imputed if the other features put it this many deviations from where it is. */
 const TONE_DEVIATIONS = 4;
-/** Tones are narrow, so a sensor has at most this share of its bands mended. */
-const MOST_MENDED = 0.25;
+/** Tones are narrow, so a sensor has at most this share of its bands imputed. */
+const MOST_IMPUTED = 0.25;
 /** How far past the end grades a window may lie, as a share of the way to their neighbours. */
 const REACH = 0.5;
 
@@ -47,7 +47,7 @@ export function stretchIn({ isByBlocks }: BandFit, layout: BandLayout, length: n
 
 /** Applies a `BandFit` to the features of windows. */
 export class BandReader {
-  /** The last window's features, less the fit's centre and with its tones mended. */
+  /** The last window's features, less the fit's centre and with its tones imputed. */
   readonly features: Float32Array;
   private readonly precision: Transform;
   /** The rows of the whitening, the gain readers, the value readers and the discriminants. */
@@ -57,7 +57,7 @@ export class BandReader {
   /** What is added to the value readers, so that they give 0 for the mean of the grades, and to the discriminants. */
   private readonly origins: Float64Array;
   private readonly constants: number[];
-  private readonly mended: Uint8Array;
+  private readonly imputed: Uint8Array;
   private readonly bands: number[];
 
   constructor(
@@ -68,7 +68,7 @@ export class BandReader {
     const { width, sensors } = layout;
     const discriminants = rowsOf(fit.discriminants, width + 1);
     this.features = new Float32Array(width);
-    this.mended = new Uint8Array(width);
+    this.imputed = new Uint8Array(width);
     this.bands = range(width).filter((feature) => layout.isBand(feature));
     this.precision = new Transform(rowsOf(fit.precision, width), arena);
     const rows = [fit.whitening, fit.gainReaders, fit.valueReaders].flatMap((matrix) => rowsOf(matrix, width));
@@ -98,27 +98,27 @@ export class BandReader {
   }
 
   /** Replaces the few bands that a new or a lost tone has moved by what the other features predict for them. */
-  mendTones(): void {
-    const { features, mended, bands } = this;
+  imputeTones(): void {
+    const { features, imputed, bands } = this;
     const { width, stride, sensors } = this.layout;
     const { precision } = this.fit;
     const pull = this.precision.apply(features);
-    const left = new Array<number>(sensors).fill(Math.floor(MOST_MENDED * this.layout.bands));
-    mended.fill(0);
+    const left = new Array<number>(sensors).fill(Math.floor(MOST_IMPUTED * this.layout.bands));
+    imputed.fill(0);
     // Coordinate descent on the Mahalanobis distance.
     for (let step = 0; step < 60; step++) {
       let worst = -1;
       let most = 0.1;
       for (const band of bands) {
         const gain = pull[band] ** 2 / precision[band * (width + 1)];
-        if (gain > most && (mended[band] || (gain > TONE_DEVIATIONS ** 2 && left[Math.floor(band / stride)] > 0))) {
+        if (gain > most && (imputed[band] || (gain > TONE_DEVIATIONS ** 2 && left[Math.floor(band / stride)] > 0))) {
           worst = band;
           most = gain;
         }
       }
       if (worst < 0) return;
-      if (!mended[worst]) left[Math.floor(worst / stride)]--;
-      mended[worst] = 1;
+      if (!imputed[worst]) left[Math.floor(worst / stride)]--;
+      imputed[worst] = 1;
       const change = pull[worst] / precision[worst * (width + 1)];
       features[worst] -= change;
       for (let at = 0; at < width; at++) pull[at] -= change * precision[worst * width + at];
@@ -129,7 +129,7 @@ export class BandReader {
   read(length: number): BandReading {
     const { width, sensors } = this.layout;
     const { points, gradeGains, origins, constants } = this;
-    this.mendTones();
+    this.imputeTones();
     const read = this.readers.apply(this.features);
     const logitsAt = read.length - constants.length;
     const { distance, position } = nearestOn(points, read, this.fit.valueReaders.length > 0, REACH);

@@ -3,10 +3,10 @@ import { clamp, mean, median, quantile, sum } from "../../base/statistics.js";
 import { dot } from "../algebra.js";
 import { FEWEST_SAMPLES } from "./band-features.js";
 import { blended, doubtAfter, fitWeights, tempered } from "./blend.js";
-import type { BandReading, Calibration, Line } from "./fusion-model.js";
+import type { BandReading, Line, ScaleCalibration } from "./fusion-model.js";
 
 /** The reading of a crop that the fit had not seen. */
-export interface Trial extends BandReading {
+export interface HeldOutReading extends BandReading {
   grade: number;
 }
 
@@ -22,7 +22,7 @@ const POOLED_WINDOWS = 20;
 const LEAST_SLOPE = 0.1;
 
 /** Undoes the regression of a reading on the truth. The offset is left alone, as it is that of the held-out builds. */
-function fitLine(trials: readonly Trial[], reader: number, values: readonly number[]): Line {
+function fitLine(trials: readonly HeldOutReading[], reader: number, values: readonly number[]): Line {
   const grades = [...groupBy(trials, ({ grade }) => grade)];
   const truths = grades.map(([grade]) => values[grade]);
   const readings = grades.map(([, own]) => mean(own.map((trial) => trial.readings[reader])));
@@ -34,9 +34,9 @@ function fitLine(trials: readonly Trial[], reader: number, values: readonly numb
 
 /** Log distances are about normal, with a centre and a spread for each grade; the tail beyond is taken as it was seen. */
 function fitDistanceLimits(
-  trials: readonly Trial[],
+  trials: readonly HeldOutReading[],
   grades: number,
-): Pick<Calibration, "distanceLimits" | "distancePower"> {
+): Pick<ScaleCalibration, "distanceLimits" | "distancePower"> {
   const middle = mean(trials.map(({ length }) => Math.log(length)));
   const stretches = trials.map(({ length }) => Math.log(length) - middle);
   const distancePower =
@@ -45,15 +45,15 @@ function fitDistanceLimits(
       trials.map(({ distance }) => Math.log(distance + 1)),
     ) /
     (dot(stretches, stretches) + 0.1);
-  const logsOf = (some: readonly Trial[]): number[] =>
+  const logsOf = (some: readonly HeldOutReading[]): number[] =>
     some.map(({ distance, length }) => Math.log(distance + 1) - distancePower * Math.log(length));
   const byGrade = groupBy(trials, ({ nearest }) => nearest);
   const spreadOf = (logs: number[]): number => Math.max(quantile(logs, 0.84) - median(logs), 0.05);
   const [usualCentre, usualSpread] = [median(logsOf(trials)), spreadOf(logsOf(trials))];
   const shapes = range(grades).map((grade) => {
     const logs = logsOf(byGrade.get(grade) ?? []);
-    const pooled = (own: number, usual: number, worth: number): number =>
-      usual + ((own - usual) * logs.length) / (logs.length + worth) || usual;
+    const pooled = (own: number, usual: number, weight: number): number =>
+      usual + ((own - usual) * logs.length) / (logs.length + weight) || usual;
     return {
       centre: pooled(median(logs), usualCentre, 2),
       spread: pooled(spreadOf(logs), usualSpread, POOLED_WINDOWS),
@@ -70,10 +70,10 @@ function fitDistanceLimits(
   return { distanceLimits, distancePower };
 }
 
-function fitGainLimits(trials: readonly Trial[], grades: number, harmless: number): Float32Array {
+function fitGainLimits(trials: readonly HeldOutReading[], grades: number, harmless: number): Float32Array {
   const byGrade = groupBy(trials, ({ nearest }) => nearest);
   // Nine in ten normal values lie within 1.645 deviations, and a few wild windows do not move that.
-  const variancesOf = (some: readonly Trial[]): number[] =>
+  const variancesOf = (some: readonly HeldOutReading[]): number[] =>
     trials[0].gains.map(
       (_, sensor) =>
         (quantile(
@@ -94,7 +94,7 @@ function fitGainLimits(trials: readonly Trial[], grades: number, harmless: numbe
   return Float32Array.from(limits);
 }
 
-export function calibrate(trials: readonly Trial[], values: readonly number[]): Calibration {
+export function calibrate(trials: readonly HeldOutReading[], values: readonly number[]): ScaleCalibration {
   const grades = trials[0].logits.length;
   const votes = trials.map(({ grade, logits }) => ({ grade, scores: [tempered(logits)] }));
   return {
@@ -110,7 +110,7 @@ export function calibrate(trials: readonly Trial[], values: readonly number[]): 
   };
 }
 
-export interface Decision {
+export interface CalibratedReading {
   probabilities: Float32Array;
   /** NaN where grades have no numbers. */
   value: number;
@@ -127,8 +127,8 @@ export interface Decision {
 
 export function decide(
   { length, logits, readings, distance, nearest, gains }: BandReading,
-  calibration: Calibration,
-): Decision {
+  calibration: ScaleCalibration,
+): CalibratedReading {
   const { weight, doubt, lines, distanceLimits, distancePower, gainLimits } = calibration;
   const values = lines.map(([offset, slope], reader) => offset + slope * readings[reader]);
   const alone = gains.length > 1 ? gains.length : 0;

@@ -4,7 +4,7 @@ import { foldsOf, NO_SPLIT, type Split, type SplitMode } from "../../dataset/spl
 import { wholeTracks, windowsOf } from "../../dataset/windows.js";
 import type { Fit } from "../fit.js";
 import { fitNeighbours } from "../novelty/fit-neighbours.js";
-import { fitExperts, tryExperts } from "./experts/fit-experts.js";
+import { crossValidateExperts, fitExperts } from "./experts/fit-experts.js";
 import { EXPERTS } from "./experts/learners.js";
 import { expertSensitivity } from "./experts/sensitivity.js";
 import { type BandPrediction, fitScales, type ScalesRun, someGroups } from "./fit-scales.js";
@@ -40,27 +40,27 @@ async function withExperts(
   if (candidates.length === 0 || dataset.grades.length === 1) return alone;
   const values = sum(candidates.map(({ length }) => length)) * dataset.samples.sensors;
   if (dataset.rig.trigger || (values > SCREENING.values && candidates.length > 2 * SCREENING.windows)) {
-    const { ballot } = await tryExperts(
+    const { ensemble } = await crossValidateExperts(
       dataset,
       someGroups(candidates, SCREENING.windows),
       { folds, mostRows: 0 },
       run,
     );
-    if (ballot.worthKeeping(SLACK).length === 0) return alone;
+    if (ensemble.usefulExperts(SLACK).length === 0) return alone;
   }
-  const tryout = await tryExperts(
+  const validation = await crossValidateExperts(
     dataset,
     someGroups(candidates, MOST_WINDOWS),
     { folds, mostRows: MOST_WINDOWS },
     run,
   );
-  const needed = tryout.ballot.worthKeeping(dataset.rig.trigger ? SLACK : 1);
+  const needed = validation.ensemble.usefulExperts(dataset.rig.trigger ? SLACK : 1);
   if (needed.length === 0) return alone;
   // An expert that adds nothing on these windows may be the one that survives a change, so only speed leaves it out.
-  const fit = fitExperts(dataset, tryout, dataset.rig.trigger ? needed : EXPERTS);
+  const fit = fitExperts(dataset, validation, dataset.rig.trigger ? needed : EXPERTS);
   if (fit.experts.centres) fit.experts.sensitivity = expertSensitivity(dataset, fit.experts, fit.heldOut);
   // What is long enough for the experts, and was not read by them, would now be read otherwise.
-  const shorter = heldOut.filter(({ length }) => length < tryout.design.shortest);
+  const shorter = heldOut.filter(({ length }) => length < validation.design.shortest);
   return { experts: fit.experts, heldOut: [...fit.heldOut, ...shorter].sort((a, b) => a.offset - b.offset) };
 }
 

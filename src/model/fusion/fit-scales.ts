@@ -15,7 +15,7 @@ import { ScaleModel } from "../measurement/scale-model.js";
 import { usualErrors } from "../measurement/shared-errors.js";
 import { BandLayout, FEWEST_SAMPLES } from "./band-features.js";
 import { BandReader } from "./band-reader.js";
-import { calibrate, decide, type Trial } from "./calibrate.js";
+import { calibrate, decide, type HeldOutReading } from "./calibrate.js";
 import { type Example, fitBands } from "./fit-bands.js";
 import type { BandFit, Lengths, Scale } from "./fusion-model.js";
 import { findMachineTones, type MachineTone } from "./machine-tones.js";
@@ -57,16 +57,16 @@ export function someGroups<Window extends LabelledWindow>(windows: readonly Wind
   return kept.sort((a, b) => a.offset - b.offset);
 }
 
-interface Measured extends LabelledWindow {
+interface MeasuredCrop extends LabelledWindow {
   features: Float32Array;
 }
 
 interface Material {
   lengths: Lengths;
   /** What is trained and calibrated on. */
-  crops: Measured[];
+  crops: MeasuredCrop[];
   /** The real windows, tails and short tracks of these lengths that are held out. */
-  windows: Measured[];
+  windows: MeasuredCrop[];
   tones: MachineTone[];
 }
 
@@ -75,7 +75,7 @@ function placeIn(track: Track, { offset, length }: Span): Example["place"] {
 }
 
 /** For each grade, those at even quantiles of the reading, so that the few show its bias as exactly as all would. */
-function standInsOf(trials: readonly Trial[]): Trial[] {
+function standInsOf(trials: readonly HeldOutReading[]): HeldOutReading[] {
   const grades = [...groupBy(trials, ({ grade }) => grade).values()];
   return grades.flatMap((own) => {
     const kept = Math.min(own.length, Math.ceil(STAND_INS / grades.length));
@@ -109,7 +109,7 @@ function fitScale(
         values,
       });
   };
-  const reading = (fit: BandFit): ((crop: Measured) => Trial & { crop: Measured }) => {
+  const reading = (fit: BandFit): ((crop: MeasuredCrop) => HeldOutReading & { crop: MeasuredCrop }) => {
     const reader = new BandReader(fit, layout, arena);
     return (crop) => {
       reader.centre(crop.features, crop.length);
@@ -161,7 +161,7 @@ function fitScale(
     }));
   });
   const centring = new BandReader(whole, layout, arena);
-  const centred = (crop: Measured): ReferenceRow => ({
+  const centred = (crop: MeasuredCrop): ReferenceRow => ({
     ...crop,
     features: centring.centre(crop.features, crop.length).slice(),
     place: placeIn(tracks[crop.track], crop),

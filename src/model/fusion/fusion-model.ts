@@ -59,7 +59,7 @@ export interface BandFit {
 }
 
 /** What is fitted to crops that the `BandFit` had not seen. */
-export interface Calibration {
+export interface ScaleCalibration {
   /** Multiplies the log-likelihoods. */
   weight: number;
   /** The probability that is spread over all grades, since so few windows cannot prove certainty. */
@@ -81,7 +81,7 @@ export interface Lengths {
 }
 
 /** Windows of these lengths share their band features, a fit and a calibration. */
-export interface Scale extends Lengths, BandFit, Calibration {
+export interface Scale extends Lengths, BandFit, ScaleCalibration {
   /** Wherever there is a `measurement`. */
   usual?: UsualErrors;
   /** In its place, where there is one grade. */

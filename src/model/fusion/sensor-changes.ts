@@ -141,7 +141,7 @@ export function sensorChanges(
       // With both signs, what depends on the chance of the phases cancels.
       const adding = (added: Float32Array): Float64Array =>
         meanOf([1, -1].map((sign) => changeBy(addScaled(samples.slice(), added, sign))));
-      // The bands that a tone falls in are mended when a window is read.
+      // The bands that a tone falls in are imputed when a window is read.
       const tone = adding(toneLike(samples, sensors, sizes, random)).map((value, at) =>
         layout.isBand(at) ? 0 : value,
       );

@@ -30,13 +30,14 @@ export interface PartReading extends SensorEvidence {
   misfits: Misfit[];
 }
 
-type Measured = WindowResult & { features: Float32Array };
+type FeaturedWindow = WindowResult & { features: Float32Array };
 
 /** Noise and tones make a window seem noisy or strange, and nothing else. */
 const mayBeBackground = ({ fault }: WindowResult): boolean => fault?.kind === "unknown" || fault?.kind === "noisy";
 
-const samplesIn = (windows: readonly Measured[]): number => sum(windows.map(({ length }) => length));
-const strangeIn = (windows: readonly Measured[]): number => windows.filter(mayBeBackground).length / windows.length;
+const samplesIn = (windows: readonly FeaturedWindow[]): number => sum(windows.map(({ length }) => length));
+const strangeIn = (windows: readonly FeaturedWindow[]): number =>
+  windows.filter(mayBeBackground).length / windows.length;
 const MORE_STRANGE = 1 / 4;
 
 /** Reads the windows of a layer together, since its parts share one background. A model without a measurement model gives its values. */
@@ -45,7 +46,7 @@ export class LayerReader {
   readonly usual?: UsualErrors & Pick<Projection, "sensitivity" | "information">;
   private readonly arena = new Arena();
   private readonly models: ScaleModel[] = [];
-  private readonly plainReaders: ((window: Measured) => WindowReading)[] = [];
+  private readonly plainReaders: ((window: FeaturedWindow) => WindowReading)[] = [];
   /** A zero for each direction. */
   private readonly none: number[] = [];
   private readonly bandReaders: BandReader[] = [];
@@ -66,7 +67,7 @@ export class LayerReader {
     const { scales } = this.model.fitted;
     const measured = parts
       .flat()
-      .filter((one): one is Measured => !!this.usual && !!one.features && (!one.fault || mayBeBackground(one)));
+      .filter((one): one is FeaturedWindow => !!this.usual && !!one.features && (!one.fault || mayBeBackground(one)));
     const byScale = groupBy(measured, ({ length }) => scaleOf(scales, length));
     // A background is in every window. What the scale with the most samples does not show is the melt's own.
     const [chief, ...others] = [...byScale].sort(([, one], [, other]) => samplesIn(other) - samplesIn(one));
@@ -84,7 +85,7 @@ export class LayerReader {
     const read = parts.map((windows) =>
       this.readPart(
         windows,
-        (window) => window.label !== null && (!window.fault || cleared.has(window as Measured)),
+        (window) => window.label !== null && (!window.fault || cleared.has(window as FeaturedWindow)),
         projections,
       ),
     );
@@ -97,10 +98,10 @@ export class LayerReader {
     if (!this.usual || !window.features) return { value: window.value ?? NaN, sensitivity: this.none, inflation: 1 };
     const scale = scaleOf(this.model.fitted.scales, window.length);
     this.plainReaders[scale] ??= this.readerOf(scale, this.modelOf(scale).plain);
-    return this.plainReaders[scale](window as Measured);
+    return this.plainReaders[scale](window as FeaturedWindow);
   }
 
-  private readerOf(scale: number, projection: Projection): (window: Measured) => WindowReading {
+  private readerOf(scale: number, projection: Projection): (window: FeaturedWindow) => WindowReading {
     const { reader, inflation } = projection;
     const [offset, slope] = this.model.fitted.scales[scale].lines.at(-1) as Line;
     const [origin, sensitivity] = [dot(reader, this.modelOf(scale).origin), this.sensitivityOf(scale, projection)];
@@ -125,7 +126,7 @@ export class LayerReader {
     const places = [...windows.keys()].filter((place) => this.usual && part.windows[place] && windows[place].features);
     for (const [scale, own] of groupBy(places, (place) => scaleOf(fitted.scales, windows[place].length))) {
       const [model, projection] = [this.modelOf(scale), projections.get(scale) as Projection];
-      const [members, read] = [own.map((place) => windows[place] as Measured), this.readerOf(scale, projection)];
+      const [members, read] = [own.map((place) => windows[place] as FeaturedWindow), this.readerOf(scale, projection)];
       for (const [at, member] of members.entries()) part.windows[own[at]] = read(member);
       const { scores, misfit } = commonTo(members, model, projection);
       for (const [at, score] of scores.entries()) part.scores[at] += own.length * score;
@@ -155,7 +156,7 @@ export class LayerReader {
   }
 
   /** Without `earlier` evidence, no background is looked for. */
-  private project(scale: number, windows: readonly Measured[], earlier?: NoiseEvidence): Projection {
+  private project(scale: number, windows: readonly FeaturedWindow[], earlier?: NoiseEvidence): Projection {
     const model = this.modelOf(scale);
     if (!earlier || this.expertsOf(scale)) return model.plain;
     const shared = (this.model.fitted.scales[scale].usual as UsualErrors).misfit / model.layout.width;
@@ -163,7 +164,7 @@ export class LayerReader {
   }
 
   /** Of the windows that seemed strange, those that are not once what all of them share is taken off. */
-  private familiarAmong(place: number, windows: readonly Measured[]): Measured[] {
+  private familiarAmong(place: number, windows: readonly FeaturedWindow[]): FeaturedWindow[] {
     const strange = windows.filter(mayBeBackground);
     if (strange.length === 0) return [];
     const [scale, { layout }] = [this.model.fitted.scales[place], this.modelOf(place)];

@@ -103,7 +103,7 @@ class Grower {
     }
     const leftSums = { hessian: found[0], gradient: found[1] };
     const rightSums = { hessian: hessian - found[0], gradient: gradient - found[1] };
-    const gain = this.worth(leftSums) + this.worth(rightSums) - this.worth(bud);
+    const gain = this.similarity(leftSums) + this.similarity(rightSums) - this.similarity(bud);
     if (gain <= LEAST_GAIN || gain < gamma) return undefined;
 
     const feature = found[2];
@@ -133,7 +133,7 @@ class Grower {
   }
 
   /** G² / (H + λ) */
-  private worth(sums: Sums): number {
+  private similarity(sums: Sums): number {
     return (-sums.gradient / this.gradientScale) * this.weight(sums);
   }
 

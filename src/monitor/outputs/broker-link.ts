@@ -6,7 +6,7 @@ const KEEPALIVE_SECONDS = 10;
 /** "Unacceptable protocol version", as MQTT 3.1.1 and MQTT 5 number it. */
 const VERSION_REFUSED = [1, 132];
 
-/** A connection to a broker that mends itself, and says once when it breaks and when it is back. */
+/** A connection to a broker that reconnects, and says once when it breaks and when it is back. */
 export class BrokerLink {
   readonly client: MqttClient;
   /** Why the broker is out of reach, as a sentence, or null. */

@@ -183,7 +183,7 @@ export class MqttPublisher {
         throw error;
       }
       if (/packet size/i.test(error.message) && this.limit.noteRefused(fitted)) return this.publish(subtopic, body);
-      const message = `The broker refuses ${topic} (${error.message}). Its messages are kept: mend the broker's access list or limits.`;
+      const message = `The broker refuses ${topic} (${error.message}). Its messages are kept: correct the broker's access list or limits.`;
       if (!this.refusals.has(subtopic)) this.build.warn(message);
       this.refusals.set(subtopic, { message, at: performance.now() });
       return false;

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { builtFile } from "../../base/package.js";
 import { sum } from "../../base/statistics.js";
-import { type HeardLayer, tracksOf } from "../../build/heard-layer.js";
+import { type ScoredLayer, tracksOf } from "../../build/scored-layer.js";
 import type { StreamListener } from "../../build/sources/stream.js";
 import type { StreamLayout } from "../../build/sources/stream-layout.js";
 import { bytesPerSample } from "../../recording/encoding.js";
@@ -55,7 +55,7 @@ export class FlightRecorder implements StreamListener {
     const used = sum(build.journal.writer.bodies("signals").map(({ bytes }) => bytes));
     const workerData: RecorderSetup = { out, rig: build.model.rig, layout, used, backlog: this.backlog };
     this.worker = new Worker(builtFile("workers/recorder.js"), { workerData, execArgv: [] });
-    this.worker.on("message", (answer) => this.hear(answer));
+    this.worker.on("message", (answer) => this.receive(answer));
     this.worker.on("error", (error: Error) => {
       this.isAlive = false;
       this.complain(`No more signals are kept: ${error.message}.`);
@@ -80,7 +80,7 @@ export class FlightRecorder implements StreamListener {
   }
 
   /** Notes where a layer lies in the stream, before it is judged. */
-  mark({ layer, events }: HeardLayer): void {
+  mark({ layer, events }: ScoredLayer): void {
     const [{ start, end }, { origin }] = [tracksOf(events), this];
     if (start >= end) return;
     const held = this.build.judge.judge.waiting;
@@ -140,7 +140,7 @@ export class FlightRecorder implements StreamListener {
     if (this.isAlive) this.worker.postMessage(order);
   }
 
-  private hear(answer: Answer): void {
+  private receive(answer: Answer): void {
     this.unanswered--;
     if (typeof answer === "string") this.complain(`Signals are not being kept, as ${answer}. The judging goes on.`);
     else if (this.build.record((writer) => writer.add("signals", answer))) this.trouble = null;

@@ -12,7 +12,7 @@ export interface Metric {
 }
 
 /** What both a monitor and the fleet know of a printer. */
-type Measured = Pick<Status, "machine"> &
+type Gauged = Pick<Status, "machine"> &
   Partial<Pick<Status, "standing" | "layer" | "counts" | "unacknowledged">> & {
     state: string;
     sensors?: { name: string; state: string }[];
@@ -25,8 +25,8 @@ function oneOf(label: string, all: readonly string[], present: string | undefine
 }
 
 /** The same series from a monitor and from the fleet, so that one alerting rule serves both. */
-export function printerMetrics(printers: readonly Measured[]): Metric[] {
-  const metric = (name: string, help: string, samplesOf: (printer: Measured) => Sample[]): Metric => ({
+export function printerMetrics(printers: readonly Gauged[]): Metric[] {
+  const metric = (name: string, help: string, samplesOf: (printer: Gauged) => Sample[]): Metric => ({
     name,
     help,
     samples: printers.flatMap((printer) =>

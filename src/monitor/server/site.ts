@@ -132,7 +132,7 @@ export class Site {
     return sleep(BEAT_MILLISECONDS);
   }
 
-  /** Lets open pages and streams hear the last word first. */
+  /** Lets open pages and streams get the last word first. */
   async close(): Promise<void> {
     this.closer.abort();
     if (performance.now() - this.beatAt < CLOSING_SECONDS * 1000) await sleep(2 * BEAT_MILLISECONDS);

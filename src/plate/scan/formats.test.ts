@@ -139,7 +139,7 @@ it.each([
   ["cli", Buffer.from(HATCH)],
   ["ilt", zipped({ "a.cli": binaryCli(hatchOf(10), true), "a_param.txt": "[a.cli]\nLaserPower=1" })],
   ["ovf", ovfFile(JOB)],
-])("only ever refuses a damaged .%s as the user's to mend", async (ending, file) => {
+])("only ever refuses a damaged .%s as the user's to put right", async (ending, file) => {
   const harms = fc.array(fc.tuple(fc.nat(file.length - 1), fc.nat(255)), { minLength: 1, maxLength: 3 });
   const property = fc.asyncProperty(harms, async (changes) => {
     const damaged = Buffer.from(file);

@@ -79,7 +79,7 @@ describe("a scan path", () => {
     await expect(open({ "a.cli": content })).rejects.toThrow(message);
   });
 
-  it("gives the same for any pieces, and only ever refuses damage as the user's to mend", async () => {
+  it("gives the same for any pieces, and only ever refuses damage as the user's to put right", async () => {
     const read = async (bytes: Buffer, size: number) => {
       const seen: unknown[] = [];
       const pieces = Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) =>

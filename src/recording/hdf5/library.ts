@@ -12,7 +12,7 @@ export interface Session {
   file: SourceFile;
   library: Library;
   root: h5wasm.File;
-  /** What the library threw, as the user's to mend. */
+  /** What the library threw, as the user's to put right. */
   blame(error: unknown): InputError;
 }
 

@@ -26,7 +26,7 @@ interface Band {
 }
 
 /** What was measured in a layer, in units of the y axis. */
-interface Reading {
+interface Marker {
   layer: number;
   verdict: LayerResult["verdict"];
   y: number;
@@ -86,15 +86,15 @@ function bandMarks(axis: LayerAxis, bands: Band[]): Plot.Markish {
 }
 
 /** Where layers share a column, each verdict keeps its extremes there: nothing is averaged. */
-function readingMarks(axis: LayerAxis, readings: Reading[], keepsEveryLevel = false): Plot.Markish {
+function readingMarks(axis: LayerAxis, readings: Marker[], keepsEveryLevel = false): Plot.Markish {
   const radius = clamp((0.38 * (axis.right - axis.left)) / (axis.last - axis.first + 1), 1.3, 3.2);
   return VERDICTS.map((verdict) => {
     const own = readings.filter((reading) => reading.verdict === verdict);
     const columns = groupBy(own, ({ layer, y }) => `${axis.columnOf(layer)[0]} ${keepsEveryLevel && y}`);
     const extremes = [...columns.values()].flatMap((members) => {
       const [lowest, highest] = [
-        (a: Reading, b: Reading) => (b.low < a.low ? b : a),
-        (a: Reading, b: Reading) => (b.high > a.high ? b : a),
+        (a: Marker, b: Marker) => (b.low < a.low ? b : a),
+        (a: Marker, b: Marker) => (b.high > a.high ? b : a),
       ];
       return [...new Set([members.reduce(lowest), members.reduce(highest)])];
     });
@@ -118,7 +118,7 @@ function valuePanel(
   options: Plot.PlotOptions & { height: number; yLabel: string },
 ): Panel {
   const offsets = new Map(axis.layers.map((row) => [row.layer, offsetOf(row)]));
-  const [bands, readings]: [Band[], Reading[]] = [[], []];
+  const [bands, readings]: [Band[], Marker[]] = [[], []];
   for (const { layer, verdict, target, allowed, value, stretch, low, high } of axis.layers) {
     const offset = offsets.get(layer) ?? null;
     if (offset === null) continue;

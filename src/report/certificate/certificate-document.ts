@@ -66,18 +66,18 @@ function banner(...boxes: [name: string, state: State, text: string][]): Content
 }
 
 function layersText({ summary: { counts, plannedLayers, shareJudged }, layers, plan }: Qualification): string {
-  const heard = new Set(
+  const scored = new Set(
     layers.flatMap(({ layer, laserSeconds, verdict }) => (laserSeconds > 0 || verdict === "skipped" ? layer : [])),
   );
-  const unheard = layersToPass(plan).filter((layer) => !heard.has(layer));
+  const unscored = layersToPass(plan).filter((layer) => !scored.has(layer));
   const numbersOf = (isMeant: (result: LayerResult) => boolean): number[] =>
     layers.filter(isMeant).map(({ layer }) => layer);
   const unplanned = numbersOf(({ cause }) => cause === "unplanned");
   const inconclusive = Math.max(counts.inconclusive - unplanned.length, 0);
   return [
     `Of ${formatNumber(plannedLayers)} planned, ${formatNumber(counts.pass)} passed, ${formatNumber(counts.fail)} failed and ${count(inconclusive, "was", "were")} inconclusive.`,
-    unheard.length > 0 && `${count(unheard.length, "has", "have")} no usable recording: ${layerList(unheard)}.`,
-    `In ${unheard.length > 0 ? "the others" : "these"}, ${shareOf(shareJudged)} of the recorded laser time was judged.`,
+    unscored.length > 0 && `${count(unscored.length, "has", "have")} no usable recording: ${layerList(unscored)}.`,
+    `In ${unscored.length > 0 ? "the others" : "these"}, ${shareOf(shareJudged)} of the recorded laser time was judged.`,
     unplanned.length > 0 && `The plan does not cover ${layerList(unplanned)}, which got no verdict on its composition.`,
   ]
     .filter(Boolean)

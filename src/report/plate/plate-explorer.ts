@@ -1,7 +1,7 @@
 import { markup } from "../kit/markup.js";
 import { firstChoice, layersOf, type PlateChoice, type PlateScene, plateViews } from "./plate-views.js";
 
-/** Brings the report's views of the plate to life. `onPick` hears what the reader chose; the result shows a choice. */
+/** Brings the report's views of the plate to life. `onPick` is told what the reader chose; the result shows a choice. */
 export function explorePlate(
   scene: PlateScene,
   onPick: (part?: string, layer?: number) => void,

@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { groupBy } from "../../base/lists.js";
 import { sum } from "../../base/statistics.js";
 import { count } from "../../base/wording.js";
-import type { Calibration } from "../../model/metrics.js";
+import type { ConfidenceCalibration } from "../../model/metrics.js";
 import type { Reliance } from "../../model/reliance.js";
 import { ACCENT, CONTRAST, INK, MUTED } from "../kit/colours.js";
 import { DOT_SYMBOL, type Figure, figure, lineSymbol } from "../kit/figure.js";
@@ -163,7 +163,7 @@ export function bandRelianceFigure(context: ModelContext, { bands, windows }: Re
   });
 }
 
-export function reliabilityFigure(context: ModelContext, calibration: Calibration): Figure {
+export function reliabilityFigure(context: ModelContext, calibration: ConfidenceCalibration): Figure {
   const bins = calibration.bins.filter(({ windows }) => windows > 0);
   const total = sum(bins.map(({ windows }) => windows));
   const points = bins.map(({ confidence, accuracy }) => [100 * confidence, 100 * accuracy]);

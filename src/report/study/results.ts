@@ -1,5 +1,5 @@
 import type { Grade } from "../../dataset/dataset.js";
-import type { Accuracy, Calibration } from "../../model/metrics.js";
+import type { Accuracy, ConfidenceCalibration } from "../../model/metrics.js";
 import type { Epoch } from "../../model/model.js";
 import type { Contrast, Reliance } from "../../model/reliance.js";
 import type { Rig } from "../../signal/rig.js";
@@ -125,7 +125,7 @@ export interface ModelResults {
   paperAccuracy?: number;
   embeddings?: Embeddings;
   trees?: TreeResults;
-  calibration?: Calibration;
+  calibration?: ConfidenceCalibration;
   reliance?: Reliance;
   contrasts?: Contrast[];
 }

@@ -13,8 +13,8 @@ import type { ExpertFits, ExpertName, Experts } from "../fusion-model.js";
 import { localValue } from "../local-value.js";
 import { measureCrops } from "../measure.js";
 import { cropsOf, evenly, insideOf } from "../scales.js";
-import { Ballot, type Voter } from "./ballot.js";
 import { designExperts } from "./design.js";
+import { Ensemble, type Voter } from "./ensemble.js";
 import { ExpertFeatures } from "./features.js";
 import { EXPERTS, LEARNERS, type Learner } from "./learners.js";
 import { MOST_SLOWING } from "./slowed.js";
@@ -25,9 +25,9 @@ const COST_OF_EQUAL_PRIORS = 0.002;
 /** The fine spectrum gives the value where its error is below this share of the bands'. */
 const FAR_BETTER = 0.6;
 
-export interface Tryout {
+export interface CrossValidation {
   design: Experts["design"];
-  ballot: Ballot;
+  ensemble: Ensemble;
   /** The way to fit each expert that did best. */
   learners: { [Name in ExpertName]: Learner<ExpertFits[Name]> };
 }
@@ -46,12 +46,12 @@ function overlapping(
 }
 
 /** Cross-validates every expert on `windows`, with up to `mostRows` of them and of overlapping crops to train on. */
-export async function tryExperts(
+export async function crossValidateExperts(
   dataset: Dataset,
   windows: readonly BandPrediction[],
   { folds, mostRows }: { folds: readonly Pick<Split, "train">[]; mostRows: number },
   run: ScalesRun,
-): Promise<Tryout> {
+): Promise<CrossValidation> {
   const { samples, grades, tracks } = dataset;
   const design = designExperts(dataset, windows, run.seed);
   const plain = [...windows, ...overlapping(dataset, windows, mostRows - windows.length, run.seed)];
@@ -77,11 +77,11 @@ export async function tryExperts(
     })
     .filter(({ unseen }) => unseen.length > 0);
 
-  const ballot = new Ballot(windows, { bands: windows.map(({ logits }) => logits) });
+  const ensemble = new Ensemble(windows, { bands: windows.map(({ logits }) => logits) });
   const learners: Partial<Record<ExpertName, Learner<unknown>>> = {};
   for (const [done, name] of EXPERTS.entries()) {
     const own = rows.map((row) => features.of(name, row));
-    const lesson = {
+    const training = {
       rows: own,
       labels: crops.map(({ grade }) => grade),
       grades: grades.length,
@@ -91,24 +91,24 @@ export async function tryExperts(
       seed: run.seed,
     };
     const tried = [];
-    for (const learner of LEARNERS[name](lesson)) {
+    for (const learner of LEARNERS[name](training)) {
       const scores = windows.map((): Float32Array => new Float32Array(grades.length));
       for (const { train, unseen } of rounds.filter((round) => round.train.length > 0)) {
         await reportProgress(run, { stage: "Trying the experts", done, total: EXPERTS.length, detail: name });
         for (const [place, seen] of learner.tryOn(train, unseen).entries()) scores[unseen[place]] = seen;
       }
-      tried.push({ learner, scores, loss: new Ballot(windows, { [name]: scores }).weigh([name]).loss });
+      tried.push({ learner, scores, loss: new Ensemble(windows, { [name]: scores }).weigh([name]).loss });
     }
     const best = tried[argmax(tried.map(({ loss }, place) => -loss * (place > 0 ? CLEARLY_BETTER : 1)))];
     learners[name] = best.learner;
-    ballot.scores[name] = best.scores;
+    ensemble.scores[name] = best.scores;
   }
-  return { design, ballot, learners: learners as Tryout["learners"] };
+  return { design, ensemble, learners: learners as CrossValidation["learners"] };
 }
 
 /** Where the signals do not change smoothly with the value, the odds between neighbouring grades read it better. */
 function localValues(
-  { windows, scores }: Ballot,
+  { windows, scores }: Ensemble,
   probabilities: readonly Float32Array[],
   values: readonly number[],
 ): { centres: Float32Array; values: number[] } | undefined {
@@ -124,7 +124,7 @@ function localValues(
 }
 
 /** How often each grade was recorded says little of the next build, so all count the same if that costs next to nothing. */
-function fitPriors({ windows }: Ballot, probabilities: readonly Float32Array[], grades: number): number[] {
+function fitPriors({ windows }: Ensemble, probabilities: readonly Float32Array[], grades: number): number[] {
   const counts = groupBy(windows, ({ grade }) => grade);
   const [asSeen, equal] = [0, -1].map((power) =>
     range(grades).map((grade) => (counts.get(grade)?.length ?? 1) ** power),
@@ -137,17 +137,17 @@ function fitPriors({ windows }: Ballot, probabilities: readonly Float32Array[], 
 /** Fits the experts `kept` to all rows, and gives the held-out windows as the blend with them reads those. */
 export function fitExperts(
   { grades, rig }: Dataset,
-  { design, ballot, learners }: Tryout,
+  { design, ensemble, learners }: CrossValidation,
   kept: readonly ExpertName[],
 ): { experts: Experts; heldOut: BandPrediction[] } {
   const voters: Voter[] = ["bands", ...kept];
-  const { weights } = ballot.weigh(voters);
-  const asSeen = ballot.probabilities(voters);
-  const priors = fitPriors(ballot, asSeen, grades.length);
+  const { weights } = ensemble.weigh(voters);
+  const asSeen = ensemble.probabilities(voters);
+  const priors = fitPriors(ensemble, asSeen, grades.length);
   const probabilities = asSeen.map((own) => reweighed(own, priors));
   const local = kept.includes("spectrum")
     ? localValues(
-        ballot,
+        ensemble,
         probabilities,
         grades.flatMap(({ value }) => value ?? []),
       )
@@ -157,12 +157,12 @@ export function fitExperts(
       design,
       fits: Object.fromEntries(kept.map((name) => [name, learners[name].fit()])),
       weights: Object.fromEntries(voters.map((voter, place) => [voter, weights[place]])),
-      doubt: doubtAfter(ballot.windows.length),
+      doubt: doubtAfter(ensemble.windows.length),
       priors,
       gains: rig.sensors.map(() => 1),
       centres: local?.centres ?? null,
     },
-    heldOut: ballot.windows.map((window, row) => ({
+    heldOut: ensemble.windows.map((window, row) => ({
       ...window,
       probabilities: probabilities[row],
       value: local?.values[row] ?? window.value,

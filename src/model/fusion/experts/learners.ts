@@ -12,7 +12,7 @@ import { LEVEL_FEATURES } from "./quantiles.js";
 export const EXPERTS: readonly ExpertName[] = ["spectrum", "quantiles", "convolutions"];
 
 /** An expert's features of the training windows. */
-export interface Lesson {
+export interface TrainingSet {
   rows: Float32Array[];
   labels: number[];
   /** How many of the rows are windows as they were. The rest are slowed copies. */
@@ -60,7 +60,7 @@ export function voteOf(name: ExpertName | "bands", scores: Float32Array): Float3
 /** A way that learns from the first `count` rows only. */
 function learnerOf<Name extends ExpertName>(
   name: Name,
-  { rows, labels, grades }: Lesson,
+  { rows, labels, grades }: TrainingSet,
   count: number,
   fitTo: (train: readonly number[], labels: number[]) => ExpertFits[Name],
 ): Learner<ExpertFits[Name]> {
@@ -78,7 +78,7 @@ function learnerOf<Name extends ExpertName>(
   };
 }
 
-function withOtherGains({ rows, features: { quantiles }, seed }: Lesson): Float32Array[] {
+function withOtherGains({ rows, features: { quantiles }, seed }: TrainingSet): Float32Array[] {
   const random = new Random(seed, 2);
   return rows.map((row) => {
     const moved = row.slice();
@@ -92,12 +92,12 @@ function withOtherGains({ rows, features: { quantiles }, seed }: Lesson): Float3
   });
 }
 
-export const LEARNERS: { [Name in ExpertName]: (lesson: Lesson) => Learner<ExpertFits[Name]>[] } = {
-  spectrum(lesson): Learner<ExpertFits["spectrum"]>[] {
-    const { rows, features, independence } = lesson;
+export const LEARNERS: { [Name in ExpertName]: (training: TrainingSet) => Learner<ExpertFits[Name]>[] } = {
+  spectrum(training): Learner<ExpertFits["spectrum"]>[] {
+    const { rows, features, independence } = training;
     const setting = { bins: features.fine.width, gain: features.commonGain(), independence };
     return [false, true].map((splits) =>
-      learnerOf("spectrum", lesson, lesson.plain, (train, labels) =>
+      learnerOf("spectrum", training, training.plain, (train, labels) =>
         fitSpectrum(
           train.map((row) => rows[row]),
           labels,
@@ -106,10 +106,10 @@ export const LEARNERS: { [Name in ExpertName]: (lesson: Lesson) => Learner<Exper
       ),
     );
   },
-  quantiles(lesson): Learner<ExpertFits["quantiles"]>[] {
-    const { grades, seed } = lesson;
-    return [withOtherGains(lesson), lesson.rows.slice(0, lesson.plain)].map((rows) =>
-      learnerOf("quantiles", lesson, rows.length, (train, labels) => {
+  quantiles(training): Learner<ExpertFits["quantiles"]>[] {
+    const { grades, seed } = training;
+    return [withOtherGains(training), training.rows.slice(0, training.plain)].map((rows) =>
+      learnerOf("quantiles", training, rows.length, (train, labels) => {
         const trees = train.length === rows.length ? TREES.final : TREES.fold;
         return fitExtraTrees(
           train.map((row) => rows[row]),

@@ -1,16 +1,16 @@
 import { standingOf } from "../verdict/standing.js";
-import type { HeardAlarm, HeardStanding, HeardStatus } from "./heard.js";
 import { type Printer, vouchedFor } from "./printer.js";
+import type { PublishedAlarm, PublishedStanding, PublishedStatus } from "./published.js";
 
 const MOST_ALARMS = 20;
 /** A monitor sends its status every 10 s. */
 const QUIET_SECONDS = 35;
 
 /** What one monitor has said of its build. A status lists its open alarms, so no outage can lose one. */
-export class HeardBuild {
-  private status: HeardStatus;
+export class PublishedBuild {
+  private status: PublishedStatus;
   /** From the topic of alarms, where the status does not list them. */
-  private alarms: HeardAlarm[] = [];
+  private alarms: PublishedAlarm[] = [];
   private heardAt: number | null = null;
   private isInTouch = false;
 
@@ -18,19 +18,19 @@ export class HeardBuild {
     this.status = { build, state: "alarm" };
   }
 
-  private get isHeard(): boolean {
+  private get isFresh(): boolean {
     return this.isInTouch && Date.now() - (this.heardAt ?? 0) <= 1000 * QUIET_SECONDS;
   }
 
   get isRunning(): boolean {
-    return this.isHeard && this.status.state !== "ended" && this.status.state !== "stopped";
+    return this.isFresh && this.status.state !== "ended" && this.status.state !== "stopped";
   }
 
   loseTouch(): void {
     this.isInTouch = false;
   }
 
-  hearStatus(status: HeardStatus, isRetained: boolean): void {
+  receiveStatus(status: PublishedStatus, isRetained: boolean): void {
     const { time, entry = 0 } = status;
     if (status.state === "offline") {
       // A will says only that, so what was known of the build stays.
@@ -46,7 +46,7 @@ export class HeardBuild {
     this.isInTouch = true;
   }
 
-  hearAlarm(alarm: HeardAlarm): void {
+  receiveAlarm(alarm: PublishedAlarm): void {
     const { status, alarms } = this;
     const isKnown =
       (status.alarms && alarm.entry <= (status.entry ?? 0)) || alarms.some(({ entry }) => entry === alarm.entry);
@@ -56,7 +56,7 @@ export class HeardBuild {
   }
 
   /** `kept` is the machine's retained standing, which tells what a will has replaced. */
-  asPrinter(machine: string, kept: HeardStanding | undefined): Printer {
+  asPrinter(machine: string, kept: PublishedStanding | undefined): Printer {
     const isNewer = kept?.build === this.build && (kept?.entry ?? 0) > (this.status.entry ?? 0);
     const { time: _, entry = 0, ...status } = { ...this.status, ...(isNewer && kept) };
     const newer = this.alarms.filter((alarm) => alarm.entry > entry);
@@ -72,6 +72,6 @@ export class HeardBuild {
       alarms: unacknowledged > 0 ? alarms.slice(-Math.min(MOST_ALARMS, unacknowledged)) : [],
       heardAt: this.heardAt === null ? null : new Date(this.heardAt).toISOString(),
     };
-    return vouchedFor(printer, this.isHeard);
+    return vouchedFor(printer, this.isFresh);
   }
 }

@@ -1,15 +1,15 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import Papa from "papaparse";
-import { VERSION } from "../../base/package.js";
-import { listOf } from "../../base/wording.js";
-import { isSameSignOff, signOff } from "../../record/disposition.js";
-import type { History } from "../../record/history.js";
-import type { RecordPlace } from "../../record/locate.js";
-import type { Qualification } from "../../verdict/qualification.js";
-import { layersCsv, RELEASED_COLUMNS } from "../build/layers-csv.js";
-import { qualificationHtml } from "../build/qualification-report.js";
-import { generator } from "../kit/page.js";
-import { pointsVtk } from "../plate/points-vtk.js";
+import { VERSION } from "../base/package.js";
+import { listOf } from "../base/wording.js";
+import { isSameSignOff, signOff } from "../record/disposition.js";
+import type { History } from "../record/history.js";
+import type { RecordPlace } from "../record/locate.js";
+import { layersCsv, RELEASED_COLUMNS } from "../report/build/layers-csv.js";
+import { qualificationHtml } from "../report/build/qualification-report.js";
+import { generator } from "../report/kit/page.js";
+import { pointsVtk } from "../report/plate/points-vtk.js";
+import type { Qualification } from "../verdict/qualification.js";
 import { type Check, checksOf } from "./check.js";
 
 const MOST_BYTES = 2 ** 28;

@@ -1,16 +1,16 @@
 import type { KeyObject } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { InputError } from "../../base/errors.js";
-import type { JobOptions } from "../../base/job.js";
-import { groupBy } from "../../base/lists.js";
-import { count } from "../../base/wording.js";
-import { BrokenChain } from "../../record/chain.js";
-import { dispositionOf, hasConcession, signOff } from "../../record/disposition.js";
-import { evidenceOf, statesOf } from "../../record/evidence.js";
-import { History } from "../../record/history.js";
-import { locateRecord, placeOf } from "../../record/locate.js";
-import type { Claim } from "../certificate/inner-seal.js";
+import { InputError } from "../base/errors.js";
+import type { JobOptions } from "../base/job.js";
+import { groupBy } from "../base/lists.js";
+import { count } from "../base/wording.js";
+import { BrokenChain } from "../record/chain.js";
+import { dispositionOf, hasConcession, signOff } from "../record/disposition.js";
+import { evidenceOf, statesOf } from "../record/evidence.js";
+import { History } from "../record/history.js";
+import { locateRecord, placeOf } from "../record/locate.js";
+import type { Claim } from "../report/certificate/inner-seal.js";
 import {
   certificateAt,
   checkCertificates,

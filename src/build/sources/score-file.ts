@@ -11,7 +11,7 @@ import { filesOf } from "../../signal/rig-files.js";
 import { MOST_WINDOWS } from "../../verdict/layer-tally.js";
 import type { Doubt, InputFile } from "../../verdict/verdict.js";
 import type { Build } from "../build.js";
-import type { HeardLayer } from "../heard-layer.js";
+import type { ScoredLayer } from "../scored-layer.js";
 import { incomplete } from "../wholeness.js";
 
 /** How reading a file went. */
@@ -38,13 +38,13 @@ export interface FileTask {
 }
 
 /** All that the file of a layer holds. It can pass between threads. */
-export interface HeardFile extends FileOutcome {
+export interface ScoredFile extends FileOutcome {
   events: ScoreEvent[];
 }
 
-type Hearer = Pick<Build, "model" | "scorer">;
+type FileScorer = Pick<Build, "model" | "scorer">;
 
-export interface Reading {
+export interface ReadOptions {
   signal?: AbortSignal;
   /** Whether the caller will try again, and so wants an error that `mayPass` thrown. */
   triesAgain?: boolean;
@@ -52,19 +52,19 @@ export interface Reading {
   pace?: (chunks: AsyncIterable<Chunk>) => AsyncIterable<Chunk>;
 }
 
-/** Hears the events of a file, with the share of it that has been read where that is known, and what it has lost. */
+/** Is given the events of a file, with the share of it that has been read where that is known, and what it has lost. */
 type Listener = (events: ScoreEvent[], share: number | null, lost: () => LostStretch[]) => void | Promise<void>;
 
 async function readThrough(
-  scorer: Hearer["scorer"],
+  scorer: FileScorer["scorer"],
   recording: RigRecording,
   outcome: FileOutcome,
   listener: Listener,
-  { signal, pace }: Reading,
+  { signal, pace }: ReadOptions,
 ): Promise<void> {
   const total = recording.samples;
   const stream = scorer.stream({ patient: true });
-  const hear = async (events: ScoreEvent[]): Promise<void> => {
+  const take = async (events: ScoreEvent[]): Promise<void> => {
     signal?.throwIfAborted();
     outcome.hasWindow ||= events.some(({ kind }) => kind === "window");
     await listener(events, total && outcome.samples / total, recording.lost);
@@ -72,9 +72,9 @@ async function readThrough(
   const chunks = recording.read();
   for await (const chunk of pace?.(chunks) ?? chunks) {
     outcome.samples += chunk[0].length;
-    await hear(await stream.push(chunk));
+    await take(await stream.push(chunk));
   }
-  await hear(await stream.end());
+  await take(await stream.end());
   if (!outcome.hasWindow) throw new InputError(`${recording.path} has no window to score. ${stream.whyNoWindow()}`);
   for (const { path, cutOff, gaps } of recording.files) {
     if (cutOff) outcome.doubts.push(incomplete(`${path} is cut off.`));
@@ -83,15 +83,15 @@ async function readThrough(
 }
 
 /** Hashes a file, and scores it for a listener. Whatever is wrong with the file becomes a doubt, so the build goes on. */
-export async function hearFile(
-  hearer: Hearer,
+export async function scoreFile(
+  scoring: FileScorer,
   file: string,
   listener: Listener | null,
-  reading: Reading,
+  reading: ReadOptions,
 ): Promise<FileOutcome> {
   const outcome: FileOutcome = { samples: 0, hasWindow: false, siblings: [], doubts: [], gapDoubts: [], warnings: [] };
   try {
-    const { rig } = hearer.model;
+    const { rig } = scoring.model;
     const files = filesOf(rig, file);
     const before = files.map((each) => statSync(each));
     const hashes = files.filter((_, index) => before[index].isFile()).map((each) => new FileHash(each));
@@ -99,7 +99,7 @@ export async function hearFile(
       if (!listener) return outcome;
       const recording = await openForRig(file, rig, "this model", hashing(hashes));
       try {
-        await readThrough(hearer.scorer, recording, outcome, listener, reading);
+        await readThrough(scoring.scorer, recording, outcome, listener, reading);
       } finally {
         await recording.close();
       }
@@ -124,18 +124,18 @@ export async function hearFile(
   return outcome;
 }
 
-export async function hearWholeFile(
-  hearer: Hearer,
+export async function scoreWholeFile(
+  scoring: FileScorer,
   { file, isSkipped }: FileTask,
-  reading: Reading = {},
+  reading: ReadOptions = {},
   onEvents?: (events: ScoreEvent[]) => void,
-): Promise<HeardFile> {
+): Promise<ScoredFile> {
   const events: ScoreEvent[] = [];
   const listener = (more: ScoreEvent[]): void => {
     onEvents?.(more);
     for (const event of more) if (events.length < MOST_WINDOWS) events.push(event);
   };
-  const outcome = await hearFile(hearer, file, isSkipped ? null : listener, reading);
+  const outcome = await scoreFile(scoring, file, isSkipped ? null : listener, reading);
   if (events.length === MOST_WINDOWS)
     outcome.doubts.push({
       cause: "little-judged",
@@ -144,24 +144,28 @@ export async function hearWholeFile(
   return { ...outcome, events };
 }
 
-export type LayerOfFile = HeardLayer & Pick<HeardFile, "error">;
+export type LayerOfFile = ScoredLayer & Pick<ScoredFile, "error">;
 
 export function asLayer(
   build: Build,
   layer: number,
-  { samples, warnings, siblings, gapDoubts, ...heard }: HeardFile,
+  { samples, warnings, siblings, gapDoubts, ...scored }: ScoredFile,
 ): LayerOfFile {
   for (const warning of warnings) build.warn(warning);
   for (const sibling of siblings) build.record((writer) => writer.add("input", sibling));
-  return { ...heard, doubts: [...heard.doubts, ...gapDoubts], layer, begins: "file", ends: "file", endsAt: samples };
+  return { ...scored, doubts: [...scored.doubts, ...gapDoubts], layer, begins: "file", ends: "file", endsAt: samples };
 }
 
-/** Hears the file of one layer, and raises its alarms at once. It gets a verdict only when it is added to the build. */
-export async function hearLayerFile(build: Build, { file, layer }: LayerFile, reading: Reading): Promise<LayerOfFile> {
+/** Is given the file of one layer, and raises its alarms at once. It gets a verdict only when it is added to the build. */
+export async function scoreLayerFile(
+  build: Build,
+  { file, layer }: LayerFile,
+  reading: ReadOptions,
+): Promise<LayerOfFile> {
   build.state.layer = Math.max(build.state.layer, layer);
   const watch = build.watch(layer);
   const raise = (events: ScoreEvent[]): void => {
     for (const alarm of watch(events)) build.alarm(alarm);
   };
-  return asLayer(build, layer, await hearWholeFile(build, { file, isSkipped: build.skips(layer) }, reading, raise));
+  return asLayer(build, layer, await scoreWholeFile(build, { file, isSkipped: build.skips(layer) }, reading, raise));
 }

@@ -11,7 +11,7 @@ const USUAL_WEIGHTS: Record<Voter, number> = { bands: 0.1, spectrum: 0.3, quanti
 const ALONE = 2;
 
 /** Held-out windows, and what each classifier made of them without having seen them. */
-export class Ballot {
+export class Ensemble {
   constructor(
     readonly windows: readonly BandPrediction[],
     readonly scores: Partial<Record<Voter, Float32Array[]>>,
@@ -45,7 +45,7 @@ export class Ballot {
   }
 
   /** Leaves out experts, the costliest first, as long as the log loss stays below `slack` times that with all. */
-  worthKeeping(slack: number): ExpertName[] {
+  usefulExperts(slack: number): ExpertName[] {
     const lossOf = (voters: readonly Voter[]): number => this.weigh(voters).loss;
     const affordable = slack * lossOf(["bands", ...EXPERTS]);
     let kept = [...EXPERTS];

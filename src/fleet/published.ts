@@ -41,10 +41,10 @@ const FIELDS = z
   .partial();
 const STATUS = FIELDS.extend({ state: z.enum([...STATES, "offline"]) });
 
-export type HeardAlarm = z.output<typeof ALARM>;
-export type HeardFinding = z.output<typeof FINDING>;
-export type HeardStanding = z.output<typeof FIELDS>;
-export type HeardStatus = z.output<typeof STATUS>;
+export type PublishedAlarm = z.output<typeof ALARM>;
+export type PublishedFinding = z.output<typeof FINDING>;
+export type PublishedStanding = z.output<typeof FIELDS>;
+export type PublishedStatus = z.output<typeof STATUS>;
 
 function reader<Schema extends z.ZodType>(schema: Schema): (payload: Buffer) => z.output<Schema> | undefined {
   return (payload) => {

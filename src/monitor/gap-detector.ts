@@ -6,7 +6,7 @@ import type { LiveBuild } from "./live-build.js";
 const PATIENCE_SECONDS = 2;
 
 /** Gives a function to call now and then, which raises one alarm for each run of layers that the build has skipped. */
-export function gapWatch(build: LiveBuild, source: Liveness): () => void {
+export function gapDetector(build: LiveBuild, source: Liveness): () => void {
   /** When each was first missed. */
   const missedAt = new Map<number, number>();
   return () => {

@@ -5,7 +5,7 @@ import type { Plan } from "../../src/plate/plan.js";
 import type { PlanRow } from "../../src/simulate/build.js";
 import { type LayerSettings, simulateLayer } from "../../src/simulate/layer.js";
 
-export async function hear(scorer: Scorer, layer: LayerSettings): Promise<ScoreEvent[]> {
+export async function score(scorer: Scorer, layer: LayerSettings): Promise<ScoreEvent[]> {
   const stream = scorer.stream();
   return [...(await stream.push(simulateLayer(layer))), ...(await stream.end())];
 }

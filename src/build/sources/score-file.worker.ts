@@ -1,8 +1,8 @@
 import { workerData } from "node:worker_threads";
 import { serveInOrder } from "../../base/task-pool.js";
 import { openScorer } from "../../model/scoring/open-scorer.js";
-import { type FileTask, hearWholeFile } from "./hear-file.js";
+import { type FileTask, scoreWholeFile } from "./score-file.js";
 
 const { model, keepsSamples } = workerData;
 const scorer = await openScorer(model, { threads: 1, keepsSamples });
-await serveInOrder((task: FileTask) => hearWholeFile({ model, scorer }, task));
+await serveInOrder((task: FileTask) => scoreWholeFile({ model, scorer }, task));

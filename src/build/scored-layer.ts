@@ -7,8 +7,8 @@ import type { Doubt, InputFile } from "../verdict/verdict.js";
  */
 export type Edge = "pause" | "file" | "stream";
 
-/** All that a source has heard of one layer. Every source gives these, and nothing else differs between them. */
-export interface HeardLayer {
+/** All that a source has scored of one layer. Every source gives these, and nothing else differs between them. */
+export interface ScoredLayer {
   layer: number;
   events: ScoreEvent[];
   /** What the source knows against it, such as that its file is cut off. */

@@ -1,16 +1,16 @@
 import type { KeyObject } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { InputError } from "../../base/errors.js";
-import { hashFile } from "../../base/file-hash.js";
-import { type DecidedPart, dispositionOf, isSameSignOff, signOff } from "../../record/disposition.js";
-import { RECORD_FILE } from "../../record/format.js";
-import { History } from "../../record/history.js";
-import { recordsIn } from "../../record/locate.js";
-import { fingerprintOf, readSeal, type Seal, SIGNATURE, STATEMENT } from "../../record/seal.js";
-import type { Qualification } from "../../verdict/qualification.js";
-import { type Contents, contentsOf } from "../certificate/inner-seal.js";
-import { CERTIFICATES } from "../certificate/issue.js";
+import { InputError } from "../base/errors.js";
+import { hashFile } from "../base/file-hash.js";
+import { type DecidedPart, dispositionOf, isSameSignOff, signOff } from "../record/disposition.js";
+import { RECORD_FILE } from "../record/format.js";
+import { History } from "../record/history.js";
+import { recordsIn } from "../record/locate.js";
+import { fingerprintOf, readSeal, type Seal, SIGNATURE, STATEMENT } from "../record/seal.js";
+import { type Contents, contentsOf } from "../report/certificate/inner-seal.js";
+import { CERTIFICATES } from "../report/certificate/issue.js";
+import type { Qualification } from "../verdict/qualification.js";
 import { type Check, checksOf } from "./check.js";
 
 /** A certificate as it lies on the disk: the PDF, and the statement beside it. Either may be missing. */
