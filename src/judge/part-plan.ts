@@ -18,6 +18,8 @@ export class PartPlan {
   readonly lastLayer: number;
   private readonly layers: number;
   private everyTarget?: Target[];
+  /** Each window of a layer may ask. */
+  private latest?: { layer: number; allowance: Allowance | undefined };
 
   /** `parts` gives how many share the build's budget. Islands are not known beforehand. */
   constructor(
@@ -38,7 +40,8 @@ export class PartPlan {
   }
 
   allowanceOf(layer: number): Allowance | undefined {
-    return allowanceOf(this.rows, layer);
+    if (this.latest?.layer !== layer) this.latest = { layer, allowance: allowanceOf(this.rows, layer) };
+    return this.latest.allowance;
   }
 
   isJudged(layer: number): boolean {

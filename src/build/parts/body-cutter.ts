@@ -35,6 +35,7 @@ function areAlike(one: Allowance, other: Allowance): boolean {
 /** Cuts laser time where it goes from one body into another, and slices it finely on both sides of an interface. */
 export class BodyCutter {
   private readonly scorer: ExcerptScorer;
+  private readonly sides = new WeakMap<Pair, { layer: number; sides: Allowance[] | undefined }>();
 
   constructor(
     private readonly model: Model,
@@ -99,8 +100,12 @@ export class BodyCutter {
 
   /** What the plan asks of both, where it matters that they are kept apart. */
   private sidesOf(layer: number, pair: Pair): Allowance[] | undefined {
+    const known = this.sides.get(pair);
+    if (known?.layer === layer) return known.sides;
     const [one, other] = pair.map((body) => allowanceOf(this.planOf(body), layer));
-    return one && other && !areAlike(one, other) ? [one, other] : undefined;
+    const sides = one && other && !areAlike(one, other) ? [one, other] : undefined;
+    this.sides.set(pair, { layer, sides });
+    return sides;
   }
 
   /** Bodies of one material need no strip. */

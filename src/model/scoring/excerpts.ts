@@ -3,7 +3,7 @@ import type { Model } from "../model.js";
 import { windowKey } from "../window-keys.js";
 import { complete } from "./open-scorer.js";
 import type { Predictor } from "./prediction.js";
-import { predictorOf } from "./predictor.js";
+import { predictorOf, withoutEmbedding } from "./predictor.js";
 import type { WindowResult } from "./window-result.js";
 
 /** Scores some of a window again, once its place on the plate shows that the whole is not of one body. */
@@ -11,7 +11,7 @@ export class ExcerptScorer {
   private readonly predict: Predictor;
 
   constructor(private readonly model: Model) {
-    this.predict = predictorOf(model, 1);
+    this.predict = predictorOf(withoutEmbedding(model), 1);
   }
 
   /** Samples `from` up to `to`. Undefined if they are too few, or were not kept. */

@@ -38,6 +38,8 @@ function* pointsOn(line: readonly number[], isWanted: (at: Point) => boolean): I
 export class Layout {
   /** The bodies whose lines cross each cell. */
   private readonly bodies = new Map<number, string[]>();
+  /** The same for a cell and its neighbours, as far as it has been asked for. */
+  private readonly bodiesAround = new Map<number, string[]>();
   /** The points of the bodies where another is near, and the points at which they meet. */
   private readonly samples: PointGrid<Sample>;
   private readonly meetings: { at: Point; pair: Pair }[] = [];
@@ -117,6 +119,10 @@ export class Layout {
   }
 
   private around(cell: number): string[] {
-    return [...new Set(neighbourhood(cell).flatMap((near) => this.bodies.get(near) ?? []))];
+    const around = this.bodiesAround.get(cell) ?? [
+      ...new Set(neighbourhood(cell).flatMap((near) => this.bodies.get(near) ?? [])),
+    ];
+    this.bodiesAround.set(cell, around);
+    return around;
   }
 }
