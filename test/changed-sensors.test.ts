@@ -40,7 +40,7 @@ test("a tilt of 2 dB is measured, and neither fails a true 40 nor passes a true 
     {
       sensor: "acoustic",
       tilt: expect.closeTo(2, 0),
-      message: expect.stringMatching(/gains [12]\.\d dB in each 50 kHz/),
+      message: expect.stringMatching(/gains [12]\.\d dB for each 50 kHz of frequency/),
     },
   ]);
 });

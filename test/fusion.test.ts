@@ -198,7 +198,7 @@ describe("adapt", () => {
     ["dead", { faults: [{ kind: "dead", sensor: "acoustic" }] }, /sensor acoustic seems dead/],
     ["dropout", { faults: [{ kind: "dropout", sensor: "optical" }] }, /sensor optical is flat/],
     ["clipped", { faults: [{ kind: "clipped", sensor: "acoustic" }] }, /sensor acoustic is clipped/],
-    ["label", { labels: [60] }, /labelled 60, but read (3[5-9]|4[0-5]).* however the sensors may have changed/],
+    ["label", { labels: [60] }, /labelled 60, but read (3[5-9]|4[0-5]).*, which no change of the sensors explains/],
     ["gap", { grades: [40, 60], labels: [40, 80] }, /labelled 80, but read [56]\d/],
     ["range", { labels: [130] }, /knows only 20 to 100/],
   ])("refuses a wrong %s", async (name, scenario, message) => {

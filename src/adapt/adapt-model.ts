@@ -27,7 +27,7 @@ import { bandPlaces, explainShift, type Response } from "./response.js";
 const FEWEST_WINDOWS = 30;
 /** What sensors may leave unexplained, in squared deviations of a window: a little for all builds, and the noise of a mean. */
 const MOST_MISFIT = { always: 6, ofOneWindow: 100 };
-/** In log power: a sensor this far down hears nothing, and no response differs by this much from band to band. */
+/** In log power: a sensor this far down gives no signal, and no response differs by this much from band to band. */
 const DEAD = -6;
 const WIDEST_RESPONSE = 6;
 /** The share of the correction that may not hold at other grades. */
@@ -118,7 +118,7 @@ function checkLabel(trial: KnownLayers, seen: readonly Seen[]): number {
   if (excess(estimate.value, allowed) > 0 && excess(truth, interval) > 0)
     refuse(
       trial,
-      `the layers are labelled ${label}, but read ${target.tell(estimate)} however the sensors may have changed`,
+      `the layers are labelled ${label}, but read ${target.tell(estimate)}, which no change of the sensors explains`,
       cure,
     );
   return Math.max(truth - interval[0], interval[1] - truth);

@@ -42,6 +42,11 @@ export function withUnit(name: string, unit: string | undefined): string {
   return unit ? `${name} (${unit})` : name;
 }
 
+/** An amount in a sentence: "40 wt % Cu", or the bare amount where there is no unit. */
+export function inUnit(amount: string | number, unit: string | null | undefined): string {
+  return unit ? `${amount} ${unit}` : `${amount}`;
+}
+
 /** A command as the user would type it. Double quotes serve in every shell, but only single ones keep `$` as text. */
 export function commandLine(words: readonly string[]): string {
   const quoted = (word: string): string =>

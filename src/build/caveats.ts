@@ -2,7 +2,7 @@ import { InputError } from "../base/errors.js";
 import { groupBy, range } from "../base/lists.js";
 import { spellingKey } from "../base/read-table.js";
 import { sum } from "../base/statistics.js";
-import { count, duration, listOf } from "../base/wording.js";
+import { count, duration, inUnit, listOf } from "../base/wording.js";
 import { Calibration } from "../judge/calibration.js";
 import { excess } from "../judge/decide.js";
 import { SensorState } from "../judge/sensor-state.js";
@@ -75,9 +75,9 @@ function resolutionCaveats(calibration: Calibration, asked: readonly Allowance[]
   }
   const { wanted, step, margin, least, room } = tight.reduce((a, b) => (b.margin / b.room > a.margin / a.room ? b : a));
   const message =
-    `The model cannot ${room <= least ? "" : "safely "}resolve ${wanted}: it reads ${size} to within ` +
-    `± ${shownValue(margin, step)}, and that whole interval must lie inside the tolerance. A good layer's reading strays too, so ` +
-    `all pass only with a tolerance of ± ${shownValue(margin + least, step)} or more. ` +
+    `The model cannot ${room <= least ? "" : "safely "}resolve ${inUnit(wanted, calibration.model.unit)}: it reads ${size} to within ` +
+    `± ${shownValue(margin, step)}, and that whole interval must lie inside the tolerance. The readings of good layers also vary, so ` +
+    `they all pass only with a tolerance of ± ${shownValue(margin + least, step)} or more. ` +
     `${room <= least ? "No such layer can pass, however large it is." : expect} More training data may help.`;
   return caveat(true, "unresolved", message);
 }
@@ -98,18 +98,18 @@ function planCaveats(calibration: Calibration, plan: Plan, rows: readonly PlanRo
     ...caveat(
       unchecked[0],
       "uncalibrated",
-      `The model was never checked at ${names(unchecked)}, so no such layer can pass.`,
+      `The model was never checked at ${names(unchecked)}, so no layer of that composition can pass. Calibrate it there.`,
     ),
     ...caveat(
       wide[0],
       "wide-tolerance",
-      `${listOf(wide.map(({ wanted }) => wanted))} is so wide that no grade of the model would surely fail it, so a pass would ` +
+      `The tolerance of ${listOf(wide.map(({ wanted }) => wanted))} is so wide that no grade of the model would surely fail it, so a pass would ` +
         "rule nothing out. Tighten the tolerance, or skip these layers.",
     ),
     ...caveat(
       between[0],
       "between-grades",
-      `The model has no grade at ${names(between)}, so intervals there are wider.`,
+      `The plan calls for ${inUnit(names(between), calibration.model.unit)}, between the grades that the model was trained on, so intervals there are wider.`,
     ),
   ];
 }
@@ -126,14 +126,14 @@ function parameterCaveats(model: Model, byRow: readonly LaserUse[][]): Caveat[] 
     ...caveat(
       canPass(model) && model.rig.trigger && model.parameterSets.length === 0,
       "parameters-unstated",
-      "Training did not state the laser's power and speed. If they followed the grade, the model has learnt the laser and " +
+      "Training did not state the laser's power and speed. If they differed from grade to grade, the model may be reading the laser and " +
         "not the powder. Train again with them stated, or accept this in a review.",
     ),
     ...caveat(
       rows[0],
       "reference-only",
-      `In ${rows[0] && layerList(layers)}, most of the laser time is at parameters that were calibrated with one grade. It is compared ` +
-        "with that reference, and its composition is not measured. Calibrate a second grade there, or accept this in a review.",
+      `In ${rows[0] && layerList(layers)}, most of the laser time is at a power and speed at which only one grade was calibrated. It is only compared ` +
+        "with that grade, as a reference, and its composition is not measured. Calibrate a second grade there, or accept this in a review.",
     ),
     ...[...unknown].flatMap((reason) =>
       caveat(true, "unknown-parameters", `${reason} No layer with such laser time can pass.`),
@@ -192,13 +192,13 @@ export function modelCaveats(model: Model, { plan, uses }: Pick<PartUse, "plan" 
     ...caveat(
       !knowsUnfamiliar && canPass(model),
       "blind-to-unfamiliar",
-      "This model cannot tell an unknown alloy or a changed gain, and reads either as one of its grades.",
+      "This model cannot detect an unknown alloy or a change in a sensor's gain, and reads either as one of its grades. Train one with the default recipe.",
     ),
     ...caveat(
       adaptation,
       "adapted",
       `The model was adapted to changed sensors on ${count(adaptation?.layers ?? 0, "known layer")}, and its ` +
-        `intervals are wider by what those could not check.${adaptation && mayBeOff !== 0 ? ` ${labelCheckInWords(adaptation)}` : ""}`,
+        `intervals are widened for the error that those layers could not rule out.${adaptation && mayBeOff !== 0 ? ` ${labelCheckInWords(adaptation)}` : ""}`,
     ).map((adapted) => ({ ...adapted, blocksPass: !(mayBeOff <= tolerance) })),
     ...caveat(data.simulated, "simulated", "The model was trained on simulated recordings."),
   ];
@@ -254,6 +254,6 @@ export function processCaveats(
 export function overlapCaveats({ data }: Pick<Model, "data">, hashes: readonly string[]): Caveat[] {
   const trained = new Set(data.sourceHashes);
   const shared = hashes.filter((hash) => trained.has(hash)).length;
-  const message = `The model was trained on ${shared} of these very files, so their verdicts are no independent check.`;
+  const message = `The model was trained on ${shared} of this build's files, so their verdicts are not an independent check.`;
   return caveat(shared > 0, "trained-on-inputs", message);
 }

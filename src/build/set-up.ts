@@ -1,6 +1,7 @@
 import { InputError } from "../base/errors.js";
 import { keepHeapLean } from "../base/lean-heap.js";
 import { groupBy } from "../base/lists.js";
+import { listOf } from "../base/wording.js";
 import { loadModel } from "../model/file/model-file.js";
 import { forVerdicts } from "../model/fitted.js";
 import type { Model } from "../model/model.js";
@@ -43,11 +44,13 @@ function planCaveats(model: Model, parts: readonly PartUse[]): Caveat[] {
   const found = parts.flatMap(({ part, ...use }) =>
     (use.plan.length > 0 ? modelCaveats(model, use) : []).map((caveat) => ({ caveat, part })),
   );
-  return [...groupBy(found, ({ caveat }) => caveat.message).values()].map((same) =>
-    same.length === parts.length
-      ? same[0].caveat
-      : { ...same[0].caveat, parts: same.map(({ part }) => part as string) },
-  );
+  return [...groupBy(found, ({ caveat }) => caveat.message).values()].map((same) => {
+    const [{ caveat }] = same;
+    if (same.length === parts.length) return caveat;
+    const names = same.map(({ part }) => part as string);
+    const whose = caveat.kind === "reference-only" ? `For ${listOf(names)}: ` : "";
+    return { ...caveat, message: whose + caveat.message, parts: names };
+  });
 }
 
 /** Nothing is printed above a scan path, and laser time that matches none of its vectors may be any part's. */

@@ -57,11 +57,10 @@ export function decisionOn(target: Target, estimate: Estimate, verdict: Ruling["
     return {
       verdict,
       cause: "too-few-windows",
-      reason: `${reads}, from too little laser time to be sure of ${wanted}.`,
+      reason: `${reads}, from too little laser time to confirm the planned ${wanted}.`,
     };
-  const doubt = hasNumbers ? `lies neither surely within ${wanted} nor outside` : "this model's errors leave in doubt";
+  const doubt = `too uncertain to pass or fail${hasNumbers ? ` against ${wanted}` : ""}`;
   const likeliest = estimate.modes.reduce((best, mode) => (mode.weight > best.weight ? mode : best));
-  const ofSensors =
-    shared ** 2 > 2 * likeliest.variance ? " The signals fit both another powder and a changed sensor." : "";
-  return { verdict, cause: "near-limit", reason: `${reads}, which ${doubt}.${ofSensors}` };
+  const ofSensors = shared ** 2 > 2 * likeliest.variance ? " Either the powder or a sensor may have changed." : "";
+  return { verdict, cause: "near-limit", reason: `${reads}, which is ${doubt}.${ofSensors}` };
 }

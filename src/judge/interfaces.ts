@@ -89,11 +89,11 @@ export class Interfaces {
       const isOff = Math.abs(value) - (isSlight ? Z_95 * deviation : 0) > width / 2;
       const isVague = !isSlight && Math.max(-low, high) > width / 2 + INTERFACES.leeway;
       const finding = isOff
-        ? `That is outside the strip of ${width} mm.`
+        ? `That is outside the strip of ${width} mm that is allowed for it.`
         : entered >= 0
           ? this.intrusionInWords(bodies, found, entered)
-          : isVague && `That is too rough to show that it keeps to the strip of ${width} mm.`;
-      const place = `${name} lies ${offset} mm (${low} to ${high}) from its planned place, towards ${bodies[1]}.`;
+          : isVague && `That is too uncertain to show that it keeps to the allowed strip of ${width} mm.`;
+      const place = `${name} lies ${offset} mm (95 % interval ${low} to ${high}) from its planned place, towards ${bodies[1]}.`;
       const message = `${place} ${finding || `The strip of ${width} mm along it may hold anything between the two, and is not judged.`}`;
       return { bodies, offset, interval: [low, high], width, isInPlace: !finding, message };
     });

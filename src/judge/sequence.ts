@@ -34,7 +34,7 @@ const FOREIGN: Doubt = {
 const OTHER_POWER: Doubt = {
   cause: "unfamiliar",
   reason:
-    "All sensors have changed alike and the signals have another shape, as at another laser power or with another powder. If it is the sensors that changed, adapt the model.",
+    "The gains of all sensors have moved the same way, and the spectrum has another shape, as at another laser power or with another powder. If it is the sensors that changed, adapt the model.",
 };
 
 interface Entry {
@@ -121,7 +121,7 @@ export class Sequence {
     for (const search of this.ranges)
       this.holdRange(search.add(entry, () => this.entries.filter(tells), budget.doubt) ?? []);
     for (const { detector, from, layers } of evidence ? this.lasting.add(layer, entry.target, evidence, budget) : []) {
-      const since = `Some tracks ${detector.name} again and again, in ${layerRange(from, layer)}.`;
+      const since = `Repeatedly in ${layerRange(from, layer)}, some tracks ${detector.name}.`;
       for (const other of layers) {
         const suspect = this.find(other)?.observation.suspects?.[detector.name];
         const cause = suspect?.cause ?? (detector.seeks === "unfamiliar" ? "unfamiliar" : "part-off-plan");

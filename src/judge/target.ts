@@ -9,7 +9,7 @@ export type Asked = Omit<Allowance, "row">;
 
 /** A test for one way in which part of a layer can be wrong. */
 export interface Detector {
-  /** Ends the sentence "Some tracks …". It is the same in every layer, so that evidence can be gathered over them. */
+  /** Ends the sentence "… some tracks …". It is the same in every layer, so that evidence can be gathered over them. */
   name: string;
   /** A run of wrong windows, wrong ones among good ones, or windows that are not usable. */
   seeks: "stretch" | "scatter" | "unfamiliar";
@@ -51,9 +51,9 @@ export interface Target {
   interval(estimate: Estimate): [number, number];
   /** Over usable windows. Without the layer's measure, they stay quiet in any layer that can pass. */
   detectors(measure?: Pick<Reading, "value" | "noise">): Detector[];
-  /** As in a sentence: "41.2 (37.5 to 44.9)". */
+  /** As in a sentence: "41.2 wt % Cu (95 % interval 37.5 to 44.9)". */
   tell(estimate: Estimate): string;
-  /** What some usable windows read, as in a sentence: "about 61". */
+  /** What some usable windows read, as in a sentence: "about 61 wt % Cu". */
   describe(windows: readonly Window[]): string;
 }
 

@@ -111,7 +111,7 @@ export function observeUnmeasured(
     if (!calibration.model.fitted.scales.some((scale) => scale.reference))
       return {
         cause: "uncalibrated",
-        reason: `Too little was held out in training to know how layers stray from ${reference}.`,
+        reason: `Too little was held out in training to know how far good layers differ from ${reference}.`,
       };
     if (off.size === 0) return [];
     const rows = [...off].flatMap((window) => rowOf.get(window) ?? []);
@@ -119,7 +119,7 @@ export function observeUnmeasured(
     if (isBlend)
       return {
         cause: "unknown-parameters",
-        reason: `It is planned as a transition, which ${reference} cannot vouch for.`,
+        reason: `It is planned as a transition, so it cannot be compared with ${reference}.`,
       };
     const subject =
       off.size === own.length

@@ -1,4 +1,5 @@
 import { argmax, clamp } from "../base/statistics.js";
+import { inUnit } from "../base/wording.js";
 import { shownValue, truncated } from "../verdict/shown-value.js";
 import type { Doubt } from "../verdict/verdict.js";
 import type { Calibration } from "./calibration.js";
@@ -10,10 +11,10 @@ import { BUDGET, LIMITS, PRIORS } from "./priors.js";
 import { type Asked, type Detector, type MadeUpBuild, type Target, UNCALIBRATED } from "./target.js";
 import { meanValue } from "./windows.js";
 
-function barOf(values: readonly number[], ends: readonly number[], isCalibrated: boolean): Doubt | null {
+function barOf({ values, model }: Calibration, ends: readonly number[], isCalibrated: boolean): Doubt | null {
   const [lowest, highest] = [values[0], values[values.length - 1]];
   if (ends.every((end) => end >= lowest && end <= highest)) return isCalibrated ? null : UNCALIBRATED;
-  const reason = `The model was trained from ${lowest} to ${highest}, and cannot vouch for a composition beyond.`;
+  const reason = `The plan lies outside the range that the model was trained on, ${lowest} to ${inUnit(highest, model.unit)}.`;
   return { cause: "uncalibrated", reason };
 }
 
@@ -116,6 +117,7 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
   const { end, hardness } = sides[argmax(sides.map((side) => side.hardness))];
 
   const shown = (value: number): string => shownValue(value, step);
+  const reading = (value: number): string => inUnit(shown(value), calibration.model.unit);
   const read: Target["read"] = (windows) => errors.read(windows, clamp(meanValue(windows), ...allowed));
   const isCalibrated = grades.every((grade) => calibration.covers(grade));
   return {
@@ -123,7 +125,7 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
     planned,
     allowed,
     step,
-    bar: barOf(values, ends, isCalibrated),
+    bar: barOf(calibration, ends, isCalibrated),
     isCalibrated,
     usualUnfamiliar: calibration.usualUnfamiliar(grades),
     stretchDeviations: 3,
@@ -138,8 +140,8 @@ export function valueTarget(calibration: Calibration, errors: ErrorModel, allowa
     detectors,
     tell: (estimate) => {
       const ends = interval(estimate);
-      return `${shown(clamp(estimate.value, ...ends))} (${ends.map(shown).join(" to ")})`;
+      return `${reading(clamp(estimate.value, ...ends))} (95 % interval ${ends.map(shown).join(" to ")})`;
     },
-    describe: (windows) => `about ${shown(read(windows).value)}`,
+    describe: (windows) => `about ${reading(read(windows).value)}`,
   };
 }

@@ -142,7 +142,7 @@ export class LayerCutter<Piece extends Burst> {
       this.sizes.push(usual);
       if (following !== undefined && !this.alike(following, next))
         this.loseCount(`layer ${this.next} may be one interrupted layer or ${count(parts, "small one")}`);
-      const reason = `The laser paused in mid-layer: ${parts} bursts were joined, as they add up to one layer.`;
+      const reason = `The laser paused in mid-layer: ${parts} runs of tracks were joined, as they add up to one layer.`;
       return this.take(parts, { cause: "incomplete", reason });
     }
     if (!final && lasers.length < MOST_PARTS && sum(lasers) < usual) return undefined;
@@ -150,7 +150,7 @@ export class LayerCutter<Piece extends Burst> {
     if (size >= SHORT_LAYER * Math.min(usual, second ?? usual) || this.comesByTurns()) return this.take(1);
     if (!final && lasers.length <= LONGEST_TURN) return undefined;
     const cut = this.take(1, null);
-    this.loseCount(`layer ${this.next - 1} was too short to be surely a layer`);
+    this.loseCount(`layer ${this.next - 1} was so short that it may not be a layer`);
     return cut;
   }
 
@@ -161,9 +161,9 @@ export class LayerCutter<Piece extends Burst> {
     const isDouble = laser > TWO_IN_ONE * usual && (!second || laser > TWO_IN_ONE * second.laser);
     let why = isDouble && `layer ${this.next} lasted as long as several, so a pause may have been missed`;
     if (sizes.length >= 2 && sizes.length <= MOST_PARTS && this.alike(laser, sum(sizes)))
-      why = `the ${sizes.length} first bursts add up to one layer`;
+      why = `the first ${sizes.length} runs of tracks add up to one layer`;
     else if (sizes.length === 1 && usual < SHORT_LAYER * laser)
-      why = "the first burst was too short to be surely a layer";
+      why = "the first run of tracks was so short that it may not be a layer";
     if (!why || this.comesByTurns()) return this.take(1);
     if (!final && held.length <= LONGEST_TURN) return undefined;
     this.loseCount(why);

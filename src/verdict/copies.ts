@@ -25,8 +25,7 @@ export class CopyFinder {
   doubt(layer: number, keys: readonly number[]): Doubt | undefined {
     const copied = (reason: string): Doubt => ({ cause: "copied", reason });
     const trained = keys.filter((key) => holds(this.trainedKeys, key)).length;
-    if (trained > 0)
-      return copied(`The model was trained on ${trained} of its very windows, so it is no new recording.`);
+    if (trained > 0) return copied(`The model was trained on ${trained} of its windows, so it is not a new recording.`);
     const original = keys.map((key) => this.layers.get(key)).find((other) => other !== undefined && other !== layer);
     if (original !== undefined)
       return copied(`It has the same samples as layer ${original}, so one of them is a copy.`);

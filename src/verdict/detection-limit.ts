@@ -30,12 +30,12 @@ export function limitOver(layers: readonly Sized[]): DetectionLimit {
     `${size === null ? "Another grade" : `A composition that is ${formatNumber(size)} off the plan`} is found 9 times ` +
       `in 10 if it fills ${duration(oneLayer.seconds)} of laser time in one layer (${shares}),`,
     `or ${duration(lasting.seconds)} in each of ${count(span, "layer")}.`,
-    `Tracks that lie scattered must be ${shown(scattered.share)} of each of those layers.`,
+    `If the wrong tracks are scattered, they must make up ${shown(scattered.share)} of each of those layers.`,
     "This is an estimate by simulation.",
   ];
   if (smallLayers > 0)
     sentences.push(
-      `${count(smallLayers, "layer is", "layers are")} so small that only a lasting fault would be found.`,
+      `${count(smallLayers, "layer is", "layers are")} so small that only a fault that lasts for several layers would be found.`,
     );
   return {
     size,

@@ -94,7 +94,7 @@ export class DriftDetector {
       crossesAt === null
         ? ""
         : ` ${crossesAt <= to ? "It left" : "At this pace it leaves"} the tolerance near layer ${crossesAt}.`;
-    const message = `The value of ${composition} has ${moved} from layer ${from} to layer ${to}.${outlook}`;
+    const message = `Where the plan calls for ${composition}, the reading has ${moved} from layer ${from} to layer ${to}.${outlook}`;
     return { composition, from, to, noticedAt: earlier?.noticedAt ?? to, change, crossesAt, message };
   }
 

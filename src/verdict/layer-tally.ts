@@ -14,12 +14,12 @@ export const MOST_WINDOWS = 1_000_000;
 const MOST_USABLE_IF_STUCK = 2 / 3;
 
 const SYMPTOMS: Record<FaultCount["kind"], string> = {
-  "non-finite": "gave samples that are no numbers",
+  "non-finite": "gave samples that are not numbers",
   dead: "was dead",
   clipped: "clipped",
   noisy: "was noisy",
-  gain: "had another gain than in training",
-  swapped: "seemed to be on another's channel",
+  gain: "had a different gain than in training",
+  swapped: "seemed to be on another sensor's channel",
   unknown: "gave signals unlike those of training",
   "stuck-trigger": "stuck high",
 };
@@ -125,7 +125,7 @@ export class LayerTally {
     return new Set([...this.stuck, ...strange.map(([track]) => track)]);
   }
 
-  /** Behind a stuck trigger, the sensors are not to blame for hearing the laser off. */
+  /** Behind a stuck trigger, the sensors are not to blame for giving no signal while the laser is off. */
   faults(): FaultCount[] {
     const tracks = this.stuckTracks();
     const stuck: FaultCount = { kind: "stuck-trigger", sensor: "trigger", count: tracks.size };

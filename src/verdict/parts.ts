@@ -166,7 +166,7 @@ function plateReason(parts: readonly PartSummary[], whole: BuildSummary): string
   if (real.length === 0) return whole.reason;
   if (whole.verdict === "pass")
     return `${real.length === 1 ? "The one part passes" : `All ${real.length} parts pass`}.`;
-  const tallies = (["fail", "inconclusive", "pass"] as const).flatMap((verdict) => {
+  const [failing, inconclusive, passing] = (["fail", "inconclusive", "pass"] as const).map((verdict) => {
     const names = real.filter((part) => part.verdict === verdict).map(({ part }) => part);
     const [one, many] = {
       fail: ["fails", "fail"],
@@ -175,7 +175,7 @@ function plateReason(parts: readonly PartSummary[], whole: BuildSummary): string
     }[verdict];
     return names.length > 0 ? `${count(names.length, `part ${one}`, `parts ${many}`)}: ${listOf(names, 8)}.` : [];
   });
-  return [...tallies, whole.reason].join(" ");
+  return [failing, inconclusive, whole.reason, passing].flat().join(" ");
 }
 
 /** A part has the worst of its bodies, and all that was found in any. */

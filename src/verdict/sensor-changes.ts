@@ -15,8 +15,8 @@ export function describeChange({ changed, sensor, gain, tilt }: EstimatedChange,
   const decibels = Math.abs((tilt * hertz) / TILT_HERTZ).toFixed(1);
   const clauses = {
     gain: `gives ${percent(Math.abs(gain - 1), 0)} ${gain > 1 ? "more" : "less"} signal`,
-    tilt: `${tilt > 0 ? "gains" : "loses"} ${decibels} dB in each ${formatNumber(hertz / 1000)} kHz`,
-    offset: "has another zero",
+    tilt: `${tilt > 0 ? "gains" : "loses"} ${decibels} dB for each ${formatNumber(hertz / 1000)} kHz of frequency`,
+    offset: "has a shifted zero level",
   };
   const message =
     changed.length === 0

@@ -45,7 +45,7 @@ function inPulses(events: readonly ScoreEvent[]): Doubt[] {
     .filter((event) => event.kind === "pulses")
     .map(({ share }) => ({
       cause: "little-judged",
-      reason: `${percent(share, 0)} of its laser time is in pulses too short to be scored. A scan path may show whose they are.`,
+      reason: `${percent(share, 0)} of its laser time is in pulses too short to be scored. A scan file (--scan) may show which part they belong to.`,
     }));
 }
 

@@ -22,7 +22,7 @@ import { Roll } from "./roll.js";
 
 /** Laser time in no part needs no verdict up to these seconds or, beside a scan path, this share of its layer. */
 const TRIFLE = { seconds: 0.001, share: 0.0005 };
-const UNMATCHED: Doubt = { cause: "unmatched", reason: "It is not surely any vector of the scan path." };
+const UNMATCHED: Doubt = { cause: "unmatched", reason: "It could not be matched to a vector of the scan path." };
 const SEVERAL_LASERS: Doubt = {
   cause: "several-lasers",
   reason: "The scan file uses several lasers, whose signals mix and cannot be judged.",
@@ -66,7 +66,7 @@ export class Divider {
     this.noteOrder(located);
     if (!this.plate.scan && !this.hasLackedPositions && pieces.length > 0 && !pieces.some(({ path }) => path)) {
       this.hasLackedPositions = true;
-      const message = `The rig has a position, but layer ${layer} was recorded with none, so its parts are not told apart.`;
+      const message = `The rig has channels for the mirrors' position, but layer ${layer} was recorded without them, so its parts are not told apart.`;
       this.onCaveat({ kind: "plate", message, blocksPass: false });
     }
     const partOfTrack = new Map(pieces.map(({ track }, at) => [track, located.parts[at] ?? NO_PART]));
@@ -153,7 +153,7 @@ export class Divider {
       (some) => sum(some.map(({ length }) => length)) / this.rig.rate,
     );
     if (isBesideParts && seconds <= Math.max(TRIFLE.seconds, scan ? TRIFLE.share * ofLayer : 0))
-      return { ...given, excuse: `It is only ${duration(seconds)} of laser time.` };
+      return { ...given, excuse: `It is only ${duration(seconds)} of laser time, which is too little to matter.` };
     if (
       scan &&
       ofLayer === 0 &&

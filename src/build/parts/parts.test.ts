@@ -65,7 +65,9 @@ describe.each(Object.entries(WAYS))("a plate whose parts come from %s", (_, opti
   it("fails one part in just its wrong layers, and passes the others", async () => {
     const build = await print(options, wrongPin);
     expect(told(build)).toEqual(["block pass", "pin fail 5 6 7 8", "disc pass"]);
-    expect(build.summary.reason).toMatch(/^1 part fails: pin. 2 parts pass: block and disc/);
+    expect(build.summary.reason).toMatch(
+      /^1 part fails: pin\. 4 layers fail: layers 5 to 8\. 2 parts pass: block and disc/,
+    );
     expect(build.layers.map(({ verdict }) => verdict[0]).join("")).toBe("ppppffffpppp");
     expect(build.summary.parts?.map(({ plannedLayers }) => plannedLayers)).toEqual([12, 12, 9]);
   });

@@ -117,7 +117,7 @@ export class FilesSource implements Source {
     if (found === expected || expected <= 0) return;
     const message =
       `${file} was divided at its pauses into ${count(found, "layer")}, where the plan has ${expected} from layer ` +
-      `${firstLayer} on. If it does not begin there, its layers met the wrong rows: give --first-layer.`;
+      `${firstLayer} on. If it does not begin there, its layers were compared with the wrong rows of the plan: give --first-layer.`;
     build.caveat({ kind: "stream", message, blocksPass: this.setting.firstLayer === undefined });
   }
 }

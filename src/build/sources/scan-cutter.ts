@@ -69,7 +69,7 @@ export class ScanCutter<Piece extends TimedBurst> {
 
   flush(): Cut<Piece>[] {
     if (!this.uncertainty && this.held.length === 1) return this.give(this.likeliest, this.held);
-    if (this.held.length > 0) this.loseCount("the last bursts fit no layer of the scan path");
+    if (this.held.length > 0) this.loseCount("the last tracks fit no layer of the scan path");
     const cuts = this.guess(this.held.length);
     this.candidates = new Map();
     this.run = 0;
