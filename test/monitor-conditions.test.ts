@@ -51,12 +51,12 @@ test("a restart neither repeats the alarm for a silence or for missing layers, n
 
   const second = await start(6, { ...settings, silence: 1 });
   await sleep(2600);
-  expect(second.status().message).toMatch(/^No file .* Layer 2: Nothing has come for layers 2 and 3/);
+  expect(second.status().message).toMatch(/^No file .* Layer 2: No recording has come for layers 2 and 3/);
   expect(alarmsIn(settings.out)).toHaveLength(2);
   drop(2);
   drop(3);
   await second.verdicts(2);
-  expect(second.status()).toMatchObject({ layer: 5, message: expect.not.stringContaining("Nothing has come") });
+  expect(second.status()).toMatchObject({ layer: 5, message: expect.not.stringContaining("No recording has come") });
 });
 
 test("a restart does not repeat the alarm for a lost count, unless the count was set since", async () => {

@@ -51,7 +51,8 @@ function explain(error: unknown): number {
   }
   const inputError = asInputError(error);
   say(
-    inputError?.message ?? `alloyscope failed by a fault of its own:\n${error instanceof Error ? error.stack : error}`,
+    inputError?.message ??
+      `alloyscope stopped with an internal error. Please report it, with these lines:\n${error instanceof Error ? error.stack : error}`,
   );
   return inputError ? EXIT.badInput : EXIT.ourFault;
 }

@@ -93,7 +93,7 @@ function trends({ drifts, powderChanges }: BuildResult): string {
 
 export function dispositionLines({ disposition, dispositionReason, measured, unit, parts = [] }: BuildResult): string {
   const byPart = [...groupBy(parts, (part) => part.disposition)].map(
-    ([word, own]) => `Parts ${word}: ${listOf(own.map(({ part }) => part))}.`,
+    ([word, own]) => `Parts ${word === "open" ? "awaiting review" : word}: ${listOf(own.map(({ part }) => part))}.`,
   );
   const lines = [
     `Disposition: ${disposition}. ${dispositionReason}`,

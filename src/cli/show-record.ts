@@ -6,7 +6,7 @@ import { print, suggestNext } from "./terminal.js";
 export function showRecord(record: RecordInspection): void {
   const { path, mode, software, verdict, reason, counts, plannedLayers, model, meta, finished } = record;
   const facts = [
-    `${path}: a record by ${mode} of alloyscope ${software}, whose chain holds`,
+    `${path}: a record by ${mode} of alloyscope ${software}, whose hash chain is intact`,
     "",
     `${verdict.toUpperCase()}. ${reason}`,
     `${count(plannedLayers, "planned layer")}: ${counts.pass} pass, ${counts.fail} fail, ${counts.inconclusive} inconclusive; ${count(record.alarms, "alarm")}.`,

@@ -47,7 +47,7 @@ function triggerLines({ trigger, channels, layers, layerPause }: RecordingInspec
   if (layerPause) {
     const counts = layers.map((layer) => layer.tracks).sort((a, b) => a - b);
     lines.push(
-      `Laser pauses of over ${duration(layerPause)} part it into ${count(layers.length, "layer")}, ` +
+      `Laser pauses of over ${duration(layerPause)} divide it into ${count(layers.length, "layer")}, ` +
         `typically of ${count(Math.round(median(counts)), "track")}, from ${counts[0]} to ${counts.at(-1)}.`,
     );
   }

@@ -47,7 +47,7 @@ export class PartLabeller implements PartLabels {
     const labelled = tracks.flatMap((track) => {
       const { part = null, parameters, isOffSpeed } = this.places.get(layerKey(track))?.get(track.start) ?? {};
       const planned =
-        part === null ? "it is not surely in one part or body" : this.gradeIn(part, track.layer as number);
+        part === null ? "it could not be assigned to one part or body" : this.gradeIn(part, track.layer as number);
       if (typeof planned !== "string" && !isOffSpeed)
         return { ...track, grade: planned.grade, parameters, group: PART_GROUP + part };
       setAside(typeof planned === "string" ? planned : "the laser did not run at the stated speed");

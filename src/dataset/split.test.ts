@@ -44,7 +44,7 @@ describe("the kind of split", () => {
     const dataset = datasetOf(cube("only"));
     const { heldOut, method } = splitDataset(dataset);
     expect(valuesIn(dataset, heldOut, "layer")).toEqual([4, 5, 14, 15]);
-    expect(method).toMatch(/one build cannot tell composition from height/);
+    expect(method).toMatch(/With one build, the score may reflect the height in the build/);
   });
 
   test("is the middle of each run where a grade comes back", () => {

@@ -76,8 +76,8 @@ function describe(kind: SplitKind, { tracks }: Dataset): string {
   if (kind === "groups" && tracks.every(({ group }) => group?.startsWith(PART_GROUP)))
     return "Whole parts of one plate were held out. A score from one plate cannot tell how builds differ.";
   const caveat = tracks.some(({ build }) => build !== tracks[0].build)
-    ? "No whole build was, and a score from within a build cannot tell composition from height."
-    : "A score from one build cannot tell composition from height.";
+    ? "No whole build was held out, so the score may reflect the height in the build as well as the composition."
+    : "With one build, the score may reflect the height in the build as well as the composition.";
   return `${WHAT_IS_HELD_OUT[kind]} ${caveat}`;
 }
 

@@ -69,13 +69,13 @@ function warnIfGuessing(model: ModelContents, { onWarning }: TrainOptions): void
 function warnOfParameters({ rig, grades, parameterSets }: ModelContents, { onWarning }: TrainOptions): void {
   if (rig.trigger && parameterSets.length === 0)
     onWarning?.(
-      "Nothing states both the laser's power and its speed, so no build will pass without a review: if they followed the grade, " +
-        "the model has learnt the laser and not the powder. State them in the columns power and speed of the manifest " +
+      "Nothing states both the laser's power and its speed, so no build will pass without a review: if they differed from grade to grade, " +
+        "the model may be reading the laser and not the powder. State them in the columns power and speed of the manifest " +
         `or the plan, in the scan file, or for all tracks with ${META_EXAMPLE}.`,
     );
   if (parameterSets.length > 1 && parameterSets.every((set) => set.grades.length < grades.length))
     onWarning?.(
-      "The laser's parameters follow the grade, so the accuracy and the labels of predict show the laser as well as " +
+      "The laser's parameters differ from grade to grade, so the accuracy and the labels of predict show the laser as well as " +
         "the powder. Verdicts compare a layer only with what was printed at its own parameters.",
     );
 }

@@ -56,8 +56,8 @@ export function whyWide({ accuracy, interval: [low, high], windows, groups }: Ac
   const origin = `these ${count(windows, "window")} come from ${count(groups, "layer or block", "layers or blocks")}`;
   const reason =
     accuracy === 1
-      ? "With no error to show how alike the windows of one are, each counts as one trial"
-      : "The windows of one tend to be right or wrong together";
+      ? "As no window was wrong, each of those counts as a single trial"
+      : "Windows from the same one tend to be right or wrong together";
   return `The interval is wide because ${origin}. ${reason}. More layers narrow it; more windows in each do not.`;
 }
 

@@ -86,7 +86,7 @@ export interface Adaptation {
 
 export function labelCheckInWords({ mayBeOff }: Adaptation): string {
   return typeof mayBeOff === "number"
-    ? `A powder up to ${formatNumber(Math.ceil(mayBeOff))} off their label would have passed for a change of the sensors, so a tighter tolerance needs a review.`
+    ? `If their powder was up to ${formatNumber(Math.ceil(mayBeOff))} off its labelled composition, that was taken for a change of the sensors, so a tighter tolerance needs a review.`
     : "Those layers cannot tell a changed sensor from a wrong powder, so no build passes until a review confirms their powder.";
 }
 

@@ -19,7 +19,7 @@ export function gapDetector(build: LiveBuild, source: Liveness): () => void {
     for (const run of runsOf(overdue, (before, layer) => layer === before + 1)) {
       const [first, last] = [run[0], run[run.length - 1]];
       const which = first === last ? `layer ${first}` : `layers ${first} ${run.length === 2 ? "and" : "to"} ${last}`;
-      const message = `Nothing has come for ${which}, and the build has gone on.`;
+      const message = `No recording has come for ${which}, and the build has gone on.`;
       build.alarm({ kind: "missing", layer: first, lastLayer: last, message });
     }
   };

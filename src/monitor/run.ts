@@ -94,7 +94,7 @@ export async function runBuild(run: Run): Promise<MonitorResult> {
     halt.throwIfFailed();
     return journal.head === head ? result : await conclude(build);
   } catch (error) {
-    const cause = asInputError(error)?.message.split("\n")[0] ?? "It failed by a fault of its own.";
+    const cause = asInputError(error)?.message.split("\n")[0] ?? "The cause is an internal error of alloyscope.";
     journal.announceFailure(`The monitor has stopped, and nothing is being judged. ${cause}`);
     throw error;
   }

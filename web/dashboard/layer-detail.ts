@@ -49,7 +49,7 @@ function windowStrip({ allowed }: LayerEvent, all: readonly WindowRow[]): Markup
   });
   return markup`<figure><svg viewBox="0 0 ${width} ${height}" role="img" aria-label="The value of each window">
     <rect y="${y(allowed[1])}" width="${width}" height="${y(allowed[0]) - y(allowed[1])}"/>${marks}</svg>
-    <figcaption>Its windows as they were scanned; hollow ones are no evidence.</figcaption></figure>`;
+    <figcaption>Its windows as they were scanned; hollow ones were not used for the reading.</figcaption></figure>`;
 }
 
 function detail(layer: LayerEvent, windows: readonly WindowRow[], hasSignals: boolean, unit = ""): Markup {

@@ -104,7 +104,8 @@ export function wireActions(history: BuildHistory, { plan }: BuildFacts, latest:
       await confirm();
       dialog.close();
     } catch (error) {
-      const unanswered = "The monitor did not answer. It will not do this later; the log shows whether it did in time.";
+      const unanswered =
+        "The monitor did not answer. Check the log to see whether this was done. If not, try again: it will not be done later.";
       show("#complaint", markup`${error instanceof Refusal ? error.message : unanswered}`);
     }
     setSending(false);

@@ -54,7 +54,7 @@ function tile(printer: Printer): Markup {
     <p class="moment ${momentTone(build, moment)}">${icon(moment.icon)}<b>${moment.words}</b>${unacknowledged > 0 && markup`<span class="alarms">${dashboard ? markup`<a class="open-alarms" href="${dashboard}">${open}</a>` : open}</span>`}</p>
     <ul>${faults.length > 0 ? faults : markup`<li>${build.tone === "good" || moment.tone === "good" ? printer.reason : printer.message}</li>`}
       ${[...(printer.troubles ?? []), ...changes].map((trouble) => markup`<li class="inconclusive">${trouble}</li>`)}</ul>
-    <footer><span>${facts.map(([key, value]) => `${key} ${value}`).join(" · ")}</span><time>${heardAt ? `heard ${timeOf(heardAt)}` : "not heard"}</time></footer>`;
+    <footer><span>${facts.map(([key, value]) => `${key} ${value}`).join(" · ")}</span><time>${heardAt ? `last message ${timeOf(heardAt)}` : "no message"}</time></footer>`;
 }
 
 /** A tile for each printer. Each is changed in place, so that its links can be used meanwhile. */
@@ -96,7 +96,7 @@ export class PrinterTiles {
       tell("with only a caveat", ({ isCaveatOnly }) => isCaveatOnly === true),
       tell("not monitored", ({ state }) => state === "offline" || state === "stopped"),
     ].flat();
-    const none = "No monitor has spoken yet. If one is running, the broker's access list may hide it.";
+    const none = "No monitor has sent a status yet. If one is running, the broker's access list may hide it.";
     show("#tally", markup`${printers.length === 0 ? none : [count(printers.length, "printer"), ...parts].join(" · ")}`);
     document.title = [...parts, "Fleet", "alloyscope"].join(" · ");
   }

@@ -96,7 +96,7 @@ export class TrendCharts {
     );
     show(
       "#trend-charts",
-      markup`<figure><figcaption>${withUnit("Measured less planned", builds[builds.length - 1].unit)}</figcaption><div id="offsets" class="chart" role="img" aria-label="The offset of each build"></div></figure>
+      markup`<figure><figcaption>${withUnit("Measured minus planned", builds[builds.length - 1].unit)}</figcaption><div id="offsets" class="chart" role="img" aria-label="The offset of each build"></div></figure>
       <figure><figcaption>Sensor gains (% of calibration)${keys}</figcaption><div id="gains" class="chart" role="img" aria-label="The sensors' gains in each build"></div></figure>`,
     );
     const offsets = { colour: "accent", values: builds.map(({ offset }) => offset ?? null) };

@@ -18,7 +18,8 @@ export const certificateCommand: Command = command(
     const { certificate } = await import("../../jobs/certificate.js");
     const result = await certificate(source, { ...options, ...terminalJob() });
     const { part, verdict, disposition, digest, signer, files } = result;
-    if (disposition === "open") say("Warning: the disposition is open, so this certificate releases nothing.");
+    if (disposition === "open")
+      say("Warning: the disposition is open, awaiting a review, so this certificate releases nothing.");
     if (json) return printJson(result);
     const lines = [
       `${part === null ? "The build" : `Part ${part}`} is ${disposition}; its verdict is "${verdict}".`,

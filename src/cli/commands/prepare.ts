@@ -57,7 +57,7 @@ export const prepareCommand: Command = command(
   )
   .requiredOption("--out <dataset>", "the folder to write")
   .option("--rig <rig>", '"paper", or a YAML or JSON file; without it, every channel is a sensor')
-  .option("--rate <rate>", "samples a second, such as 20000 or 400kHz; it outranks what the files say")
+  .option("--rate <rate>", "samples a second, such as 20000 or 400kHz; it overrides what the files say")
   .option("--window <window>", "samples a window, or a time such as 12.5ms (default: chosen from the tracks)")
   .option("--unit <unit>", 'of the composition, such as "wt % Cu", where no header gives it')
   .option("--plan <plan>", "label a build's layers from this plan")

@@ -35,7 +35,9 @@ export class BrokerLink {
       report(error.message || String(code));
       if (client.options.protocolVersion !== 5 || !VERSION_REFUSED.includes(code as number)) return;
       client.options.protocolVersion = 4;
-      onWarning(`The broker at ${url} has no MQTT 5. Under 3.1.1, what its access list denies is lost without a word.`);
+      onWarning(
+        `The broker at ${url} has no MQTT 5. Under 3.1.1, messages that its access list denies are lost without an error.`,
+      );
     });
     client.on("close", () => report("the connection closed"));
     client.on("connect", () => {

@@ -24,7 +24,7 @@ export class Errands {
     const words = [builtFile(`workers/${worker}.js`), JSON.stringify(request)];
     const key = words.join(" ");
     if (!this.waiting.has(key)) {
-      if (this.waiting.size >= MOST_WAITING) throw new InputError("Too much is being asked for at once. Try again.");
+      if (this.waiting.size >= MOST_WAITING) throw new InputError("There are too many requests at once. Try again.");
       const errand = this.last.then(() => this.start(words)).finally(() => this.waiting.delete(key));
       this.waiting.set(key, errand);
       this.last = errand.catch(() => {});

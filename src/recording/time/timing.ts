@@ -83,7 +83,7 @@ function rateOf(file: SourceFile, stated?: StatedRate, axis?: TimeAxis, expected
   if (stated && (!measured || axis.evidence === "values" || fits(clock.step, stated.rate))) return stated.rate;
   if (measured && stated && stated.rate !== 1)
     file.warn(
-      `states a rate of ${hertz(stated.rate)}, but its times step at ${hertz(measured)}. The times are believed.`,
+      `states a rate of ${hertz(stated.rate)}, but its times step at ${hertz(measured)}. The rate of the times is used.`,
     );
   return measured && expected && ratesAgree(measured, expected, Math.min(0.01, clock.wobble / clock.step))
     ? expected

@@ -69,7 +69,7 @@ function opening(build: Qualification, { disposition, parts }: SignOff, findings
       ["Share judged", shareOf(shareJudged), "of the recorded laser time"],
     ]),
     build.layers.length > 0 && paragraph(markup`<b>Detection limit.</b> `, limitText(build)),
-    ranges && paragraph(markup`<b>Vouched for as a range.</b> `, ranges),
+    ranges && paragraph(markup`<b>Passed as a range of layers.</b> `, ranges),
     compared && paragraph(markup`<b>Not measured.</b> `, compared),
     changeTexts(build.summary).map((text) => notice("Changed sensor.", text)),
     parts.some((part) => part.caveats.length + part.strays.length > 0) && tableMarkup(caveatTable(parts)),

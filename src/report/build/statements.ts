@@ -63,7 +63,7 @@ export function rangeText(layers: readonly LayerResult[]): string {
   const widest = pooled.reduce((most, { pooled }) => Math.max(most, pooled ? pooled.to - pooled.from + 1 : 0), 0);
   return (
     `The pass of ${placesOf(pooled)} holds only for the mean of a range of up to ${count(widest, "layer")}. ` +
-    `By itself, ${pooled.length === 1 ? "it" : "each"} was read too roughly to pass.`
+    `By itself, ${pooled.length === 1 ? "it" : "each"} had too uncertain a reading to pass.`
   );
 }
 
@@ -140,7 +140,7 @@ export function dispositionText(build: Qualification, parts: readonly DecidedPar
   const passed = isReviewed
     ? "Every planned layer passed, and no rejection stands."
     : "Every planned layer passed, so no review is needed.";
-  const plain = disposition === "released" ? passed : "No review can lift this verdict.";
+  const plain = disposition === "released" ? passed : "No review can release it.";
   return sentences.filter(Boolean).join(" ") || plain;
 }
 

@@ -16,7 +16,7 @@ function uncertaintyText({ grades, unit = "" }: Qualification["model"]): string 
 export function decisionRule({ model }: Qualification, hasReadings: boolean): string[] {
   if (!hasReadings && model.grades[0].value !== null)
     return [
-      "No composition was read. A layer passes if its signals are like those of good builds of the planned composition, at the same laser parameters. That vouches for no tolerance.",
+      "No composition was read. A layer passes if its signals are like those of good builds of the planned composition, at the same laser parameters. That does not show that its composition is within a tolerance.",
     ];
   if (model.grades[0].value === null)
     return [
@@ -26,7 +26,7 @@ export function decisionRule({ model }: Qualification, hasReadings: boolean): st
     "The rule uses guard bands as wide as the expanded uncertainty of each reading, as in ILAC-G8:09/2019. A layer passes only if the whole " +
       "95 % interval of its reading lies within the tolerance, or, where the first page says so, that of a range of layers around it. " +
       "This leaves a risk of about 2.5 % at a limit. A layer fails if its " +
-      "interval, or that of a stretch of its tracks, lies wholly outside, and further than chance takes a good layer. Any other layer is inconclusive, and a person decides.",
+      "interval, or that of a stretch of its tracks, lies wholly outside, and further from the plan than a good layer would read by chance. Any other layer is inconclusive, and a person decides.",
     "The interval includes the noise of the signals, the differences between layers and between builds as calibration showed them, " +
       `and what is not known of the sensors' state. ${uncertaintyText(model)}`,
   ];
