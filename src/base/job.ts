@@ -24,7 +24,7 @@ export interface OutputOptions extends JobOptions {
   force?: boolean;
 }
 
-/** Reports progress and lets the event loop turn, so that a long computation still hears Ctrl-C. */
+/** Reports progress and lets the event loop turn, so that a long computation still responds to Ctrl-C. */
 export async function reportProgress(options: JobOptions, progress: Progress): Promise<void> {
   options.onProgress?.(progress);
   await setImmediate();

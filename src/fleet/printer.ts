@@ -15,7 +15,7 @@ export interface Printer extends Omit<PublishedStatus, "time" | "entry"> {
   report?: string;
 }
 
-/** Bad news holds for good. Good news holds only while the build is watched, and an address while its monitor is heard. */
+/** Bad news holds for good. Good news holds only while the build is watched, and an address while its monitor is connected. */
 export function vouchedFor(printer: Printer, isInTouch: boolean): Printer {
   const { verdict, state, standing, isCaveatOnly } = printer;
   const now = { ...printer, url: isInTouch && state !== "stopped" ? printer.url : undefined };
@@ -28,7 +28,7 @@ export function vouchedFor(printer: Printer, isInTouch: boolean): Printer {
     : now;
 }
 
-/** A record tells how a build ended, even if the broker never heard of it. */
+/** A record tells how a build ended, even if the broker was never told. */
 export function withRecord(printer: Printer, record: ListedBuild | undefined): Printer {
   if (!record) return printer;
   const [{ verdict, reason, findings, findingCount }, report] = [record, `builds/${record.id}`];

@@ -8,7 +8,7 @@ const MOST_BUILDS_A_NAME = 8;
 const SHARED_NAME =
   "Several monitors have used this name at once, and the worst is shown. Give each its own --machine.";
 
-/** The builds that were heard under one name. */
+/** The builds that were reported under one name. */
 class Machine {
   kept: PublishedStanding | undefined;
   builds: PublishedBuild[] = [];
@@ -53,7 +53,7 @@ export class Printers {
     return [...this.machines].flatMap(([name, machine]) => machine.asPrinter(name));
   }
 
-  /** Once the broker was out of reach, no monitor counts as heard until it speaks again. */
+  /** Once the broker was out of reach, no monitor counts as connected until it sends a status again. */
   loseTouch(): void {
     for (const { builds } of this.machines.values()) for (const build of builds) build.loseTouch();
   }

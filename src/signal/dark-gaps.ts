@@ -9,7 +9,7 @@ const DIM = 0.5;
 /** A sensor that drops out once darkens the two windows at the ends of its dropout. */
 const FEWEST_GAPS = 3;
 
-/** Tells a stuck trigger from a long track: behind a stuck one, the sensors still hear the laser go off. */
+/** Tells a stuck trigger from a long track: behind a stuck one, the sensors still show the laser go off. */
 export class DarkGaps {
   private gaps = 0;
   private hasPaused = false;

@@ -41,7 +41,7 @@ export interface StuckTrigger {
   kind: "stuck-trigger";
   track: number;
   start: number;
-  /** Set where the sensors hear the laser go off, but the track is not yet too long. Some rigs scan like that. */
+  /** Set where the sensors show the laser go off, but the track is not yet too long. Some rigs scan like that. */
   isSuspected?: true;
 }
 

@@ -9,7 +9,7 @@ import { shortestTrack, TriggerScanner } from "./trigger.js";
 import { WindowBuffer } from "./window-buffer.js";
 
 const NEVER = Number.POSITIVE_INFINITY;
-/** Times the usual longest track, beyond which even a laser that is heard all along is no contour. */
+/** Times the usual longest track, beyond which even a laser that the sensors show all along is no contour. */
 const LONGEST_CONTOUR = 40;
 
 /**
@@ -116,7 +116,7 @@ export class SignalPath {
     yield segment;
   }
 
-  /** Unless the rig says how long a track can last, a long one is a contour as long as the laser is heard. */
+  /** Unless the rig says how long a track can last, a long one is a contour as long as the sensors show the laser. */
   private checkTrigger({ track, offset, start, length, samples }: Segment): StuckTrigger | undefined {
     const { rig, stuckAfter } = this;
     if (offset === 0) this.long = undefined;

@@ -27,7 +27,7 @@ function position(status: Status, { plan }: BuildFacts): Markup {
   return markup`<small>Layer</small> <b>${layer}${!isLayerCertain && "?"}</b> <small>${allowance ? markup`of ${lastLayer}${planned}` : "not in the plan"}</small>`;
 }
 
-/** Shows the build's standing, and under it the moment. `staleFor` is the seconds since that was heard, if too many. */
+/** Shows the build's standing, and under it the moment. `staleFor` is the seconds since that was received, if too many. */
 export function showStatus(status: Status, facts: BuildFacts, staleFor: number | null): void {
   const { state, counts, time, unacknowledged } = status;
   // The verdict of an ended build holds for good. Anything else may have changed meanwhile.

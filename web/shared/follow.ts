@@ -25,7 +25,7 @@ export class Follower<News> {
     this.follow();
   }
 
-  /** Seconds since the server was last heard, or null while that is recent. */
+  /** Seconds since the server's last message, or null while that is recent. */
   get staleFor(): number | null {
     const seconds = (performance.now() - this.heardAt) / 1000;
     return seconds >= STALE_SECONDS ? seconds : null;

@@ -3,7 +3,7 @@ import { argmax, mean, median } from "../../base/statistics.js";
 import type { Fault } from "../scoring/window-result.js";
 import type { BandLayout } from "./band-features.js";
 
-/** A sensor that is this far down in log power (26 dB) hears nothing. */
+/** A sensor that is this far down in log power (26 dB) gives no signal. */
 const DEAD_LEVEL = -6;
 /** Into which a window is divided, to see whether a sensor dies or comes back within it. */
 const BLOCKS = 16;
