@@ -10,7 +10,10 @@ import { monitoredBuild, ofKind, until } from "./support/monitored-build.js";
 
 const { model, freshPath, start } = monitoredBuild();
 const at = (...names: string[]) => join(dirname(model), ...names);
-const blockOf = (language: string) => codeBlocks(language).find(({ path }) => path === "docs/bodies.md").code;
+const blocksOf = (language: string) =>
+  codeBlocks(language)
+    .flatMap(({ path, code }) => (path === "docs/bodies.md" ? code : []))
+    .join("");
 const plan = at("guide.csv");
 const runs = [];
 
@@ -36,25 +39,25 @@ const heldIn = ({ bodies }) =>
 
 beforeAll(async () => {
   copyFileSync(model, at("cube.safetensors"));
-  writeFileSync(plan, blockOf("csv"));
-  for (const line of commandsIn(blockOf("sh"))) runs.push(await runCli(at(), ...line.split(" ")));
+  writeFileSync(plan, blocksOf("csv"));
+  for (const line of commandsIn(blocksOf("sh"))) runs.push(await runCli(at(), ...line.split(" ")));
   await printed("cut", 0);
-  await printed("crossing", 1);
 });
 
-it("runs the guide's commands, which find the interface 1 mm off", () => {
-  expect(runs.map(({ code }) => code)).toEqual([0, expect.toBeOneOf([3, 4])]);
-  const [{ interfaces, caveats }] = readRecord(at("joint.record/record.sqlite")).summary.parts;
+it("runs the guide's commands, which certify a good part and find an interface 1 mm off", () => {
+  expect(runs.map(({ code }) => code)).toEqual([0, 0, 0, 0, expect.toBeOneOf([3, 4])]);
+  expect(runs[2].stdout).toContain('Part joint is released; its verdict is "pass".');
+  const [{ interfaces, caveats }] = readRecord(at("shifted.record/record.sqlite")).summary.parts;
   expect(Math.abs(interfaces[0].offset - 1)).toBeLessThan(0.2);
   expect(caveats).toContainEqual(expect.objectContaining({ kind: "interface", blocksPass: true }));
 });
 
 it.each([
-  ["cut", "scan path", byScan],
-  ["cut", "positions", byPositions],
-  ["crossing", "scan path", byScan],
-  ["crossing", "positions", byPositions],
-])("releases a good part of %s vectors as one, by its %s", async (name, _, located) => {
+  ["cut", "scan path", "cut", byScan],
+  ["cut", "positions", "cut", byPositions],
+  ["crossing", "scan path", "joint", byScan],
+  ["crossing", "positions", "joint", byPositions],
+])("releases a good part of %s vectors as one, by its %s", async (_vectors, _source, name, located) => {
   const part = await judged(name, located(name));
   expect(part).toMatchObject({ part: "joint", verdict: "pass", disposition: "released", counts: { pass: 6 } });
   expect(part.bodies).toMatchObject([
@@ -99,7 +102,7 @@ it("holds back the whole part for one body, and for an interface that is off in 
 });
 
 it("allows an offset within a strip that was asked for", async () => {
-  const part = await judged("joint", { ...byScan("joint"), interfaceWidth: 2.6 });
+  const part = await judged("shifted", { ...byScan("shifted"), interfaceWidth: 2.6 });
   expect(part).toMatchObject({ verdict: "pass", interfaces: [{ width: 2.6 }] });
 });
 
@@ -122,12 +125,12 @@ it("gives a monitor that is stopped and resumed the verdicts and the interface o
     [4, 5, 6],
   ]) {
     for (const name of layers.map((layer) => `layer_000${layer}.wav`))
-      copyFileSync(at("joint", name), join(watch, name));
-    const running = await start(6, { plan, ...byScan("joint"), watch, out });
+      copyFileSync(at("shifted", name), join(watch, name));
+    const running = await start(6, { plan, ...byScan("shifted"), watch, out });
     await until(() => expect(ofKind(running.events, layers[0] === 1 ? "layer" : "finish").length).toBeGreaterThan(0));
     await running.stop();
   }
-  const [resumed, unbroken] = [out, at("joint.record")].map((folder) => readRecord(join(folder, "record.sqlite")));
+  const [resumed, unbroken] = [out, at("shifted.record")].map((folder) => readRecord(join(folder, "record.sqlite")));
   const shown = ({ summary, layers }) => [
     summary.parts[0].interfaces,
     layers.map(({ layer, body, verdict, value }) => `${layer} ${body} ${verdict} ${value}`).sort(),
