@@ -101,6 +101,17 @@ it("holds back the whole part for one body, and for an interface that is off in 
   expect(heldIn(part)).toEqual(["joint-left 2", "joint-left 5"]);
 });
 
+it("names the body that an interface has moved towards, and what each body is allowed", async () => {
+  await printed("leftward", 1, { misplace: ["-1"] });
+  const { interfaces, out } = await judged("leftward", byScan("leftward"));
+  const [{ offset, interval, message }] = interfaces;
+  expect(offset).toBeCloseTo(-1, 0);
+  expect(message).toContain(
+    `lies ${-offset} mm (95 % interval ${-interval[1]} to ${-interval[0]}) from its planned place, towards joint-left.`,
+  );
+  expect(readFileSync(join(out, "report.html"), "utf8")).toMatch(/Allowed.*?-10 to 50.*?50 to 110/s);
+});
+
 it("allows an offset within a strip that was asked for", async () => {
   const part = await judged("shifted", { ...byScan("shifted"), interfaceWidth: 2.6 });
   expect(part).toMatchObject({ verdict: "pass", interfaces: [{ width: 2.6 }] });

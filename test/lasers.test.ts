@@ -1,7 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { adapt, evaluate, inspect, monitor, prepare, qualify, simulate, train } from "../src/index.js";
+import { adapt, certificate, evaluate, inspect, monitor, prepare, qualify, simulate, train } from "../src/index.js";
 import { readRecord } from "../src/record/reader.js";
 import { findProgram, scratchFolder } from "./support/environment.js";
 import { followGuide } from "./support/guide.js";
@@ -59,6 +60,21 @@ describe.skipIf(!findProgram("sh"))("the models of the guide", () => {
     ]);
     await expect(evaluate(at(REFERENCE), at("good.dataset"))).rejects.toThrow(/knows only the grade 50/);
   });
+
+  test.skipIf(!findProgram("pdftotext"))(
+    "a certificate says first whether it measured, and in which unit",
+    async () => {
+      const firstPage = async (record: string) => {
+        const out = at(`${record}.pdf`);
+        await certificate(at(record), { out });
+        return execFileSync("pdftotext", ["-l", "1", out, "-"], { encoding: "utf8" });
+      };
+      const [compared, measured] = [await firstPage("next.record"), await firstPage("measured.record")];
+      expect(compared).toMatch(/Certificate of comparison with a reference.*No composition was measured/s);
+      expect(measured).toMatch(/Certificate of composition.*The calibration gave no unit/s);
+      expect(measured).not.toContain("No composition was measured");
+    },
+  );
 
   test("a plate's map shows where it is like its reference, and no composition", async () => {
     const build = await printed(block);

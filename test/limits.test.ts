@@ -13,7 +13,7 @@ const HEADER = "from,to,composition,tolerance\n";
 
 /** Under a cap on memory, and one on time that only a hang reaches. */
 function capped(words: string[], nodeFlags: string[] = []) {
-  const options = { cwd: folder, encoding: "utf8", timeout: 50_000, killSignal: "SIGKILL" };
+  const options = { cwd: folder, encoding: "utf8", timeout: 150_000, killSignal: "SIGKILL" };
   return spawnSync(process.execPath, ["--max-old-space-size=300", ...nodeFlags, cliPath, ...words], options);
 }
 

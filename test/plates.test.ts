@@ -26,7 +26,7 @@ it("runs the guide's commands, which find the pin and its height", async () => {
   expect(runs.map(({ code }) => code)).toEqual([0, 0, 3]);
   expect(runs[1].stdout).toMatch(/a scan path of 5 parts\n12 layers of 0.03 mm/);
   expect(
-    [...runs[2].stdout.matchAll(/^(\w+) +(\d+) +([\d.]+) .* fail /gm)].map((row) => row.slice(1).join(" ")),
+    [...runs[2].stdout.matchAll(/^(\w+) +(\d+) +([\d.]+) .* {2}fail {2}/gm)].map((row) => row.slice(1).join(" ")),
   ).toEqual(["pin 9 0.27", "pin 10 0.3"]);
   expect((await verify(at("plate.record"))).checks.at(-1)).toMatchObject({ result: "intact" });
 });

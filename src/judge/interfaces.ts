@@ -93,7 +93,9 @@ export class Interfaces {
         : entered >= 0
           ? this.intrusionInWords(bodies, found, entered)
           : isVague && `That is too uncertain to show that it keeps to the allowed strip of ${width} mm.`;
-      const place = `${name} lies ${offset} mm (95 % interval ${low} to ${high}) from its planned place, towards ${bodies[1]}.`;
+      const [towards, distance, from, to] =
+        offset < 0 ? [bodies[0], -offset, -high, -low] : [bodies[1], offset, low, high];
+      const place = `${name} lies ${distance} mm (95 % interval ${from} to ${to}) from its planned place, towards ${towards}.`;
       const message = `${place} ${finding || `The strip of ${width} mm along it may hold anything between the two, and is not judged.`}`;
       return { bodies, offset, interval: [low, high], width, isInPlace: !finding, message };
     });

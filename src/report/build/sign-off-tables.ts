@@ -2,13 +2,14 @@ import { groupBy } from "../../base/lists.js";
 import { duration, listOf, percent } from "../../base/wording.js";
 import { NO_PART } from "../../plate/plate-plan.js";
 import type { DecidedPart } from "../../record/disposition.js";
+import { zoneOf } from "../../verdict/bodies.js";
 import type { BuildEvent, PartSummary, Stamped } from "../../verdict/qualification.js";
 import { reviewSummary } from "../../verdict/review.js";
 import { roundingFor, spanOf } from "../../verdict/shown-value.js";
 import { straysInWords } from "../../verdict/unclaimed.js";
 import { type TextTable, textTable } from "./cells.js";
 import { reviewerOf } from "./layer-rows.js";
-import { dispositionState } from "./statements.js";
+import { dispositionState, resultsIn } from "./statements.js";
 import { eventInWords, STATES, timeOf } from "./words.js";
 
 const MOST_EVENTS = 200;
@@ -119,11 +120,17 @@ export function bodyTable(parts: readonly DecidedPart[]): TextTable {
   );
   const [{ unit, grades }] = parts.map(({ build }) => build.model);
   const round = roundingFor(grades);
+  const results = groupBy(resultsIn(parts), zoneOf);
+  const allowedOf = (body: string): string => {
+    const spans = new Set(results.get(body)?.flatMap(({ allowed }) => (allowed ? spanOf(allowed.map(round)) : [])));
+    return spans.size > 1 ? "Varies by layer" : [...spans].join();
+  };
   return textTable(rows, [
     parts.length > 1 && { heading: "Part", cell: ({ part }) => part ?? "" },
     { heading: "Body", cell: ({ body }) => ({ word: body, layers: { part: body, ranges: [] } }) },
     { heading: "Verdict", cell: ({ verdict }) => STATES[verdict] },
     { heading: "Layers passed", cell: ({ counts, plannedLayers }) => `${counts.pass} of ${plannedLayers}` },
+    grades[0].value !== null && { heading: "Allowed", note: unit, cell: ({ body }) => allowedOf(body) },
     {
       heading: "Planned mean",
       note: unit,

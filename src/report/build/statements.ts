@@ -18,7 +18,7 @@ export type Fact = [name: string, value: string];
 const MOST_PARTS = 8;
 
 export const SCOPE =
-  "The verdict rests on process signals, and is no substitute for material testing. A change of the process or the sensors that looks just like another composition cannot be seen.";
+  "The verdict rests on process signals, and is no substitute for material testing. It says nothing of pores, cracks, bonding or strength. A change of the process or the sensors that looks just like another composition cannot be seen.";
 
 /** The key of `--meta` that has the first of these names, however the user spelled it. */
 export function metaKey({ meta }: Qualification, ...names: string[]): string | undefined {
@@ -191,7 +191,10 @@ export function modelFacts(build: Qualification): Fact[] {
   return [
     ["Model", file],
     ["SHA-256", sha256],
-    ["Calibration", `Recipe ${recipe}, seed ${seed}, on ${count(trainWindows, "window")} of ${builds}`],
+    [
+      "Calibration",
+      `Trained by the recipe "${recipe}", with seed ${seed}, on ${count(trainWindows, "window")} of ${builds}`,
+    ],
     ...(adaptation ? [["Adapted from", adaptation.parent] as Fact] : []),
     ...Object.entries(meta).map(([key, value]): Fact => [`Calibrated with ${key}`, value]),
     ["Grades", listOf(labels, 40) + values],

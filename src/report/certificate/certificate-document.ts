@@ -157,7 +157,15 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
   const exceptions = [caveatTable(parts), exceptionTable(charts)].filter(({ rows }) => rows.length > 0);
   const reviews = reviewTable(parts);
   const agreement = agreementOf(parts);
+  const results = resultsIn(parts);
+  const hasReadings = results.some(({ value }) => value !== null);
+  const isOnlyCompared = !hasReadings && results.some(({ cause }) => cause === "matches-reference");
   const warnings = [
+    isOnlyCompared &&
+      "No composition was measured. The layers were only compared with good builds, which does not show that they are within a tolerance.",
+    hasReadings &&
+      !build.model.unit &&
+      "The calibration gave no unit, so the compositions here are in whatever unit its labels had.",
     build.model.data.simulated &&
       "The model was trained on simulated data. This certificate says nothing of a real part.",
     contradictionText(agreement),
@@ -171,7 +179,11 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
     SCOPE,
   ];
   const content: Content[] = [
-    { text: "Certificate of composition", color: MUTED, fontSize: 11 },
+    {
+      text: `Certificate of ${isOnlyCompared ? "comparison with a reference" : "composition"}`,
+      color: MUTED,
+      fontSize: 11,
+    },
     { text: title, bold: true, fontSize: 19 },
     banner(
       [
@@ -179,7 +191,7 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
         state,
         dispositionText(build, parts, disposition),
       ],
-      ["Measured verdict", STATES[verdict], reason],
+      ["Verdict of the signals", STATES[verdict], reason],
     ),
     ...warnings.flatMap((text): Content[] =>
       text ? [{ text, bold: true, color: TONES.inconclusive.ink, margin: [0, 0, 0, 6] }] : [],
@@ -212,12 +224,7 @@ function certificateDocument(certified: Certified): TDocumentDefinitions {
     ...(reviews.rows.length > 0 ? [heading("Reviews"), pdfTable(reviews)] : []),
     ...(subject.events.length > 0 ? [heading("The monitor's log"), pdfTable(logTable(subject.events))] : []),
     heading("Decision rule"),
-    {
-      ul: decisionRule(
-        build,
-        resultsIn(parts).some(({ value }) => value !== null),
-      ),
-    },
+    { ul: decisionRule(build, hasReadings) },
     heading("Remarks and limits"),
     { ul: remarks },
     heading("Model and calibration"),

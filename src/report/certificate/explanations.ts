@@ -54,6 +54,10 @@ export function termsOf({ model: { rig }, plate }: Qualification): Fact[] {
       "Track, window",
       `A track is one pass of the laser. A window is up to ${duration(rig.window / rig.rate)} of its signals, which are scored together.`,
     ],
+    [
+      "Held out, fold",
+      "Data that is held out is kept from training, to test the model on. A fold is one share of the data, which is held out in its turn.",
+    ],
     ["Digest", "A hash of the whole record of the build. Any change to the record changes it."],
   ];
 }
