@@ -2,7 +2,7 @@ import { groupBy } from "../base/lists.js";
 import { count, formatNumber, listOf, percent, withUnit } from "../base/wording.js";
 import type { BuildResult } from "../jobs/report.js";
 import { agreementText, changeTexts, contradictionText, limitMessage, rangeText } from "../report/build/statements.js";
-import { EXIT, print, printJson, suggestNext, table } from "./terminal.js";
+import { EXIT, LinePrinter, print, printJson, suggestNext, table } from "./terminal.js";
 
 const MOST_LAYERS_SHOWN = 20;
 const EXIT_CODES = { pass: EXIT.done, fail: EXIT.fail, inconclusive: EXIT.inconclusive };
@@ -110,10 +110,24 @@ export function suggestSignOff(folder: string, { disposition }: BuildResult): vo
   else suggestNext("certificate", folder, "--out", "certificate.pdf");
 }
 
+/** Part by part, as a large plate's text would take more memory than its verdicts, and be too long for one string. */
+export async function printBuildJson({ parts, ...rest }: BuildResult): Promise<void> {
+  if (!parts) return printJson(rest);
+  const printer = new LinePrinter();
+  printer.add(`${JSON.stringify(rest).slice(0, -1)},"parts":[`);
+  for (const [index, part] of parts.entries()) {
+    printer.add(`${index > 0 ? "," : ""}${JSON.stringify(part)}`);
+    if (!(await printer.flush())) return;
+  }
+  printer.add("]}\n");
+  await printer.flush();
+}
+
 /** Prints the verdict on a build, and makes it the exit code. */
-export function showBuild(result: BuildResult, json: boolean | undefined): void {
+export async function showBuild(result: BuildResult, json: boolean | undefined): Promise<void> {
   const { verdict, reason, counts, shareJudged, digest, files } = result;
   process.exitCode = EXIT_CODES[verdict];
+  if (json) return printBuildJson(result);
   const paragraphs = [
     `${verdict.toUpperCase()}. ${reason}\n` +
       `${formatNumber(counts.pass)} of ${count(result.plannedLayers, "planned layer")} passed; ${percent(shareJudged)} of the recorded laser time was judged.`,
@@ -127,6 +141,5 @@ export function showBuild(result: BuildResult, json: boolean | undefined): void 
     trends(result),
     `Report: ${files.report}\nRecord: ${files.record}\nDigest: ${digest}`,
   ];
-  if (json) printJson(result);
-  else print(paragraphs.filter(Boolean).join("\n\n"));
+  print(paragraphs.filter(Boolean).join("\n\n"));
 }

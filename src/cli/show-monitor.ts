@@ -48,7 +48,7 @@ export async function followMonitor(running: Monitor, json: boolean | undefined)
   if (json) printJson({ event: "stopped", hasEnded, verdict, reason, digest, files });
   else print("");
   if (json) process.exitCode = verdict === "pass" ? EXIT.done : EXIT[verdict];
-  else showBuild(result, false);
+  else await showBuild(result, false);
   if (!hasEnded) say("\nThe build has not ended. The same command resumes its record.");
   else if (!json) suggestNext("report", dirname(files.record), "--digest", digest.slice(0, 16));
   return hasEnded;

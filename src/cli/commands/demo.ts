@@ -29,7 +29,7 @@ async function qualifyIt(stage: DemoStage, { json, ...job }: DemoFlags): Promise
   sayStep("Qualifying it", ["qualify", model.path, ...inputs, "--out", out]);
   const result = await qualify(model, build, { ...job, plan, scan, out });
   say("");
-  showBuild(result, json);
+  await showBuild(result, json);
   if (!json) suggestNext("monitor", model.path, "--replay", ...inputs, "--out", `${build}-live.record`, "--keep-open");
 }
 

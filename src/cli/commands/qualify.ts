@@ -24,7 +24,7 @@ export const qualifyCommand: Command = command(
   .action(async (model: string, sources: string[], { json, ...options }: QualifyOptions & { json?: boolean }) => {
     const { qualify } = await import("../../jobs/qualify.js");
     const result = await qualify(model, sources, { ...options, ...terminalJob() });
-    showBuild(result, json);
+    await showBuild(result, json);
     if (!json) suggestSignOff(options.out, result);
   });
 

@@ -15,7 +15,7 @@ export const reportCommand: Command = command(
     const { report } = await import("../../jobs/report.js");
     const result = await report(folder, { ...options, ...terminalJob() });
     for (const { message } of result.caveats) say(`Warning: ${message}`);
-    showBuild(result, json);
+    await showBuild(result, json);
     if (!json && result.digestCheck) print(result.digestCheck);
     if (!json) suggestNext("verify", folder);
   });

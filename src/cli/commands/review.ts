@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { ReviewOptions } from "../../jobs/review.js";
-import { dispositionLines, suggestSignOff } from "../show-build.js";
-import { command, print, printJson, terminalJob } from "../terminal.js";
+import { dispositionLines, printBuildJson, suggestSignOff } from "../show-build.js";
+import { command, print, terminalJob } from "../terminal.js";
 
 export const reviewCommand: Command = command(
   "review",
@@ -27,7 +27,7 @@ export const reviewCommand: Command = command(
   .action(async (folder: string, { json, ...options }: ReviewOptions & { json?: boolean }) => {
     const { review } = await import("../../jobs/review.js");
     const result = await review(folder, { ...options, ...terminalJob() });
-    if (json) return printJson(result);
+    if (json) return printBuildJson(result);
     const { verdict, files, digest } = result;
     print(
       `Recorded. The verdict is still "${verdict}".\n${dispositionLines(result)}\n\nReport: ${files.report}\nDigest: ${digest}`,
