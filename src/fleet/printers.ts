@@ -1,7 +1,8 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { type Printer, urgency } from "./printer.js";
-import { type PublishedStanding, readAlarm, readStanding, readStatus } from "./published.js";
+import type { PublishedStanding } from "./published.js";
 import { PublishedBuild } from "./published-build.js";
+import { readAlarm, readStanding, readStatus } from "./read-published.js";
 
 const MOST_PRINTERS = 1000;
 const MOST_BUILDS_A_NAME = 8;

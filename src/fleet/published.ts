@@ -1,61 +1,52 @@
-// What monitors publish, as the fleet takes it. Whoever can publish can write anything, and a monitor of an earlier
-// release sends fewer fields.
-import * as z from "zod";
-import { STATES } from "../monitor/events.js";
-import { STANDINGS } from "../verdict/standing.js";
+// What the fleet knows of a monitor's messages. The library's types lead here, so these are not inferred from zod,
+// which is bundled and has no types in an install.
+import type { State } from "../monitor/events.js";
+import type { Standing } from "../verdict/standing.js";
+import type { Verdict } from "../verdict/verdict.js";
 
-const MOST_BYTES = 2 ** 18;
-
-const text = z.string().transform((whole) => whole.slice(0, 1000));
-const PLACED = z.object({ part: text.optional(), body: text.optional(), message: text });
-const ALARM = PLACED.extend({ entry: z.int(), time: text, kind: text, layer: z.number().nullable() });
-const FINDING = PLACED.extend({ layer: z.number(), layers: z.tuple([z.number(), z.number()]) });
-const FIELDS = z
-  .object({
-    build: text,
-    time: z.iso.datetime(),
-    message: text,
-    standing: z.enum(STANDINGS),
-    reason: text,
-    isCaveatOnly: z.boolean(),
-    isRejected: z.boolean(),
-    verdict: z.enum(["pass", "fail", "inconclusive"]).nullable(),
-    layer: z.number(),
-    lastLayer: z.number(),
-    isLayerCertain: z.boolean(),
-    counts: z.object({ pass: z.number(), fail: z.number(), inconclusive: z.number(), skipped: z.number().default(0) }),
-    unacknowledged: z.number(),
-    alarms: z.array(ALARM),
-    findings: z.array(FINDING),
-    findingCount: z.number(),
-    troubles: z.array(text),
-    sensors: z.array(z.object({ name: text, state: text })),
-    sensorChanges: z.array(z.object({ hasChanged: z.boolean(), message: text })),
-    entry: z.number(),
-    url: z
-      .url({ protocol: /^https?$/ })
-      .optional()
-      .catch(undefined),
-    meta: z.record(text, text),
-  })
-  .partial();
-const STATUS = FIELDS.extend({ state: z.enum([...STATES, "offline"]) });
-
-export type PublishedAlarm = z.output<typeof ALARM>;
-export type PublishedFinding = z.output<typeof FINDING>;
-export type PublishedStanding = z.output<typeof FIELDS>;
-export type PublishedStatus = z.output<typeof STATUS>;
-
-function reader<Schema extends z.ZodType>(schema: Schema): (payload: Buffer) => z.output<Schema> | undefined {
-  return (payload) => {
-    try {
-      return payload.length > MOST_BYTES ? undefined : schema.parse(JSON.parse(String(payload)));
-    } catch {
-      return undefined;
-    }
-  };
+interface Placed {
+  part?: string;
+  body?: string;
+  message: string;
 }
 
-export const readAlarm = reader(ALARM.extend({ build: text }));
-export const readStanding = reader(FIELDS);
-export const readStatus = reader(STATUS);
+export interface PublishedAlarm extends Placed {
+  entry: number;
+  time: string;
+  kind: string;
+  layer: number | null;
+}
+
+export interface PublishedFinding extends Placed {
+  layer: number;
+  layers: [number, number];
+}
+
+export type PublishedStanding = Partial<{
+  build: string;
+  time: string;
+  message: string;
+  standing: Standing;
+  reason: string;
+  isCaveatOnly: boolean;
+  isRejected: boolean;
+  verdict: Verdict | null;
+  layer: number;
+  lastLayer: number;
+  isLayerCertain: boolean;
+  counts: Record<Verdict | "skipped", number>;
+  unacknowledged: number;
+  alarms: PublishedAlarm[];
+  findings: PublishedFinding[];
+  findingCount: number;
+  troubles: string[];
+  sensors: { name: string; state: string }[];
+  sensorChanges: { hasChanged: boolean; message: string }[];
+  entry: number;
+  url: string;
+  meta: Record<string, string>;
+}>;
+
+export interface PublishedStatus extends PublishedStanding {
+  state: State | "offline";
+}
